@@ -16,11 +16,11 @@ import psutil
 import pynwb
 
 import fdtlearn
-from fdtlearn.experiment.readouts import Spikes
-from fdtlearn.experiment.simulated import simulate_subject, tidy_table
-from fdtlearn.experiment.stimuli import crossed, draw_targets
-from fdtlearn.experiment.trackers import Langevin
-from fdtlearn.ingest.writing import write_study
+from fdtlearn.ingest.study.writing import write_study
+from fdtlearn.simulate.readouts import Spikes
+from fdtlearn.simulate.stimuli import crossed, draw_targets
+from fdtlearn.simulate.subjects import simulate_subject, tidy_table
+from fdtlearn.simulate.trackers import Langevin
 from fdtlearn.traces import Subject
 
 COMMAND = Path(sys.executable).with_name("fdtlearn")

@@ -19,7 +19,7 @@ from _figures import record
 from _parallel import on_all_cores
 
 import fdtlearn
-from fdtlearn.experiment.verification import class_of
+from fdtlearn.planning.verification import class_of
 
 sys.dont_write_bytecode = True
 sys.path.append(os.environ.get("FDTLEARN_SHARED", str(Path(__file__).parents[2] / "shared")))

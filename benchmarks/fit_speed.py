@@ -12,17 +12,17 @@ from _runs import STEP, cells
 from _timing import side_by_side
 from support.plain_fit import plain_nu
 
-from fdtlearn.estimate.drive import measure_drives
-from fdtlearn.estimate.findings import Findings
-from fdtlearn.estimate.records import prepare
-from fdtlearn.estimate.start import fit_plain
-from fdtlearn.estimate.subject import estimate_subject
-from fdtlearn.experiment.readouts import Spikes
-from fdtlearn.experiment.simulated import simulate_subject
-from fdtlearn.experiment.stimuli import draw_targets
-from fdtlearn.experiment.studies import DEMO_DRIVES
-from fdtlearn.experiment.trackers import Langevin
+from fdtlearn.estimate.drive.measuring import measure_drives
+from fdtlearn.estimate.exponent.findings import Findings
+from fdtlearn.estimate.fit.records import prepare
+from fdtlearn.estimate.fit.start import fit_plain
+from fdtlearn.estimate.subjects.estimating import estimate_subject
 from fdtlearn.settings import Settings
+from fdtlearn.simulate.readouts import Spikes
+from fdtlearn.simulate.stimuli import draw_targets
+from fdtlearn.simulate.studies import DEMO_DRIVES
+from fdtlearn.simulate.subjects import simulate_subject
+from fdtlearn.simulate.trackers import Langevin
 from fdtlearn.traces import Subject
 
 READOUT = Spikes(presentations=24)

@@ -12,11 +12,11 @@ from _figures import record
 from _parallel import on_all_cores
 
 import fdtlearn
-from fdtlearn.experiment.bayesian import BayesianSubject
-from fdtlearn.experiment.reproduce.nested_test import dimension_subject
-from fdtlearn.experiment.simulated import tidy_table
-from fdtlearn.experiment.stimuli import draw_targets
-from fdtlearn.experiment.studies import DEMO_DRIVES
+from fdtlearn.reproduce.nested_test import dimension_subject
+from fdtlearn.simulate.bayesian import BayesianSubject
+from fdtlearn.simulate.stimuli import draw_targets
+from fdtlearn.simulate.studies import DEMO_DRIVES
+from fdtlearn.simulate.subjects import tidy_table
 from fdtlearn.traces import Condition, Subject, Trial, generator_for
 
 RELATIVE_ERROR, TRIALS = 0.25, 4

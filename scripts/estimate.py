@@ -2,7 +2,9 @@ from fdtlearn.cli.job import job
 
 if __name__ == "__main__":
     with job(snakemake):
-        from fdtlearn.pipeline.estimating import estimate_batch
-        from fdtlearn.pipeline.plan import Plan
+        from fdtlearn.pipeline.jobs.estimate import estimate_batch
+        from fdtlearn.pipeline.store.schedule import Schedule
 
-        estimate_batch(Plan(snakemake.params.out), snakemake.wildcards.digest, snakemake.threads)
+        estimate_batch(
+            Schedule(snakemake.params.out), snakemake.wildcards.digest, snakemake.threads
+        )

@@ -2,7 +2,7 @@ from fdtlearn.cli.job import job
 
 if __name__ == "__main__":
     with job(snakemake):
-        from fdtlearn.pipeline.plan import Plan
-        from fdtlearn.pipeline.publishing import publish
+        from fdtlearn.pipeline.store.publishing import publish
+        from fdtlearn.pipeline.store.schedule import Schedule
 
-        publish(Plan(snakemake.params.out))
+        publish(Schedule(snakemake.params.out))

@@ -5,7 +5,11 @@ from fdtlearn.cli.job import job
 
 if __name__ == "__main__":
     with job(snakemake), TemporaryDirectory() as folder:
-        from fdtlearn.pipeline.reproducing import load_findings, publish_reproduction, write_claims
+        from fdtlearn.pipeline.jobs.reproduce import (
+            load_findings,
+            publish_reproduction,
+            write_claims,
+        )
         from fdtlearn.report.reproduction.page import write_reproduction
 
         out, provenance = snakemake.params.out, snakemake.params.provenance

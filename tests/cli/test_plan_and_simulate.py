@@ -7,11 +7,11 @@ from typer.testing import CliRunner
 import fdtlearn
 from fdtlearn.cli.app import app
 from fdtlearn.errors import InputError
-from fdtlearn.experiment.design import counterbalanced
-from fdtlearn.experiment.pilot import rig_from_pilot
-from fdtlearn.experiment.plan_folder import read_plan, write_plan
-from fdtlearn.experiment.rig import Rig
-from fdtlearn.experiment.search import Search
+from fdtlearn.planning.design import counterbalanced
+from fdtlearn.planning.pilot import rig_from_pilot
+from fdtlearn.planning.plan_folder import read_plan, write_plan
+from fdtlearn.planning.rig import Rig
+from fdtlearn.planning.search import Search
 
 TRACE = "--response-time 0.2 --range 10 30 --frame-rate 50 --noise 1"
 SHORT = "--size 1 --timescale 2 --duration 8 --repeats 2"

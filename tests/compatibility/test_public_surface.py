@@ -9,9 +9,9 @@ import typer
 import fdtlearn
 from fdtlearn import learners, theory
 from fdtlearn.cli.app import app
-from fdtlearn.ingest.layout import COLUMNS as INPUT_COLUMNS
-from fdtlearn.ingest.schema import StudyFile
-from fdtlearn.pipeline.columns import COLUMNS
+from fdtlearn.ingest.study.layout import COLUMNS as INPUT_COLUMNS
+from fdtlearn.ingest.study.schema import StudyFile
+from fdtlearn.pipeline.tables.columns import COLUMNS
 from fdtlearn.settings import Settings
 
 PROMISED = Path(__file__).with_name("public.txt")

@@ -8,8 +8,8 @@ from support.lab_files import read
 from support.tracking import estimate
 
 import fdtlearn
-from fdtlearn.ingest import schema
-from fdtlearn.pipeline import layout
+from fdtlearn.ingest.study import schema
+from fdtlearn.pipeline.store import layout
 
 STORED = sorted(Path(__file__).parent.glob("format-*"))
 each_format = pytest.mark.parametrize("folder", STORED, ids=lambda folder: folder.name)

@@ -8,8 +8,8 @@ from support.runs import cells, execute
 from support.tracking import cautions, estimate
 
 import fdtlearn
-from fdtlearn.experiment.examples import FLY, write_fly_study, write_rat_study
-from fdtlearn.experiment.trackers import Overshooting, ignore_targets
+from fdtlearn.examples.simulated import FLY, write_fly_study, write_rat_study
+from fdtlearn.simulate.trackers import Overshooting, ignore_targets
 
 CLASSES = {"nu1": "fixed-rate", "nu2": "parametric-or-nested", "nu3": "qft"}
 

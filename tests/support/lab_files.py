@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 from fdtlearn.errors import InputError
-from fdtlearn.ingest.study import load_study
-from fdtlearn.ingest.subjects import read_subjects
-from fdtlearn.ingest.writing import write_study
+from fdtlearn.ingest.assemble.opening import load_study
+from fdtlearn.ingest.assemble.subjects import read_subjects
+from fdtlearn.ingest.study.writing import write_study
 
 
 def wander(count, seed=0):

@@ -7,8 +7,8 @@ import pandas as pd
 from support.runs import cells
 
 from fdtlearn import analyse
-from fdtlearn.pipeline.layout import CURVES, TABLES
-from fdtlearn.pipeline.results import results_from_tables
+from fdtlearn.pipeline.store.layout import CURVES, TABLES
+from fdtlearn.pipeline.tables.results import results_from_tables
 
 
 @cache

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from fdtlearn.estimate.subject import estimate_subject
-from fdtlearn.experiment.readouts import Gaussian
-from fdtlearn.experiment.simulated import simulate_subject
-from fdtlearn.experiment.stimuli import crossed, draw_targets
+from fdtlearn.estimate.subjects.estimating import estimate_subject
 from fdtlearn.settings import Settings
+from fdtlearn.simulate.readouts import Gaussian
+from fdtlearn.simulate.stimuli import crossed, draw_targets
+from fdtlearn.simulate.subjects import simulate_subject
 from fdtlearn.traces import Trial
 
 STEP = 0.02

@@ -7,10 +7,10 @@ from pathlib import Path
 from snakemake.utils import validate
 
 from fdtlearn.files import read_json
-from fdtlearn.pipeline import layout
-from fdtlearn.pipeline.digests import DIGEST_PATTERN, code_fingerprint, digest
-from fdtlearn.pipeline.plan import Plan, stage_files
-from fdtlearn.pipeline.publishing import is_current, withdraw
+from fdtlearn.pipeline.store import layout
+from fdtlearn.pipeline.store.digests import DIGEST_PATTERN, code_fingerprint, digest
+from fdtlearn.pipeline.store.schedule import Schedule, stage_files
+from fdtlearn.pipeline.store.publishing import is_current, withdraw
 
 ENVIRONMENT = "../../environment.yml"
 CODE = code_fingerprint()
@@ -31,13 +31,13 @@ def plan():
     if not LAUNCHED and "study" not in config:
         checkpoints.simulate_example.get()
     if not workflow.is_main_process:
-        return Plan(OUT)
+        return Schedule(OUT)
     executing = workflow.execution_settings is not None and not workflow.dryrun
     if not LAUNCHED:
         from fdtlearn.cli.preparing import prepare_direct_run
 
         prepare_direct_run(STUDY, OUT, TABLES_ONLY, executing)
-    current = Plan(OUT)
+    current = Schedule(OUT)
     # Not in an `onstart` handler, which Snakemake ignores in a module.
     if executing and not is_current(OUT, current.provenance):
         withdraw(OUT)

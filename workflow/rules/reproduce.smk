@@ -1,7 +1,7 @@
 # The source papers' results, recomputed: `snakemake reproduce`, or `fdtlearn reproduce`.
 
-from fdtlearn.experiment.reproduce.parts import PARTS
-from fdtlearn.pipeline import reproducing
+from fdtlearn.reproduce.parts import PARTS
+from fdtlearn.pipeline.jobs import reproduce as reproducing
 
 REPRODUCTION_OUT = OUT if LAUNCHED or "out" in config else Path("results/reproduction")
 REPRODUCTION = MANIFEST.get("provenance", {})

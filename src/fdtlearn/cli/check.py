@@ -34,9 +34,9 @@ def check(
     if plot and plot.suffix.lower() not in (".png", ".pdf"):
         raise InputError(f"--plot is {plot}, but its name must end in .png or .pdf.")
 
-    from fdtlearn.ingest.names import listing, printable, suggestion
-    from fdtlearn.ingest.study import load_study
-    from fdtlearn.ingest.subjects import read_subjects
+    from fdtlearn.ingest.assemble.opening import load_study
+    from fdtlearn.ingest.assemble.subjects import read_subjects
+    from fdtlearn.ingest.text.names import listing, printable, suggestion
     from fdtlearn.report.wording import counted
 
     study = load_study(path)
@@ -76,8 +76,8 @@ def check(
 def _condition_rows(subject: "Subject", unit: str) -> list[tuple[str, ...]]:
     import numpy as np
 
-    from fdtlearn.estimate.drive import measure_drives
-    from fdtlearn.estimate.subject import FEWEST_SAMPLES
+    from fdtlearn.estimate.drive.measuring import measure_drives
+    from fdtlearn.estimate.subjects.estimating import FEWEST_SAMPLES
     from fdtlearn.report.wording import number, percent
 
     moving = [

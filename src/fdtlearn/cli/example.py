@@ -46,9 +46,9 @@ def example(
     if source and name in _SIMULATED:
         raise InputError(f"The {name} example is simulated, so it needs no files: drop --from.")
 
-    from fdtlearn.experiment.examples import write_fly_study, write_rat_study
-    from fdtlearn.experiment.studies import demo_subjects, require_empty, write_table_study
-    from fdtlearn.ingest.examples import write_public_example
+    from fdtlearn.examples.public import write_public_example
+    from fdtlearn.examples.simulated import write_fly_study, write_rat_study
+    from fdtlearn.simulate.studies import demo_subjects, require_empty, write_table_study
 
     require_empty(folder)
     match name:

@@ -9,7 +9,7 @@ import typer
 from fdtlearn.errors import InputError
 
 if TYPE_CHECKING:
-    from fdtlearn.ingest.survey import Surveyed
+    from fdtlearn.ingest.draft.survey import Surveyed
 
 MOST_SIGNALS = 40
 _COMMENT = """\
@@ -35,11 +35,11 @@ def init(
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder. Name the folder that holds the recordings.")
 
-    from fdtlearn.ingest.drafting import draft_study
-    from fdtlearn.ingest.names import listing, printable
-    from fdtlearn.ingest.schema import SHEET_FILE, STUDY_FILE
-    from fdtlearn.ingest.survey import survey
-    from fdtlearn.ingest.writing import write_study
+    from fdtlearn.ingest.draft.drafting import draft_study
+    from fdtlearn.ingest.draft.survey import survey
+    from fdtlearn.ingest.study.schema import SHEET_FILE, STUDY_FILE
+    from fdtlearn.ingest.study.writing import write_study
+    from fdtlearn.ingest.text.names import listing, printable
 
     files = survey(folder)
     for line in _listing(files):

@@ -14,7 +14,7 @@ from typing import IO, Any
 from fdtlearn.cli.job import FAILURE, ONE_THREAD
 from fdtlearn.errors import InputError
 from fdtlearn.files import read_json, write_json
-from fdtlearn.pipeline.layout import LOGS, MANIFEST
+from fdtlearn.pipeline.store.layout import LOGS, MANIFEST
 
 _NO_ROOM = "There is no room left on the disk. Free some space and repeat the command."
 _KILLED = "A job was killed, most likely for lack of memory. Try fewer --cores."

@@ -7,7 +7,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from fdtlearn.errors import InputError
-from fdtlearn.pipeline.layout import STORE
+from fdtlearn.pipeline.store.layout import STORE
 
 
 @contextmanager

@@ -15,8 +15,8 @@ from fdtlearn.cli.job import ONE_THREAD
 from fdtlearn.errors import InputError
 
 if TYPE_CHECKING:
-    from fdtlearn.experiment.rig import Rig
-    from fdtlearn.experiment.verification import Runner
+    from fdtlearn.planning.rig import Rig
+    from fdtlearn.planning.verification import Runner
 
 Number = float | None
 _REQUIRED = {"response_time": "--response-time", "low": "--range", "frame_rate": "--frame-rate"}
@@ -88,11 +88,11 @@ def plan(
     os.environ.update(ONE_THREAD)
     rig = _rig({name: value for name, value in options.items() if value is not None}, pilot)
 
-    from fdtlearn.experiment.plan_folder import write_plan
-    from fdtlearn.experiment.planning import make_plan
-    from fdtlearn.experiment.studies import require_empty
     from fdtlearn.files import write_text, write_tsv
+    from fdtlearn.planning.plan_folder import write_plan
+    from fdtlearn.planning.planner import make_plan
     from fdtlearn.report.plan import describe_plan, save_chances
+    from fdtlearn.simulate.studies import require_empty
 
     require_empty(out)
     with _workers(cores) as run:
@@ -113,9 +113,9 @@ def _rig(given: dict[str, Any], pilot: Path | None) -> "Rig":
     if not pilot and (missing := [flag for name, flag in _REQUIRED.items() if name not in given]):
         raise InputError(f"Give {', '.join(missing)}, or an earlier run's results as --pilot.")
 
-    from fdtlearn.experiment.pilot import rig_from_pilot
-    from fdtlearn.experiment.rig import Rig
-    from fdtlearn.pipeline.results import read_results
+    from fdtlearn.pipeline.tables.results import read_results
+    from fdtlearn.planning.pilot import rig_from_pilot
+    from fdtlearn.planning.rig import Rig
 
     if not pilot:
         return Rig(**given)

@@ -8,8 +8,8 @@ from typing import Any
 from fdtlearn.cli.locking import locked
 from fdtlearn.errors import InputError
 from fdtlearn.files import write_json
-from fdtlearn.pipeline.layout import MANIFEST, PROVENANCE, promised_files
-from fdtlearn.pipeline.publishing import PREVIOUS, refuse_foreign_files, withdraw
+from fdtlearn.pipeline.store.layout import MANIFEST, PROVENANCE, promised_files
+from fdtlearn.pipeline.store.publishing import PREVIOUS, refuse_foreign_files, withdraw
 
 _held_until_exit = ExitStack()
 
@@ -24,7 +24,7 @@ def checked_manifest(
                 f"{study} does not exist. Give a table, or a folder with a study.yaml."
             )
 
-        from fdtlearn.pipeline.manifest import build_manifest
+        from fdtlearn.pipeline.store.manifest import build_manifest
 
         return build_manifest(study, out, tables_only, detail)
     except Exception:

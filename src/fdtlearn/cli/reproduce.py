@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from fdtlearn.cli.launch import launch
-from fdtlearn.experiment.reproduce.parts import PARTS
-from fdtlearn.pipeline.layout import REPORT
+from fdtlearn.pipeline.store.layout import REPORT
+from fdtlearn.reproduce.parts import PARTS
 
 
 def reproduce(
@@ -22,8 +22,8 @@ def reproduce(
 ) -> None:
     """Recompute the theory's figures with real learners, and say which hold."""
     from fdtlearn.cli.locking import locked
-    from fdtlearn.pipeline.publishing import is_current, withdraw
-    from fdtlearn.pipeline.reproducing import CLAIMS, describe_reproduction, refuse_folder_in_use
+    from fdtlearn.pipeline.jobs.reproduce import CLAIMS, describe_reproduction, refuse_folder_in_use
+    from fdtlearn.pipeline.store.publishing import is_current, withdraw
 
     provenance = describe_reproduction(only or (), seed)
     with locked(out):

@@ -8,7 +8,7 @@ import typer
 
 from fdtlearn.cli.launch import launch
 from fdtlearn.errors import InputError
-from fdtlearn.pipeline.layout import promised_files
+from fdtlearn.pipeline.store.layout import promised_files
 
 
 def run(
@@ -53,7 +53,7 @@ def _bring_up_to_date(
 ) -> None:
     from fdtlearn.cli.locking import locked
     from fdtlearn.cli.verdicts import print_verdicts
-    from fdtlearn.pipeline.publishing import is_current, refuse_foreign_files, withdraw
+    from fdtlearn.pipeline.store.publishing import is_current, refuse_foreign_files, withdraw
 
     provenance = manifest["provenance"]
     with locked(out):

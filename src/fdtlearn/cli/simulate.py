@@ -13,8 +13,8 @@ import typer
 from fdtlearn.errors import InputError
 
 if TYPE_CHECKING:
-    from fdtlearn.experiment.readouts import Readout
-    from fdtlearn.experiment.stimuli import Target
+    from fdtlearn.simulate.readouts import Readout
+    from fdtlearn.simulate.stimuli import Target
 
 _MOST_TABLE_ROWS = 20_000_000
 # What a plan settles.
@@ -23,7 +23,7 @@ _PROTOCOL = (
 ).split()
 
 
-class Learner(StrEnum):
+class LearnerName(StrEnum):
     LANGEVIN = "langevin"
     KALMAN = "kalman"
     DELTA_RULE = "delta-rule"
@@ -60,8 +60,8 @@ def _option(text: str, **more: Any) -> Any:
 def simulate(
     context: typer.Context,
     out: Annotated[Path, _option("A new folder for the study.", metavar="DIR")],
-    learner: Annotated[list[Learner], _option("Repeat for one group of each.")] = [
-        Learner.LANGEVIN
+    learner: Annotated[list[LearnerName], _option("Repeat for one group of each.")] = [
+        LearnerName.LANGEVIN
     ],
     nu: Annotated[list[float], _option("Of `langevin`. Repeat for one group of each.")] = [2.0],
     mechanism: Annotated[
@@ -116,10 +116,10 @@ def simulate(
     given = {name for name in context.params if _was_given(context, name)}
     _refuse_unused(given, plan is not None, learner, readout)
 
-    from fdtlearn.experiment.named_learners import Cohort
-    from fdtlearn.experiment.plan_folder import read_plan, write_recording
-    from fdtlearn.experiment.stimuli import in_dimensions
-    from fdtlearn.experiment.studies import require_empty, write_table_study
+    from fdtlearn.planning.plan_folder import read_plan, write_recording
+    from fdtlearn.simulate.named_learners import Cohort
+    from fdtlearn.simulate.stimuli import in_dimensions
+    from fdtlearn.simulate.studies import require_empty, write_table_study
 
     require_empty(out)
     if plan:
@@ -163,11 +163,11 @@ def _was_given(context: typer.Context, name: str) -> bool:
 
 
 def _refuse_unused(
-    given: set[str], planned: bool, learners: list[Learner], readout: Recorded
+    given: set[str], planned: bool, learners: list[LearnerName], readout: Recorded
 ) -> None:
     """An option that is silently ignored would leave the user with the wrong truth."""
     unused: dict[str, str] = {}
-    if Learner.LANGEVIN not in learners:
+    if LearnerName.LANGEVIN not in learners:
         unused |= dict.fromkeys(("nu", "mechanism"), "applies only to --learner langevin")
     if readout != Recorded.GAUSSIAN:
         unused["noise"] = "applies only to --readout gaussian"
@@ -193,7 +193,7 @@ def _targets(
     copies: int,
     seed: int,
 ) -> list["Target"]:
-    from fdtlearn.experiment.stimuli import crossed, draw_targets
+    from fdtlearn.simulate.stimuli import crossed, draw_targets
     from fdtlearn.theory.parameters import require_above
 
     require_above("--step", step)
@@ -211,7 +211,7 @@ def _targets(
 def _readout(
     kind: Recorded, noise: float, firing_rate: float, modulation: float, targets: list["Target"]
 ) -> "Readout":
-    from fdtlearn.experiment.readouts import Choices, Gaussian, Spikes
+    from fdtlearn.simulate.readouts import Choices, Gaussian, Spikes
     from fdtlearn.theory.parameters import require_above
 
     require_above("--noise", noise, or_equal=True)

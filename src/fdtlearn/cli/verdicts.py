@@ -11,8 +11,8 @@ from typing import Any
 from rich.console import Console
 from rich.table import Column, Table
 
-from fdtlearn.pipeline.layout import REPORT, table_file
-from fdtlearn.pipeline.results import Results, read_results
+from fdtlearn.pipeline.store.layout import REPORT, table_file
+from fdtlearn.pipeline.tables.results import Results, read_results
 
 # With more rows than this, a table gives way to counts.
 MOST_ROWS = 20

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fdtlearn.learners.learner import Learner
-from fdtlearn.learners.model import FINITE_SET, FOURIER, LATTICE, Model
+from fdtlearn.learners.model import FINITE_SET, FOURIER, LATTICE, DensityModel
 from fdtlearn.theory.fourier import as_densities, waves
 from fdtlearn.theory.parameters import require_count, require_smoothness
 from fdtlearn.theory.priors import (
@@ -34,7 +34,9 @@ class FiniteSetLearner(Learner):
     def __init__(self, densities: ArrayLike, prior: ArrayLike | None = None) -> None:
         table = as_densities("densities", densities, ("candidates", "grid"))
         phi = -np.log(np.maximum(table, _LEAST_DENSITY))
-        super().__init__(Model(FINITE_SET, phi, np.zeros(0), log_weights("prior", prior, len(phi))))
+        super().__init__(
+            DensityModel(FINITE_SET, phi, np.zeros(0), log_weights("prior", prior, len(phi)))
+        )
 
 
 class ParametricLearner(Learner):
@@ -77,7 +79,7 @@ class QFTLearner(Learner):
         require_smoothness(eta, scale)
         require_count("grid", grid, 4)
         if eta == 1 and modes is None:
-            model = Model(
+            model = DensityModel(
                 LATTICE, np.zeros((1, grid)), np.array([float(scale * grid)]), np.zeros(1)
             )
             self._stiffest, self._remedy = 4.0 * scale * grid**2, f"grid={grid}"
@@ -107,6 +109,8 @@ def lattice_size_for(n_samples: float, scale: float) -> float:
     return float(np.sqrt(n_samples / (4 * scale * _FINEST_MODE_SHARE)))
 
 
-def _fourier_model(precision: Array, log_prior: Array, grid: int) -> Model:
+def _fourier_model(precision: Array, log_prior: Array, grid: int) -> DensityModel:
     require_modes(precision, grid)
-    return Model(FOURIER, waves(2 * precision.size, grid), np.repeat(precision, 2), log_prior)
+    return DensityModel(
+        FOURIER, waves(2 * precision.size, grid), np.repeat(precision, 2), log_prior
+    )

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from fdtlearn.learners.model import Model, State
+from fdtlearn.learners.model import DensityModel, State
 from fdtlearn.learners.updates import feed_samples
 from fdtlearn.traces import Array
 
@@ -29,7 +29,7 @@ class Track:
 
 
 def follow_best_memory(
-    model: Model, start: State, bins: NDArray[np.int32], memories: Array, every: int
+    model: DensityModel, start: State, bins: NDArray[np.int32], memories: Array, every: int
 ) -> Track:
     """Feed `bins` to one copy of `start` per memory, noting the leader every `every` samples."""
     rows, grid = -(-bins.size // every), start.phi.size

@@ -7,7 +7,7 @@ allocation, would cost more than the whole update.
 import numpy as np
 
 from fdtlearn.compiled import compiled
-from fdtlearn.learners.model import Model, State
+from fdtlearn.learners.model import DensityModel, State
 from fdtlearn.traces import Array
 
 MAX_ITERATIONS = 200
@@ -16,7 +16,7 @@ SAFE_CHANGE = 0.5
 
 
 @compiled
-def refit_fourier(model: Model, state: State, tolerance: float) -> None:
+def refit_fourier(model: DensityModel, state: State, tolerance: float) -> None:
     """Fit every family, then average their coefficients by posterior weight (A.11)."""
     table, size, families = model.table, model.precision.size, state.costs.size
     total = state.counts.sum()
@@ -44,7 +44,7 @@ def refit_fourier(model: Model, state: State, tolerance: float) -> None:
 
 @compiled
 def _fit_family(
-    model: Model, state: State, family: int, size: int, total: float, tolerance: float
+    model: DensityModel, state: State, family: int, size: int, total: float, tolerance: float
 ) -> float:
     """Move one family to its mode (B.1), and return −log evidence (A.12)."""
     table, precision, hessian = model.table, model.precision, state.hessian

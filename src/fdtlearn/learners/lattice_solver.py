@@ -4,12 +4,12 @@ import numpy as np
 
 from fdtlearn.compiled import compiled
 from fdtlearn.learners.fourier_solver import MAX_ITERATIONS, SAFE_CHANGE
-from fdtlearn.learners.model import Model, State
+from fdtlearn.learners.model import DensityModel, State
 from fdtlearn.traces import Array
 
 
 @compiled
-def refit_lattice(model: Model, state: State, tolerance: float) -> None:
+def refit_lattice(model: DensityModel, state: State, tolerance: float) -> None:
     """Minimise ½ ℓG Σ(φ[g+1] − φ[g])² + Σ counts·φ + N·mean(exp(−φ)).
 
     The last term stands for the constraint: at the minimum, the density is normalised.

@@ -8,7 +8,7 @@ from scipy.special import softmax
 
 from fdtlearn.errors import InputError
 from fdtlearn.learners.forgetting import Track, follow_best_memory
-from fdtlearn.learners.model import FINITE_SET, Model, State, blank_state
+from fdtlearn.learners.model import FINITE_SET, DensityModel, State, blank_state
 from fdtlearn.learners.updates import EXACT, refit
 from fdtlearn.theory.parameters import require_above, require_count
 from fdtlearn.traces import Array
@@ -30,7 +30,7 @@ class Learner:
     A learner holds only its prior, so one can be fitted or run any number of times.
     """
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: DensityModel) -> None:
         self._model = model
 
     @property
@@ -91,7 +91,7 @@ class Learner:
         return (values * self.grid).astype(np.int32)
 
 
-def start(learner: Learner) -> tuple[Model, State]:
+def start(learner: Learner) -> tuple[DensityModel, State]:
     """A learner's prior, and its belief before any sample, for the compiled loops."""
     model = learner._model
     state = blank_state(model)

@@ -9,7 +9,7 @@ from fdtlearn.traces import Array
 FINITE_SET, FOURIER, LATTICE = range(3)
 
 
-class Model(NamedTuple):
+class DensityModel(NamedTuple):
     """A prior over densities Q = exp(−φ) on a periodic grid, as a mixture of families.
 
     | solver     | `table` (rows, grid)          | `precision`         | a family is       |
@@ -39,7 +39,7 @@ class State(NamedTuple):
     scratch: Array  # (5, at least grid)
 
 
-def blank_state(model: Model) -> State:
+def blank_state(model: DensityModel) -> State:
     """The state before any sample, with a flat density."""
     rows, grid = model.table.shape
     families, size = model.log_prior.size, model.precision.size

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from fdtlearn.compiled import compiled
 from fdtlearn.learners.fourier_solver import refit_fourier
 from fdtlearn.learners.lattice_solver import refit_lattice
-from fdtlearn.learners.model import FOURIER, LATTICE, Model, State
+from fdtlearn.learners.model import FOURIER, LATTICE, DensityModel, State
 from fdtlearn.traces import Array
 
 # Newton stops after a step that changes φ by less than the tolerance; the error left is about
@@ -16,7 +16,7 @@ REFITS_PER_MEMORY = 8
 
 
 @compiled
-def refit(model: Model, state: State, tolerance: float) -> None:
+def refit(model: DensityModel, state: State, tolerance: float) -> None:
     """Bring `state.phi` up to date with `state.counts`."""
     if model.solver == FOURIER:
         refit_fourier(model, state, tolerance)
@@ -27,7 +27,7 @@ def refit(model: Model, state: State, tolerance: float) -> None:
 
 
 @compiled
-def _refit_finite_set(model: Model, state: State) -> None:
+def _refit_finite_set(model: DensityModel, state: State) -> None:
     """The exact posterior (3.1), and the mixture that it predicts."""
     table, costs, phi, weights = model.table, state.costs, state.phi, state.scratch[0]
     for family in range(costs.size):
@@ -47,7 +47,9 @@ def _refit_finite_set(model: Model, state: State) -> None:
 
 
 @compiled
-def feed_counts(model: Model, state: State, counts: Array, memory: float) -> tuple[Array, float]:
+def feed_counts(
+    model: DensityModel, state: State, counts: Array, memory: float
+) -> tuple[Array, float]:
     """Learn from one histogram a step, shape (steps, grid), forgetting over `memory` steps.
 
     Returns the cos 2πx coefficient of φ before each step, and the predictive log loss.
@@ -70,7 +72,7 @@ def feed_counts(model: Model, state: State, counts: Array, memory: float) -> tup
 
 @compiled
 def feed_samples(
-    model: Model,
+    model: DensityModel,
     state: State,
     clock: NDArray[np.int64],
     bins: NDArray[np.int32],

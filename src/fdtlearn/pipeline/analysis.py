@@ -7,15 +7,15 @@ import pandas as pd
 from pydantic import ValidationError
 
 from fdtlearn.errors import InputError
-from fdtlearn.experiment.protocols import assign_protocols
-from fdtlearn.ingest.tidy import subjects_from_table
-from fdtlearn.pipeline.layout import CURVES
-from fdtlearn.pipeline.manifest import describe_method
-from fdtlearn.pipeline.plan import label_order
+from fdtlearn.ingest.assemble.tidy import subjects_from_table
 from fdtlearn.pipeline.pooling import pool
-from fdtlearn.pipeline.results import Results, results_from_tables
-from fdtlearn.pipeline.subjects import analyse_subjects
-from fdtlearn.pipeline.tables import stacked, typed
+from fdtlearn.pipeline.store.layout import CURVES
+from fdtlearn.pipeline.store.manifest import describe_method
+from fdtlearn.pipeline.store.schedule import label_order
+from fdtlearn.pipeline.tables.frames import stacked, typed
+from fdtlearn.pipeline.tables.results import Results, results_from_tables
+from fdtlearn.pipeline.tables.rows import analyse_subjects
+from fdtlearn.references.protocols import assign_protocols
 from fdtlearn.settings import Settings
 from fdtlearn.traces import Subject
 

@@ -5,10 +5,10 @@ from functools import partial
 
 import pandas as pd
 
-from fdtlearn.estimate.contrasts import contrast_rows
-from fdtlearn.estimate.groups import estimate_group
-from fdtlearn.pipeline.columns import COLUMNS
-from fdtlearn.pipeline.subjects import detail_tables
+from fdtlearn.estimate.groups.contrasts import contrast_rows
+from fdtlearn.estimate.groups.pooling import estimate_group
+from fdtlearn.pipeline.tables.columns import COLUMNS
+from fdtlearn.pipeline.tables.rows import detail_tables
 from fdtlearn.settings import Settings
 from fdtlearn.traces import Subject
 

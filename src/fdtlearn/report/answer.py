@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from fdtlearn.estimate.verdict import UNDETERMINED
-from fdtlearn.pipeline.results import Results
+from fdtlearn.estimate.exponent.classes import UNDETERMINED
+from fdtlearn.pipeline.tables.results import Results
 from fdtlearn.report.cases import Row
 from fdtlearn.report.wording import counted, decimals, listed, span
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from fdtlearn.estimate.verdict import UNDETERMINED
-from fdtlearn.pipeline.results import Results
+from fdtlearn.estimate.exponent.classes import UNDETERMINED
+from fdtlearn.pipeline.tables.results import Results
 
 Row = dict[Any, Any]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from fdtlearn.pipeline.results import Results
+from fdtlearn.pipeline.tables.results import Results
 from fdtlearn.report.cases import Row
 
 _UNEXPLAINED = "missing in the file"

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from fdtlearn.estimate.verdict import UNDETERMINED
-from fdtlearn.pipeline.results import Results
+from fdtlearn.estimate.exponent.classes import UNDETERMINED
+from fdtlearn.pipeline.tables.results import Results
 from fdtlearn.report.answer import MIXED
 from fdtlearn.report.cases import Row
 from fdtlearn.report.units import Units

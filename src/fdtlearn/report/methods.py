@@ -3,8 +3,8 @@
 import pandas as pd
 
 from fdtlearn import __version__
-from fdtlearn.estimate.verdict import BANDS
-from fdtlearn.pipeline.results import Results
+from fdtlearn.estimate.exponent.classes import BANDS
+from fdtlearn.pipeline.tables.results import Results
 from fdtlearn.report.caveats import Dropped, tallied
 from fdtlearn.report.protocols import LEARNER_NAMES
 from fdtlearn.report.units import Units

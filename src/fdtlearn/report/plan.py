@@ -6,8 +6,8 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.figure import Figure
 
-from fdtlearn.experiment.planning import Plan
-from fdtlearn.experiment.rig import Rig
+from fdtlearn.planning.planner import Plan
+from fdtlearn.planning.rig import Rig
 from fdtlearn.report.saving import save_figure
 from fdtlearn.report.style import GREY, MARKERS, VERDICT_COLOURS, figure_style, new_figure
 from fdtlearn.report.wording import counted, number

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from fdtlearn.pipeline.results import Results
+from fdtlearn.pipeline.tables.results import Results
 from fdtlearn.report.answer import MIXED
 from fdtlearn.report.cases import Row
 from fdtlearn.report.wording import listed, with_interval

@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from fdtlearn.files import atomic_path
-from fdtlearn.ingest.schema import Presentation
+from fdtlearn.ingest.study.schema import Presentation
 from fdtlearn.report.style import BLUE, INK, figure_style, fit_label, new_figure
 from fdtlearn.traces import Condition, Subject
 

@@ -4,9 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from fdtlearn.estimate.verdict import MEANINGS
-from fdtlearn.pipeline.layout import REPORT
-from fdtlearn.pipeline.results import Results
+from fdtlearn.estimate.exponent.classes import MEANINGS
+from fdtlearn.pipeline.store.layout import REPORT
+from fdtlearn.pipeline.tables.results import Results
 from fdtlearn.report import caveats, methods
 from fdtlearn.report.answer import answer, members_of, verdict_counts, without_empty_exponents
 from fdtlearn.report.cases import Case, Row, choose_cases, unknown_names

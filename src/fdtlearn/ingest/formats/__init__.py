@@ -6,9 +6,9 @@ from importlib import import_module
 from pathlib import Path
 
 from fdtlearn.errors import InputError
+from fdtlearn.ingest.formats.tables import TABLE_SUFFIXES, reading
 from fdtlearn.ingest.formats.tree import Source
-from fdtlearn.ingest.schema import StudyFile
-from fdtlearn.ingest.tables import TABLE_SUFFIXES, reading
+from fdtlearn.ingest.study.schema import StudyFile
 
 # The module, imported on first use, and what messages call the format.
 READERS = {

@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 
 from fdtlearn.errors import InputError
-from fdtlearn.ingest.clock import MAX_SAMPLES
+from fdtlearn.ingest.formats.tables import open_table
 from fdtlearn.ingest.formats.tree import Signal, Unreadable
-from fdtlearn.ingest.names import label, split_unit
-from fdtlearn.ingest.numbers import to_numbers, to_seconds
-from fdtlearn.ingest.tables import open_table
+from fdtlearn.ingest.signals.clock import MAX_SAMPLES
+from fdtlearn.ingest.text.names import label, split_unit
+from fdtlearn.ingest.text.numbers import to_numbers, to_seconds
 
 
 def read(

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from fdtlearn.errors import InputError
-from fdtlearn.ingest.clock import MAX_SAMPLES
+from fdtlearn.ingest.signals.clock import MAX_SAMPLES
 from fdtlearn.traces import Array
 
 

@@ -5,8 +5,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from fdtlearn.estimate.verdict import BANDS
-from fdtlearn.pipeline.results import Results
+from fdtlearn.estimate.exponent.classes import BANDS
+from fdtlearn.pipeline.tables.results import Results
 from fdtlearn.report.answer import members_of
 from fdtlearn.report.figures.marks import Drawing
 from fdtlearn.report.style import (

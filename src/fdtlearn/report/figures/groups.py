@@ -5,7 +5,7 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.collections import LineCollection
 
-from fdtlearn.pipeline.results import Results
+from fdtlearn.pipeline.tables.results import Results
 from fdtlearn.report.figures.exponents import LIMITS
 from fdtlearn.report.figures.marks import Drawing, plottable
 from fdtlearn.report.style import FAINT, VERDICT_COLOURS, fit_label, new_figure

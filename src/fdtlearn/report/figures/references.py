@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 
-from fdtlearn.pipeline.results import Results
+from fdtlearn.pipeline.tables.results import Results
 from fdtlearn.report.figures.marks import Drawing, draw_points, plottable, widen
 from fdtlearn.report.protocols import LEARNER_NAMES, Protocol
 from fdtlearn.report.style import (

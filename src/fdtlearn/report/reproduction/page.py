@@ -7,13 +7,13 @@ from typing import NamedTuple
 import pandas as pd
 from matplotlib.figure import Figure
 
-from fdtlearn.experiment.reproduce.claims import Findings
-from fdtlearn.experiment.reproduce.parts import PARTS
-from fdtlearn.pipeline.layout import REPORT
+from fdtlearn.pipeline.store.layout import REPORT
 from fdtlearn.report.page import write_page
 from fdtlearn.report.reproduction import learners, retarded
 from fdtlearn.report.saving import SavedFigure, save_figure
 from fdtlearn.report.style import figure_style
+from fdtlearn.reproduce.claims import Evidence
+from fdtlearn.reproduce.parts import PARTS
 
 
 class Drawing(NamedTuple):
@@ -72,7 +72,7 @@ FIGURES: dict[str, Drawing] = {
 }
 
 
-def write_reproduction(findings: Mapping[str, Findings], seed: int, folder: Path) -> Path:
+def write_reproduction(findings: Mapping[str, Evidence], seed: int, folder: Path) -> Path:
     """Write report.html and figures/ in `folder`, and return the page's path."""
 
     def saved(name: str, table: pd.DataFrame) -> tuple[SavedFigure, Drawing]:

@@ -1,0 +1,1 @@
+"""The stimulus's motion: its kind, size, time scale and drive."""

@@ -1,0 +1,140 @@
+"""Everything that is measured on one subject's conditions of one kind."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from fdtlearn.estimate.drive.measuring import Drive, drive_levels, varied_axes
+from fdtlearn.estimate.exponent.rate_law import RateLaw, best_rate_law, rate_law
+from fdtlearn.estimate.exponent.scaling import inverse_nu_by_scaling
+from fdtlearn.estimate.exponent.tracking_error import TrackingError, tracking_error
+from fdtlearn.estimate.fit import residuals
+from fdtlearn.estimate.fit.least_squares import TrajectoryFit
+from fdtlearn.estimate.fit.rates import log_learning_rate, logging_noise
+from fdtlearn.estimate.fit.records import prepare
+from fdtlearn.estimate.fit.selection import FAMILIES, select_readout
+from fdtlearn.estimate.fit.slow_noise import discount_slow_noise
+from fdtlearn.estimate.fit.start import fit_plain
+from fdtlearn.estimate.measured import Measured
+from fdtlearn.traces import Array, Condition
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """`alternatives` are the fit with each read-out term that it lacks.
+
+    `resampled` replaces the error of 1/ν, where the response is a mean over subjects.
+    """
+
+    fit: TrajectoryFit
+    alternatives: dict[str, TrajectoryFit]
+    resampled: Measured | None = None
+
+    @cached_property
+    def drives(self) -> list[Drive]:
+        return [record.drive for record in self.fit.recording.records]
+
+    @cached_property
+    def levels(self) -> int:
+        return drive_levels(self.drives)
+
+    @cached_property
+    def terms(self) -> list[str]:
+        return sorted({FAMILIES.get(term, term) for term in self.fit.model.terms})
+
+    @cached_property
+    def conditions(self) -> list[residuals.FittedCondition]:
+        return residuals.fitted_conditions(self.fit)
+
+    @cached_property
+    def explained(self) -> residuals.Explained:
+        return residuals.explained(self.fit, self.conditions)
+
+    @cached_property
+    def law(self) -> RateLaw:
+        return best_rate_law(self.fit)
+
+    @cached_property
+    def inverse_nu(self) -> Measured:
+        if self.levels < 2:
+            return Measured()
+        measured, (share, limit) = self.resampled or self.law.inverse_nu(), self.logging_noise
+        if share <= limit:
+            return measured
+        # Such a subject gets no class, but its interval must still allow for the bias.
+        return measured.widened_by(Measured(0.0, share / 2 * abs(measured.value)))
+
+    @cached_property
+    def logging_noise(self) -> tuple[float, float]:
+        return logging_noise(self.fit)
+
+    @cached_property
+    def inverse_nu_by_term(self) -> dict[str, Measured]:
+        if self.levels < 2:
+            return {}
+        motion = self.law.motion
+        return {term: rate_law(fit, motion).inverse_nu() for term, fit in self.alternatives.items()}
+
+    @cached_property
+    def inverse_nu_by_axis(self) -> tuple[Measured, Measured]:
+        """Along Σ at a fixed time scale, then along the time scale at fixed Σ."""
+        if self.levels < 2 or self.law.freedom < 1 or not all(varied_axes(self.drives)):
+            return Measured(), Measured()
+        law = replace(self.law, extra=[*self.law.extra, np.log([d.sigma for d in self.drives])])
+        return law.inverse_nu(along=(2, -1)), law.inverse_nu()
+
+    @cached_property
+    def dimension_slope(self) -> Measured:
+        return self.law.coefficient(3) if self.levels > 1 and self.law.extra else Measured()
+
+    @cached_property
+    def log_rates(self) -> list[Measured]:
+        return [log_learning_rate(self.fit, alone) for alone in np.eye(len(self.drives))]
+
+    @cached_property
+    def log_rate(self) -> Measured:
+        return log_learning_rate(self.fit, np.full(len(self.drives), 1 / len(self.drives)))
+
+    @cached_property
+    def errors(self) -> list[TrackingError]:
+        unit = self.fit.recording.stimulus_unit
+        pairs = zip(self.conditions, self.log_rates, strict=True)
+        return [tracking_error(condition, unit, rate) for condition, rate in pairs]
+
+    @cached_property
+    def log_relative_errors(self) -> Array:
+        """log Δ/Σ in the conditions that have a Δ."""
+        logs = np.array([error.log_rms.value for error in self.errors])
+        return (logs - np.log([drive.sigma for drive in self.drives]))[np.isfinite(logs)]
+
+    @property
+    def relative_error(self) -> float:
+        logs = self.log_relative_errors
+        return math.exp(logs.mean()) if len(logs) else math.nan
+
+    @cached_property
+    def scaling_obstacle(self) -> str:
+        """Why the scaling laws do not apply, if they do not."""
+        if self.drives[0].kind == "steps":
+            return "no scaling law holds for steps"
+        if any(error.keeps_shown_noise for error in self.errors):
+            return "no average over trials removes the noise in `observed`"
+        return ""
+
+    @cached_property
+    def inverse_nu_scaling(self) -> Measured:
+        if self.levels < 2 or self.scaling_obstacle:
+            return Measured()
+        return inverse_nu_by_scaling(self.conditions, self.errors)
+
+
+def fit_conditions(
+    conditions: Sequence[Condition], drives: Sequence[Drive], max_delay: float | None
+) -> Findings:
+    selection = select_readout(
+        discount_slow_noise(fit_plain(prepare(conditions, drives), max_delay))
+    )
+    return Findings(selection.fit, selection.alternatives)

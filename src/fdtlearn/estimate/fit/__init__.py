@@ -1,0 +1,1 @@
+"""The optimiser, its starts, and the choice among models."""

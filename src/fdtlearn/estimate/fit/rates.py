@@ -1,0 +1,68 @@
+"""The learner inside a fit: its trajectory, its errors and its time constants."""
+
+import math
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from fdtlearn.estimate.fit.least_squares import TrajectoryFit
+from fdtlearn.estimate.measured import Measured
+from fdtlearn.estimate.models.dynamics import follow
+from fdtlearn.estimate.models.readout import DELAY, LOG_RATE, OFFSET, ORDER
+from fdtlearn.traces import Array
+
+
+def trajectory(fit: TrajectoryFit, index: int) -> Array:
+    """The estimate x in one condition, before any read-out."""
+    record, local = fit.recording.records[index], fit.local[index]
+    rows = np.empty((4, len(record.shown)))
+    rate = math.exp(local[LOG_RATE]) * record.step
+    follow(record.shown, record.starts, rate, local[ORDER], record.error_scale, local[OFFSET], rows)
+    return rows[0]
+
+
+@lru_cache(maxsize=1)
+def log_error_sizes(fit: TrajectoryFit) -> Array:
+    """Per condition, the log of the rms of x − s over the scale at which its rate is stated."""
+    sizes = [
+        np.mean((trajectory(fit, index) - record.shown) ** 2) / record.error_scale**2
+        for index, record in enumerate(fit.recording.records)
+    ]
+    return np.log(np.maximum(sizes, 1e-12)) / 2
+
+
+def time_constants(fit: TrajectoryFit) -> Array:
+    """1 / (k_c · Δ^(2m−2)), in the recording's time unit."""
+    power = 2 * fit.local[:, ORDER] - 2
+    return np.exp(-fit.local[:, LOG_RATE] - power * log_error_sizes(fit))
+
+
+def log_learning_rate(fit: TrajectoryFit, shares: Array) -> Measured:
+    """The log of 1 / time constant, in the study's units, averaged over conditions by `shares`."""
+    value = -shares @ np.log(time_constants(fit) * fit.recording.time_unit)
+    design = fit.model.design
+    gradient = design[:, LOG_RATE] + 2 * log_error_sizes(fit)[:, None] * design[:, ORDER]
+    # A larger k shrinks Δ, as k^(−1/2m), which takes back part of the gain in speed.
+    return replace(fit.measure(shares @ gradient / fit.local[0, ORDER]), value=float(value))
+
+
+def mean_delay(fit: TrajectoryFit, rows: tuple[int, ...] = (DELAY,)) -> Measured:
+    """The sum of the lags in `rows`, averaged over conditions, in the study's time unit."""
+    weights = fit.model.design[:, list(rows)].sum(axis=1).mean(axis=0)
+    return fit.measure(weights * fit.recording.time_unit)
+
+
+def logging_noise(fit: TrajectoryFit) -> tuple[float, float]:
+    """White noise in the logged stimulus as a share of the error's variance, and its limit."""
+    scales = [record.error_scale for record in fit.recording.records]
+    errors = np.exp(log_error_sizes(fit)) * scales * fit.recording.stimulus_unit
+    # What the subject was shown is exact, whatever the noise in `stimulus`.
+    noise = [
+        record.drive.structure.noise_variance * (record.runs[0][0].observed is None)
+        for record in fit.recording.records
+    ]
+    share = float(np.mean(noise / errors**2))
+    # Noise blurs a nonlinear law long before it misleads a linear one.
+    limit = 0.1 if fit.local[0, ORDER] > 1.2 else 0.5
+    return share, limit

@@ -1,0 +1,1 @@
+"""Pooling subjects into groups, and contrasts between them."""

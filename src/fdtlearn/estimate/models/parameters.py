@@ -1,0 +1,74 @@
+"""Which parameters a fit frees, and how conditions share them."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from fdtlearn.estimate.models.readout import ROWS, Flags
+from fdtlearn.traces import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Parameter:
+    """Adds `loading` × its value to one row of each condition's parameters.
+
+    `span` is the size of a large change. It matters only where the data say nothing.
+    """
+
+    row: int
+    loading: Array
+    start: float = 0.0
+    lower: float = -math.inf
+    upper: float = math.inf
+    span: float = 10.0
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    parameters: tuple[Parameter, ...]
+    terms: tuple[str, ...] = ()
+
+    @cached_property
+    def design(self) -> Array:
+        """Shape (conditions, rows, parameters): turns values into each condition's vector."""
+        design = np.zeros((len(self.parameters[0].loading), ROWS, len(self.parameters)))
+        for index, parameter in enumerate(self.parameters):
+            design[:, parameter.row, index] = parameter.loading
+        return design
+
+    @cached_property
+    def free(self) -> Flags:
+        """Shape (conditions, rows)."""
+        return np.asarray(self.design.any(axis=2))
+
+    @cached_property
+    def bounds(self) -> Array:
+        return np.array([(parameter.lower, parameter.upper) for parameter in self.parameters]).T
+
+    @cached_property
+    def ridge(self) -> Array:
+        return np.diag([parameter.span**-2 for parameter in self.parameters])
+
+    @cached_property
+    def rows(self) -> Array:
+        return np.array([parameter.row for parameter in self.parameters])
+
+    @property
+    def start(self) -> Array:
+        return np.array([parameter.start for parameter in self.parameters])
+
+    def starting_at(self, values: Array) -> "Model":
+        pairs = zip(self.parameters, values, strict=True)
+        return replace(self, parameters=tuple(replace(p, start=float(v)) for p, v in pairs))
+
+    def changing(self, row: int, **changes: Any) -> "Model":
+        """With new bounds or starting values for every parameter of a row."""
+        changed = (replace(p, **changes) if p.row == row else p for p in self.parameters)
+        return replace(self, parameters=tuple(changed))
+
+    def adding(self, term: str, parameters: Iterable[Parameter]) -> "Model":
+        return Model((*self.parameters, *parameters), (*self.terms, term))

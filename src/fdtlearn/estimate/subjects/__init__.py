@@ -1,0 +1,1 @@
+"""One subject, from its traces to its estimate."""

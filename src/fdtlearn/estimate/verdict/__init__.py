@@ -1,0 +1,1 @@
+"""The checks and cautions that stand between an exponent and a verdict."""

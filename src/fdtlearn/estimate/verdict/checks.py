@@ -1,0 +1,256 @@
+"""The checks that a class must pass. The first to fail is the verdict's `reason`."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import chdtri
+
+from fdtlearn.estimate.exponent.classes import (
+    BANDS,
+    FIXED_RATE,
+    PLAUSIBLE_NU,
+    UNDETERMINED,
+    band_of,
+    classes_touched,
+    classify,
+)
+from fdtlearn.estimate.exponent.findings import Findings
+from fdtlearn.estimate.exponent.rate_law import MOST_SCATTER
+from fdtlearn.estimate.exponent.stability import order_trend
+from fdtlearn.estimate.fit.least_squares import TrajectoryFit, evidence
+from fdtlearn.estimate.fit.rates import mean_delay, time_constants
+from fdtlearn.estimate.fit.selection import FAMILIES, pure_delay
+from fdtlearn.estimate.fit.start import ORDER_BOUNDS
+from fdtlearn.estimate.measured import Measured, nu_interval, reciprocal
+from fdtlearn.estimate.models.readout import ADAPTATION, DELAY, LAG, ORDER
+
+
+@dataclass(frozen=True)
+class Check:
+    """`finding` says what was seen, and `remedy` what to do if that is a failure."""
+
+    code: str
+    failed: bool
+    finding: str
+    remedy: str = ""
+    value: float = math.nan
+    limit: float = math.nan
+    role: str = "check"
+
+    @property
+    def message(self) -> str:
+        return f"{self.finding} {self.remedy}".strip() if self.failed else self.finding
+
+
+def caution(code: str, finding: str, value: float = math.nan, limit: float = math.nan) -> Check:
+    return Check(code, True, finding, value=value, limit=limit, role="caution")
+
+
+def run_checks(found: Findings) -> list[Check]:
+    """A check that would be meaningless after an earlier failure is left out."""
+    tracking = _tracking(found)
+    if tracking.failed:
+        return [tracking, _levels(found)]
+    checks = [tracking, _lead(found), _speed(found), _forgetting(found), _levels(found)]
+    if found.levels < 2:
+        return checks
+    inverse_nu = found.inverse_nu
+    checks += [_power_law(found), _logging_noise(found), precision(inverse_nu)]
+    if checks[-1].failed:
+        return checks
+    at_bound = bool(np.isclose(found.fit.local[0, ORDER], ORDER_BOUNDS).any())
+    return [
+        *checks,
+        plausible_range(inverse_nu, at_bound),
+        model_dependence(inverse_nu, found.inverse_nu_by_term),
+    ]
+
+
+def _tracking(found: Findings) -> Check:
+    share, is_clear, limit = found.explained.share, found.explained.is_clear, 0.2
+    finding = f"The fit explains {share:.0%} of the repeatable response"
+    if not is_clear:
+        finding = "The response follows the stimulus no more than noise could by chance"
+    remedy = (
+        "Check that `stimulus` is the quantity that this subject follows (for a fast noisy "
+        "waveform, that may be its spread) and that the clocks agree. If so, record more "
+        "repeats or use a larger stimulus."
+    )
+    return Check("not-tracking", share < limit or not is_clear, f"{finding}.", remedy, share, limit)
+
+
+def _speed(found: Findings) -> Check:
+    fit = found.fit
+    steps = [record.step for record in fit.recording.records]
+    samples, limit = float(np.median(time_constants(fit) / steps)), 0.5
+    finding = f"The median time constant is {samples:.3g} samples"
+    remedy = (
+        "Under half a sample, it cannot be told from a pure delay. Sample faster, or make the "
+        "target harder to see so that the subject must average for longer."
+    )
+    # A pure delay reads ν = 1, so that class must also show that there is a memory.
+    if samples >= limit and classify(found.inverse_nu) == FIXED_RATE and not _has_memory(fit):
+        remedy = "Add a condition in which the target moves abruptly, or record for longer."
+        return Check(
+            "too-fast", True, f"{finding}, but a pure delay fits as well.", remedy, samples
+        )
+    return Check("too-fast", samples < limit, f"{finding}.", remedy, samples, limit)
+
+
+def _has_memory(fit: TrajectoryFit) -> bool:
+    return evidence(pure_delay(fit), fit) > chdtri(len(fit.recording.records) + 1, 0.001)
+
+
+def _forgetting(found: Findings) -> Check:
+    fit = found.fit
+    durations = [record.longest_run * record.step for record in fit.recording.records]
+    share, limit = float(np.median((time_constants(fit) + fit.local[:, LAG]) / durations)), 0.5
+    return Check(
+        "too-slow",
+        share > limit,
+        f"The median memory lasts {share:.2g} of a trial.",
+        "So the response cannot be told from a running sum of the stimulus. Use longer trials "
+        "and a slower target.",
+        share,
+        limit,
+    )
+
+
+def _lead(found: Findings) -> Check:
+    fit = found.fit
+    lag = mean_delay(fit, (DELAY, LAG))
+    # Binning costs up to a sample, and a learner with several time scales a little more.
+    step = float(np.median([drive.step for drive in found.drives]))
+    earliest = -max(1.5 * step, float(np.median(time_constants(fit))) * fit.recording.time_unit / 2)
+    if lag.high < earliest:
+        return Check(
+            "leads",
+            True,
+            f"The response runs ahead of the stimulus, by {-lag.value / step:.1f} samples.",
+            "Check that the clocks agree. If the subject predicts the target, use one that "
+            "cannot be predicted, such as filtered noise.",
+            lag.value / step,
+            earliest / step,
+        )
+    strength, limit = float(fit.local[0, ADAPTATION]), 0.45
+    return Check(
+        "leads",
+        strength > limit,
+        f"Adaptation takes back {max(strength, 0):.0%} of a sustained response.",
+        "So the response signals change more than level. If the subject follows the stimulus's "
+        "rate of change, give that as `stimulus`.",
+        strength,
+        limit,
+    )
+
+
+def _levels(found: Findings) -> Check:
+    return Check(
+        "too-few-conditions",
+        found.levels < 2,
+        f"The conditions hold {found.levels} level{'s' * (found.levels > 1)} of drive.",
+        "ν compares levels, so record at least three, spanning a factor of ten or more, by "
+        "crossing the stimulus's size with its time scale.",
+        found.levels,
+        2,
+    )
+
+
+def _power_law(found: Findings) -> Check:
+    remedy = (
+        "So no one exponent describes this range. Look at the rates against the drive for a "
+        "threshold or a ceiling, and record more conditions on one side of it."
+    )
+    trend, limit = order_trend(found.fit), 0.35
+    if abs(trend.value) > limit and abs(trend.value) > 2 * trend.margin:
+        finding = (
+            f"The order m changes by {trend.value:+.0%} from the weakest drive to the strongest."
+        )
+        return Check("no-power-law", True, finding, remedy, abs(trend.value), limit)
+    law = found.law
+    widened = law.inverse_nu()
+    matters = widened.error > 2 * replace(law, allow_scatter=False).inverse_nu().error
+    limit = 0.1 if len(classes_touched(*nu_interval(widened)[1:])) > 1 else MOST_SCATTER
+    finding = f"Beyond their errors, the log rates scatter by {law.scatter:.2f} about a power law"
+    if law.freedom < 1:
+        finding = "Too few conditions are left over to test the power law"
+    is_sure = law.misfit > chdtri(max(law.freedom, 1), 0.005)
+    failed = law.scatter > limit and matters and is_sure
+    if law.scatter > limit and not failed:
+        finding += ", which may be chance" if matters else ", which adds little to the error of ν"
+    return Check("no-power-law", failed, f"{finding}.", remedy, law.scatter, limit)
+
+
+def _logging_noise(found: Findings) -> Check:
+    share, limit = found.logging_noise
+    return Check(
+        "noisy-stimulus",
+        share > limit,
+        f"White noise in the logged stimulus is {share:.0%} of the error's variance.",
+        "That biases ν. Give the commanded stimulus instead of a recording of it. If the subject "
+        "really saw this noise, give these values as `observed`.",
+        share,
+        limit,
+    )
+
+
+def precision(inverse_nu: Measured, more: str = "as long") -> Check:
+    """`more` names what would narrow the interval, as in "record 3 times as long"."""
+    nu, low, high = nu_interval(inverse_nu)
+    touched = classes_touched(low, high)
+    finding = f"The interval of ν touches {len(touched)} class{'es' * (len(touched) != 1)}"
+    if touched and band_of(nu) is None:
+        finding += ", and the estimate lies in none"
+    # To fit between the edges that now stand in its way, with a fair chance.
+    edges = [1 / edge for name in BANDS if name != band_of(nu) for edge in BANDS[name]]
+    room = min(abs(inverse_nu.value - edge) for edge in edges if edge)
+    factor = (1.4 * inverse_nu.margin / max(room, 1e-9)) ** 2
+    remedy = (
+        f"If ν stays where it is, recording about {max(float(f'{factor:.2g}'), 2):.0f} times "
+        f"{more} would settle it; a wider range of drives helps too."
+        if factor < 100
+        else "More of the same recording is unlikely to settle it: widen the range of drives "
+        "(`fdtlearn plan` finds a design)."
+    )
+    failed = classify(inverse_nu) == UNDETERMINED
+    return Check("imprecise", failed, f"{finding}.", remedy, len(touched), 1)
+
+
+def plausible_range(inverse_nu: Measured, order_at_bound: bool = False) -> Check:
+    nu, (lowest, highest) = reciprocal(inverse_nu.value), PLAUSIBLE_NU
+    inside = lowest <= nu <= highest
+    finding = f"ν is {'in' if inside else 'out'}side {lowest:g} to {highest:g}"
+    return Check(
+        "out-of-range",
+        order_at_bound or not inside,
+        finding + (", and the order m is at its bound." if order_at_bound else "."),
+        "A speed limit or a threshold gives such values. Use stimuli that stay clear of both.",
+        nu,
+        lowest if nu < 2 else highest,
+    )
+
+
+def model_dependence(inverse_nu: Measured, by_term: Mapping[str, Measured]) -> Check:
+    """Misfit looks like `other`, so that verdict needs every whole interval to agree."""
+    band = band_of(reciprocal(inverse_nu.value))
+
+    def disagrees(other: Measured) -> bool:
+        return band_of(reciprocal(other.value)) != band if band else classify(other) != "other"
+
+    if not by_term:
+        return Check("model-dependent", False, "The fit already has every read-out term.")
+    term = max(
+        by_term, key=lambda t: (disagrees(by_term[t]), abs(by_term[t].value - inverse_nu.value))
+    )
+    nu = reciprocal(by_term[term].value)
+    return Check(
+        "model-dependent",
+        disagrees(by_term[term]),
+        f"Of the read-out terms left out, `{FAMILIES.get(term, term)}` matters most: with it, "
+        f"ν is {nu:.2f}.",
+        "The class then is no longer certain, and the data cannot rule that term out. Record "
+        "more repeats, or use a more direct read-out.",
+        nu,
+    )

@@ -1,0 +1,1 @@
+"""The studies that `fdtlearn example` writes."""

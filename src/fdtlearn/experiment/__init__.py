@@ -1,1 +1,0 @@
-"""Stimuli, simulated subjects, reference comparison and planning."""

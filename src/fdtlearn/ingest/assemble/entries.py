@@ -1,0 +1,153 @@
+"""Look inside each row's files, and fan the row out over subjects, conditions and trials."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+
+from fdtlearn.errors import InputError
+from fdtlearn.ingest.assemble.library import Library, Sources
+from fdtlearn.ingest.assemble.splits import Cut, split_recording
+from fdtlearn.ingest.formats.addresses import Leaf, fan_out, find
+from fdtlearn.ingest.signals.series import CLOCK_NAMES, find_clock
+from fdtlearn.ingest.study.schema import RecordingKeys, Role, StudyFile
+from fdtlearn.ingest.study.sheet import Row
+from fdtlearn.ingest.text.faults import Faults
+from fdtlearn.ingest.text.names import split_unit
+
+# The keys that name a signal, and whose file holds it.
+ADDRESSES: dict[str, Role] = {
+    "stimulus": "stimulus",
+    "other_stimulus": "stimulus",
+    "observed": "stimulus",
+    "stimulus_time": "stimulus",
+    "response": "response",
+    "response_time": "response",
+    "side": "response",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One subject's share of a row. `addresses` replace those of the row that hold a `*`."""
+
+    row: Row
+    subject: str
+    addresses: dict[str, str]
+    parts: Sequence[Cut]
+
+    @property
+    def recording(self) -> RecordingKeys:
+        return self.row.recording.model_copy(update=self.addresses)
+
+
+def list_entries(rows: Sequence[Row], name: str, options: StudyFile, faults: Faults) -> list[Entry]:
+    """Every row's entries; `name` is the subject's where a row gives none."""
+    entries: list[Entry] = []
+    with closing(Library(rows, options)) as library:
+        for row in rows:
+            with faults.at(row.place), library.sources(row) as sources:
+                entries += _entries_of(row, sources, name, faults)
+            if faults.are_plenty:
+                break
+    _refuse_conflicts(entries, faults)
+    return entries
+
+
+def _entries_of(row: Row, sources: Sources, name: str, faults: Faults) -> Iterator[Entry]:
+    given = row.recording
+    fanned = _fan_out(given, sources)
+    sample = given.model_copy(update=next(iter(fanned.values())))
+    leaves: dict[str, list[Leaf]] = {}
+    for key, role in ADDRESSES.items():
+        if address := getattr(sample, key):
+            with faults.at(row.place):
+                leaves[key] = find(sources[role], address)
+    if not (leaves.get("stimulus") and leaves.get("response")):
+        if [] in (leaves.get("stimulus"), leaves.get("response")):
+            raise InputError("`stimulus` or `response` names an empty cell array. Name another.")
+        return
+    for role in ("stimulus", "response"):
+        find_clock(sources[role], leaves[role][0], sample, role)
+    by_subject = split_recording(given, sources, leaves["response"][0])
+    if len(by_subject) > 1 and len(fanned) > 1:
+        raise InputError("both `*` and `subject_column` stand for subjects. Keep one.")
+    for key, addresses in fanned.items():
+        for label, parts in by_subject.items():
+            subject = "-".join(filter(None, (given.subject, key or label))) or name
+            yield Entry(row, subject, addresses, parts)
+
+
+def _fan_out(given: RecordingKeys, sources: Sources) -> dict[str, dict[str, str]]:
+    """For each subject that a `*` matches, the addresses that are its own."""
+    if "*" not in str(given.response):
+        return {"": {}}
+    responses = fan_out(sources["response"], str(given.response))
+    starred = {key: role for key, role in ADDRESSES.items() if "*" in (getattr(given, key) or "")}
+    if given.time and "*" in given.time:
+        given = given.model_copy(update={"stimulus_time": given.time, "response_time": given.time})
+        starred |= {"stimulus_time": "stimulus", "response_time": "response"}
+    taken = _signals_in_use(given, sources)
+    fanned = {
+        label: {"response": address}
+        for label, address in responses.items()
+        if label.casefold() not in taken
+    }
+    if not fanned:
+        raise InputError(f"`{given.response}` matches no signal that could be a response.")
+    for key, role in starred.items():
+        if key != "response":
+            own = list(fan_out(sources[role], getattr(given, key)).values())
+            if len(own) != len(fanned):
+                raise InputError(
+                    f"`*` matches {len(fanned)} responses but {len(own)} in `{key}`. They are "
+                    "paired in order, so there must be as many of each."
+                )
+            for addresses, address in zip(fanned.values(), own, strict=True):
+                addresses[key] = address
+    return fanned
+
+
+def _signals_in_use(given: RecordingKeys, sources: Sources) -> set[str]:
+    """A `*` over all channels does not take the stimulus or the clock for a subject."""
+    keys = ["time", "response_time", "subject_column", "condition_column", "trial_column"]
+    if sources["stimulus"] is sources["response"]:
+        keys += ["stimulus", "other_stimulus", "observed", "stimulus_time"]
+    names = [*CLOCK_NAMES, *(getattr(given, key) or "" for key in keys)]
+    return {split_unit(re.split(r"[./]", name)[-1])[0].casefold() for name in names if name}
+
+
+def _refuse_conflicts(entries: list[Entry], faults: Faults) -> None:
+    """Rows that repeat one another, or that disagree about one subject or condition."""
+    seen: dict[tuple, str] = {}
+    said: dict[tuple, dict[str, tuple[object, str]]] = defaultdict(dict)
+    for entry in entries:
+        given, place = entry.row.recording, entry.row.place
+        owner = (entry.subject, given.group)
+        response = (entry.row.files["response"], entry.addresses.get("response", given.response))
+        claims: dict[tuple, dict[str, object]] = {owner: {"animal": given.animal}}
+        for part in entry.parts:
+            first = seen.setdefault(
+                (*owner, *response, replace(part, condition="", trial="")), place
+            )
+            if first != place:
+                faults.add(
+                    place,
+                    f"this is the same response as in {first.rsplit(', ', 1)[-1]}, so it would "
+                    "count twice. Correct its file, name or window, or remove the row.",
+                )
+            claims[*owner, part.condition] = {"kind": given.kind, "dimensions": given.dimensions}
+            claims[*owner, part.condition] |= given.declared
+        for about, values in claims.items():
+            for key, value in values.items():
+                if value is None:
+                    continue
+                before, where = said[about].setdefault(key, (value, place))
+                if before != value:
+                    scope = "subject" if key == "animal" else "condition"
+                    faults.add(
+                        place,
+                        f"`{key}` is {value}, but {before} in {where.rsplit(', ', 1)[-1]}, for the "
+                        f"same {scope}. Make them agree, or give the {scope}s different names.",
+                    )

@@ -1,0 +1,127 @@
+"""Open a study: a tidy table, a study folder or a study.yaml."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from fdtlearn.errors import InputError
+from fdtlearn.ingest.assemble.entries import list_entries
+from fdtlearn.ingest.formats.tables import Table, open_table
+from fdtlearn.ingest.study.layout import find_layout, headers_sought
+from fdtlearn.ingest.study.schema import STUDY_FILE, Presentation, RecordingKeys, StudyFile
+from fdtlearn.ingest.study.sheet import Row, build_rows, find_file, read_sheet
+from fdtlearn.ingest.study.study_file import read_study_file
+from fdtlearn.ingest.text.faults import Faults
+from fdtlearn.ingest.text.names import listing
+from fdtlearn.settings import Settings
+
+
+@dataclass(frozen=True)
+class Study:
+    """Either a tidy `table`, or `rows` of recordings.
+
+    `input_files` are absolute, and are all the files whose content matters.
+    """
+
+    name: str
+    options: StudyFile
+    presentation: Presentation
+    input_files: list[Path]
+    table: Path | None = None
+    rows: list[Row] = field(default_factory=list)
+    cautions: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def settings(self) -> Settings:
+        return self.options.settings
+
+
+def open_tidy(path: Path, options: StudyFile) -> Table:
+    return open_table(path, headers_sought(options).values(), options.encoding, options.decimal)
+
+
+def load_study(path: Path | str) -> Study:
+    """Check the keys, the sheet and that every file exists; one InputError lists the faults.
+
+    A sound study's recordings are not opened, so this is cheap however large they are.
+    """
+    path = Path(path).absolute()
+    if path.is_dir():
+        if not (path / STUDY_FILE).is_file():
+            raise InputError(f"{path} has no {STUDY_FILE}. Draft one with `fdtlearn init FOLDER`.")
+        path /= STUDY_FILE
+    if not path.is_file():
+        raise InputError(f"{path} does not exist. Give a tidy table or a study folder.")
+    if path.suffix.lower() not in (".yaml", ".yml"):
+        return _table_study(path.stem, StudyFile(), path, [path])
+    faults = Faults()
+    options = read_study_file(path, faults)
+    name = path.resolve().parent.name
+    study = None
+    with faults.at(""):
+        if options.table:
+            table = find_file(options.table, path.parent)
+            study = _table_study(name, options, table, [path, table])
+        else:
+            study = _sheet_study(name, options, path, faults)
+    faults.raise_any()
+    assert study
+    return study
+
+
+def _table_study(name: str, options: StudyFile, table: Path, files: list[Path]) -> Study:
+    layout = find_layout(open_tidy(table, options), options)
+    units = {role: layout.unit(role) for role in ("stimulus", "response")}
+    presentation = _presentation(name, options, options, layout.time_unit == "step", **units)
+    return Study(name, options, presentation, files, table)
+
+
+def _sheet_study(name: str, options: StudyFile, path: Path, faults: Faults) -> Study | None:
+    files, cells, cautions = [path], [{"place": str(path)}], {}
+    usual = (f"samples.{ending}" for ending in ("tsv", "csv", "xlsx"))
+    if sheet := options.samples or next((n for n in usual if (path.parent / n).is_file()), None):
+        files.append(find_file(sheet, path.parent))
+        cells, unused = read_sheet(files[-1], options, faults)
+        if unused:
+            cautions["unused-column"] = (
+                f"The sample sheet's columns {listing(unused)} were not used. If one sets "
+                "recordings apart, name it `group`; if it is a remark, start its name with `note`."
+            )
+    elif not (options.file or options.stimulus_file or options.response_file):
+        raise InputError(
+            f"{path} names no data. Give `table: FILE` for a tidy table, `samples: FILE` for a "
+            "sample sheet, or `file: FILE` for a single recording."
+        )
+    rows = build_rows(cells, options, path.parent, faults)
+    if faults:
+        list_entries(rows, name, options, faults)  # what is wrong inside the files, too
+        return None
+    files += [file for row in rows for file in row.files.values()]
+    first = rows[0].recording
+    counts_steps = all(
+        (row.recording.response_time_unit or row.recording.time_unit) == "step" for row in rows
+    )
+    is_spikes = first.response_type in ("spike_times", "spike_counts") or (
+        first.response_type is None and str(first.response).startswith("units/")
+    )
+    presentation = _presentation(name, options, first, counts_steps, response="Hz" * is_spikes)
+    return Study(name, options, presentation, list(dict.fromkeys(files)), None, rows, cautions)
+
+
+def _presentation(
+    name: str,
+    options: StudyFile,
+    typical: RecordingKeys,
+    counts_steps: bool,
+    stimulus: str = "",
+    response: str = "",
+) -> Presentation:
+    stimulus = options.stimulus_unit or stimulus
+    if typical.stimulus_transform == "log" and not stimulus.startswith(("log", "ln")):
+        stimulus = f"ln {stimulus or 'units'}"
+    return Presentation(
+        **options.model_dump(include={"credit", "licence", "detail"}),
+        title=options.title or name,
+        time_unit="step" if counts_steps else "s",
+        stimulus_unit=stimulus,
+        response_unit=options.response_unit or response,
+    )

@@ -1,0 +1,211 @@
+"""Read one entry's stimulus and response from their files, as runs on one grid."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from fdtlearn.errors import InputError
+from fdtlearn.ingest.assemble.entries import Entry
+from fdtlearn.ingest.assemble.library import Sources, is_silent
+from fdtlearn.ingest.assemble.splits import Cut
+from fdtlearn.ingest.formats.addresses import find, neighbour
+from fdtlearn.ingest.formats.tree import Signal, Source
+from fdtlearn.ingest.signals import choices, spikes
+from fdtlearn.ingest.signals.alignment import Response, Stimulus, align
+from fdtlearn.ingest.signals.runs import Run
+from fdtlearn.ingest.signals.series import (
+    Selection,
+    Series,
+    read_event_times,
+    read_labels,
+    read_numbers,
+    read_series,
+    time_unit_of,
+)
+from fdtlearn.ingest.signals.stimulus import reward_fraction
+from fdtlearn.ingest.signals.tracks import Timed, track_of
+from fdtlearn.ingest.study.schema import RecordingKeys, ResponseType, Role
+from fdtlearn.ingest.text.values import SECONDS
+from fdtlearn.traces import Array
+
+_READERS = {"spike_times": read_event_times, "choices": read_labels}
+_STIMULUS_KEYS = (
+    *("stimulus", "other_stimulus", "observed", "stimulus_type", "time_axis"),
+    *(prefix + key for prefix in ("", "stimulus_") for key in ("time", "rate", "time_unit")),
+)
+
+
+def read_runs(entry: Entry, sources: Sources) -> Iterator[tuple[Cut, str, Run]]:
+    """Each trial of an entry: its part, its number if the part holds several, and its run."""
+    given = entry.recording
+    selection, pairs = None, []
+    spikes_in_file, fired = 0, False
+    for part in entry.parts:
+        if part.selection != selection:
+            selection, pairs = part.selection, _pairs(given, sources, part.selection)
+        onset = part.start if given.stimulus_onset == "start" else given.stimulus_onset
+        for number, (stimulus, response) in enumerate(pairs, 1):
+            run = align(stimulus, response, given, (part.start, part.stop), float(onset or 0))
+            if response.type == "choices":
+                choices.refuse_obtained_income(run.stimulus, run.response, stimulus.track.name)
+            if part.is_presumed:
+                run.cautions["silent-trials"] = (
+                    "Some trial numbers have no row of spikes, and were counted as trials without "
+                    "spikes. If they were not recorded, list the others in the sample sheet."
+                )
+            if is_silent(entry.row.files["response"], entry.row):
+                run.cautions["silent-trials"] = (
+                    "Some files of spike times are empty, and were counted as trials without "
+                    "spikes. If they were not recorded, remove them from the sample sheet."
+                )
+            if response.type == "spike_times":
+                spikes_in_file += len(response.track.times)
+                fired |= bool((run.response != 0).any())
+            yield part, str(number) if len(pairs) > 1 else "", run
+    if spikes_in_file and not fired and given.start is None and given.stop is None:
+        run.cautions["spikes-elsewhere"] = (
+            "A recording has spikes, but none during its stimulus. If their clocks differ, give "
+            "`stimulus_onset`: the time, on the clock of the spikes, when the stimulus began."
+        )
+
+
+def _pairs(
+    given: RecordingKeys, sources: Sources, selection: Selection
+) -> list[tuple[Stimulus, Response]]:
+    source = sources["stimulus"]
+    first = next(iter(find(source, str(given.stimulus))), None)
+    own = tuple(pair for pair in selection if first and neighbour(first, pair[0]))
+    key = (own, *(getattr(given, name) for name in _STIMULUS_KEYS))
+    if key not in source.memo:
+        source.memo[key] = read_series(source, str(given.stimulus), given, "stimulus", own)
+    shown: list[Series] = source.memo[key]
+
+    leaves = find(sources["response"], str(given.response))
+    is_unit = bool(leaves) and leaves[0].signal.is_spike_times
+    kind: ResponseType = given.response_type or ("spike_times" if is_unit else "trace")
+    recorded = read_series(
+        sources["response"],
+        str(given.response),
+        given,
+        "response",
+        selection,
+        _READERS.get(kind, read_numbers),
+        None if kind == "spike_times" else len(shown[0].values),
+    )
+    if len(shown) not in (1, len(recorded)):
+        raise InputError(
+            f"`{given.stimulus}` has {len(shown)} trials, but `{given.response}` has "
+            f"{len(recorded)}. Give one stimulus for all trials or one each, or check `time_axis`."
+        )
+    if kind in ("spike_times", "stays"):
+        shown = [_with_clock(series, None, "stimulus") for series in shown]
+    else:
+        recorded = [
+            _with_clock(r, shown[n % len(shown)], "response") for n, r in enumerate(recorded)
+        ]
+    if any(series.times is None and not series.rate for series in shown):
+        clocked = [_with_clock(s, r, "stimulus") for s, r in zip(shown, recorded, strict=False)]
+        stimuli = _stimuli(clocked, given, source, own)
+    else:
+        if (key, "tracks") not in source.memo:
+            source.memo[key, "tracks"] = _stimuli(shown, given, source, own)
+        stimuli = source.memo[key, "tracks"]
+
+    responses = list(_responses(recorded, kind, given, sources["response"], selection))
+    is_assumed = not (is_unit or given.response_time_unit or given.response_rate)
+    if kind == "spike_times" and is_assumed and given.stimulus_onset is None:
+        span = min(s.track.times[0] for s in stimuli), max(s.track.end for s in stimuli)
+        name = f"`{given.response}` in {sources['response'].path}"
+        spikes.refuse_wrong_unit([each.track.times for each in responses], name, *span)
+    return [(stimuli[n % len(stimuli)], response) for n, response in enumerate(responses)]
+
+
+def _with_clock(series: Series, partner: Series | None, role: Role) -> Series:
+    """A signal without a clock shares that of the other, if they are equally long."""
+    if series.times is not None or series.rate:
+        return series
+    has_clock = partner and (partner.times is not None or partner.rate)
+    if partner and has_clock and len(partner.values) == len(series.values):
+        return replace(series, times=partner.times, rate=partner.rate, start=partner.start)
+    prefix = f"{role}_" if has_clock else ""
+    raise InputError(
+        f"{series.name} has no clock. Give its sampling rate in `{prefix}rate`, or name its time "
+        f"vector in `{prefix}time`, or give `time_unit: step` if each sample is one step of a task."
+    )
+
+
+def _stimuli(
+    shown: list[Series], given: RecordingKeys, source: Source, selection: Selection
+) -> list[Stimulus]:
+    def beside(key: str) -> list[Array | None]:
+        if not (address := getattr(given, key)):
+            return [None] * len(shown)
+        length = len(shown[0].values)
+        found = read_series(source, address, given, "stimulus", selection, length_hint=length)
+        if [len(each.values) for each in found] != [len(each.values) for each in shown]:
+            raise InputError(
+                f"`{address}` in {source.path} must have the shape of `{given.stimulus}`, since "
+                f"`{key}` shares the stimulus's clock."
+            )
+        return [each.values for each in found]
+
+    def track(series: Series, values: Array) -> Timed:
+        if given.stimulus_type == "changes":
+            return replace(track_of(series, values, is_events=True), step=0.0)
+        return track_of(series, values, is_events=given.response_type == "choices")
+
+    stimuli = []
+    for series, other, seen in zip(
+        shown, beside("other_stimulus"), beside("observed"), strict=True
+    ):
+        values = series.values
+        if other is not None:
+            values = reward_fraction(values, other, series.name)
+        observed = None if seen is None else track(series, seen)
+        stimuli.append(Stimulus(track(series, values), observed))
+    return stimuli
+
+
+def _responses(
+    recorded: list[Series],
+    kind: ResponseType,
+    given: RecordingKeys,
+    source: Source,
+    selection: Selection,
+) -> Iterator[Response]:
+    def seconds(series: Series) -> float:
+        if series.signal.is_spike_times:
+            return 1.0
+        if given.response_rate:
+            return 1 / given.response_rate  # the times count samples
+        return SECONDS[time_unit_of(given, "response", series.signal, series.name)]
+
+    sides = []
+    if given.side:
+        sides = read_series(source, given.side, given, "response", selection, read_labels)
+        if len(sides) != len(recorded):
+            raise InputError(f"`{given.side}` must have as many trials as `{given.response}`.")
+    for number, series in enumerate(recorded):
+        if kind == "spike_times":
+            times = spikes.spike_train(series, seconds(series), is_padded=len(recorded) > 1)
+            track = Timed(series.name, times, np.zeros(0), 0.0)
+        elif kind == "stays":
+            chosen = choices.first_chosen(sides[number], given.options) if sides else None
+            track = choices.stay_track(series, chosen, seconds(series))
+        elif kind == "choices":
+            track = track_of(series, choices.first_chosen(series, given.options), is_events=True)
+        else:
+            if kind == "spike_counts":
+                spikes.require_counts(series)
+            track = track_of(series, series.values)
+        yield Response(track, kind, _invalid_times(series.signal))
+
+
+def _invalid_times(signal: Signal) -> Array | None:
+    if signal.spans is None or not len(signal.spans):
+        return signal.gaps
+    spans = signal.spans[np.argsort(signal.spans[:, 0])]
+    outside = np.c_[np.r_[-np.inf, np.maximum.accumulate(spans[:, 1])], np.r_[spans[:, 0], np.inf]]
+    outside = outside[outside[:, 0] < outside[:, 1]]
+    return outside if signal.gaps is None else np.vstack([outside, signal.gaps])

@@ -1,0 +1,138 @@
+"""Cut a recording into subjects, conditions and trials, by a trials table or by label columns."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from fdtlearn.errors import InputError
+from fdtlearn.ingest.assemble.library import Sources
+from fdtlearn.ingest.formats.addresses import Leaf, find, neighbour
+from fdtlearn.ingest.formats.tree import Source
+from fdtlearn.ingest.signals.series import Selection, label_groups, read_labels, read_numbers
+from fdtlearn.ingest.study.schema import RecordingKeys
+from fdtlearn.ingest.text.names import listing, natural
+from fdtlearn.ingest.text.values import SECONDS
+
+
+@dataclass(frozen=True, slots=True)
+class Cut:
+    """A window in seconds on the response's clock, and the rows of a long table to take."""
+
+    condition: str
+    trial: str
+    start: float | None = None
+    stop: float | None = None
+    selection: Selection = ()
+    is_presumed: bool = False
+
+
+def split_recording(given: RecordingKeys, sources: Sources, response: Leaf) -> dict[str, list[Cut]]:
+    """The parts of each value of `subject_column`, or of "" if there is none."""
+    source = sources["response"]
+    levels = ("subject",) if given.trials else ("subject", "condition", "trial")
+    columns = {level: name for level in levels if (name := getattr(given, f"{level}_column"))}
+    for level, name in columns.items():
+        if not neighbour(response, name):
+            raise InputError(
+                f"`{level}_column` is `{name}`, but beside the response {source.path} holds only "
+                f"{listing(response.neighbours)}."
+            )
+    whole = [Cut(given.condition or "1", given.trial or "", given.start, given.stop)]
+    windows = _trial_windows(given, source) if given.trials else whole
+    if not columns:
+        return {"": windows}
+    found = [
+        dict(zip(columns, labels, strict=True))
+        for labels in label_groups(source, response, tuple(columns.values()))
+    ]
+    presumed: list[str] = []
+    if given.response_type == "spike_times":
+        found, presumed = _with_silent_trials(found)
+    parts: dict[str, list[Cut]] = defaultdict(list)
+    for labels in found:
+        if all(getattr(given, n) in (None, labels[n]) for n in labels if n != "subject"):
+            selection = tuple((columns[level], label) for level, label in labels.items())
+            parts[labels.get("subject", "")] += [
+                Cut(
+                    labels.get("condition", window.condition),
+                    labels.get("trial", window.trial),
+                    window.start,
+                    window.stop,
+                    selection,
+                    labels.get("trial") in presumed,
+                )
+                for window in windows
+            ]
+    if not parts:
+        wanted = " and ".join(
+            f"`{columns[n]}` {getattr(given, n)}" for n in columns if n != "subject"
+        )
+        raise InputError(f"{source.path} has no rows with {wanted or 'labels'}. Check the labels.")
+    return parts
+
+
+def _with_silent_trials(found: list[dict[str, str]]) -> tuple[list[dict[str, str]], list[str]]:
+    """A trial without spikes leaves no row. Other units show it, and so do gaps in the numbers."""
+    trials = {tuple((k, v) for k, v in labels.items() if k != "subject") for labels in found}
+    presumed = []
+    if all(
+        len(trial) == 1 and trial[0][0] == "trial" and trial[0][1].isdigit() for trial in trials
+    ):
+        numbers = {int(trial[0][1]) for trial in trials}
+        if numbers and max(numbers) - min(numbers) < 2 * len(numbers):
+            presumed = [str(n) for n in range(min(numbers), max(numbers)) if n not in numbers]
+            trials |= {(("trial", number),) for number in presumed}
+    subjects = dict.fromkeys(labels.get("subject") for labels in found)
+    return [
+        ({} if subject is None else {"subject": subject}) | dict(trial)
+        for subject in subjects
+        for trial in sorted(trials, key=lambda trial: [natural(label) for _, label in trial])
+    ], presumed
+
+
+def _trial_windows(given: RecordingKeys, source: Source) -> list[Cut]:
+    def column(name: str) -> Leaf:
+        leaves = find(source, f"{given.trials}/{name}")
+        if len(leaves) != 1:
+            raise InputError(f"`{given.trials}/{name}` in {source.path} must be one vector.")
+        return leaves[0]
+
+    unit = "s" if source.kind == "NWB" else given.response_time_unit or given.time_unit or "s"
+    table = {
+        end: read_numbers(source, column(f"{end}_time")).ravel() * SECONDS[unit]
+        for end in ("start", "stop")
+    }
+    for level in ("condition", "trial"):
+        if name := getattr(given, f"{level}_column"):
+            table[level] = read_labels(source, column(name)).ravel()
+    if len({len(values) for values in table.values()}) > 1:
+        raise InputError(f"the columns of `{given.trials}` in {source.path} differ in length.")
+    trials = pd.DataFrame(table)
+    if len(wrong := np.flatnonzero(~(trials.start < trials.stop))):
+        raise InputError(
+            f"trial {wrong[0] + 1} of `{given.trials}` in {source.path} runs from "
+            f"{trials.start[wrong[0]]:g} to {trials.stop[wrong[0]]:g}. Correct or remove it."
+        )
+    low = -np.inf if given.start is None else given.start
+    high = np.inf if given.stop is None else given.stop
+    chosen = trials[(trials.start >= low) & (trials.stop <= high)]
+    for level in {"condition", "trial"} & table.keys():
+        if getattr(given, level) is not None:
+            chosen = chosen[chosen[level] == getattr(given, level)]
+    if chosen.empty:
+        conditions = listing(dict.fromkeys(table.get("condition", ())))
+        raise InputError(
+            f"no trial of `{given.trials}` in {source.path} fits this row's labels and window."
+            + (f" Its conditions are {conditions}." if "condition" in table else "")
+        )
+    return [
+        Cut(
+            trial.get("condition") or given.condition or "1",
+            trial.get("trial") or f"{given.trial or ''} {number + 1}".strip(),
+            trial["start"],
+            trial["stop"],
+        )
+        for number, trial in chosen.to_dict("index").items()
+    ]

@@ -1,0 +1,213 @@
+"""The tidy table: one row per sample. It is read once, parked by subject, and never held whole."""
+
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import IO
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from fdtlearn.errors import InputError
+from fdtlearn.ingest.formats.tables import LABELS, Table, frame_table
+from fdtlearn.ingest.signals.alignment import Response, Stimulus, align
+from fdtlearn.ingest.signals.clock import Grid, find_grid, tidy_step
+from fdtlearn.ingest.signals.runs import Draft, Run, build_subject
+from fdtlearn.ingest.signals.tracks import even_track
+from fdtlearn.ingest.study.layout import NUMBERS, Layout, find_layout
+from fdtlearn.ingest.study.schema import StudyFile
+from fdtlearn.ingest.text.names import label, natural
+from fdtlearn.ingest.text.numbers import to_numbers, to_seconds
+from fdtlearn.ingest.text.values import SECONDS
+from fdtlearn.traces import Subject
+
+_IN_MEMORY = 2**24  # bytes; more than this goes to a temporary file
+
+Labels = tuple[str, ...]  # one trial's cells in the LABELS columns
+Rows = NDArray[np.void]
+
+
+def subjects_from_table(table: pd.DataFrame, name: str) -> Iterator[Subject]:
+    """One Subject per subject and group. `name` is the subject's where no column gives one."""
+    if not isinstance(table, pd.DataFrame):
+        raise InputError(f"Expected a pandas DataFrame, but got {type(table).__name__}.")
+    if any(table.index.names) and not set(table.index.names) & set(table.columns):
+        table = table.reset_index()
+    return read_tidy(frame_table(table, "The table"), name, StudyFile())
+
+
+def read_tidy(table: Table, name: str, options: StudyFile) -> Iterator[Subject]:
+    layout = find_layout(table, options)
+    with tempfile.SpooledTemporaryFile(_IN_MEMORY) as file:
+        store = _Store(file, layout)
+        text = [layout.positions[column] for column in LABELS if column in layout.positions]
+        for piece in table.pieces(text, [layout.positions[n] for n in store.numbers]):
+            store.add(piece)
+        if not store.trials:
+            raise InputError(f"{table.source} has a header but no rows. Add one row per sample.")
+        store.refuse_blank_labels()
+        for subject, group in sorted(store.parts, key=lambda key: tuple(map(natural, key))):
+            drafts: dict[str, Draft] = defaultdict(Draft)
+            animals = set()
+            for (_, _, condition, trial, animal), rows in store.trials_of(subject, group):
+                draft = drafts[condition or "1"]
+                animals.add(animal)
+                if len(animals) > 1:
+                    raise InputError(
+                        f"{table.source}, row {rows['row'][0]}: subject {subject or name} has more "
+                        f"than one `animal` ({', '.join(map(repr, sorted(animals)))}). Give every "
+                        "row its animal, and subjects from different animals different names."
+                    )
+                draft.runs[trial] = _run(rows, layout, options)
+                draft.dimensions = _dimensions(rows, draft.dimensions, layout)
+                draft.kind = options.kind
+            yield build_subject(subject or name, group or "all", animals.pop() or None, drafts)
+
+
+class _Store:
+    """Rows as numbers in one file, with a note of where each subject's parts lie."""
+
+    def __init__(self, file: IO[bytes], layout: Layout) -> None:
+        self.file, self.layout = file, layout
+        self.numbers = [column for column in NUMBERS if column in layout.positions]
+        self.dtype = np.dtype([("trial", "i4"), ("row", "u4"), *((n, "f8") for n in self.numbers)])
+        self.trials: dict[Labels, tuple[int, int]] = {}  # its number, and its first row
+        self.parts: dict[Labels, list[tuple[int, int]]] = defaultdict(list)  # offset and size
+        self._labels: list[Labels] = []
+
+    def add(self, piece: pd.DataFrame) -> None:
+        table, positions = self.layout.table, self.layout.positions
+        piece = _without_repeated_headers(piece, self.layout)
+        rows = np.empty(len(piece), self.dtype)
+        rows["row"] = piece.index
+        filled = np.zeros(len(piece), bool)
+        for column in self.numbers:
+            at, convert = positions[column], to_seconds if column == "time" else to_numbers
+            rows[column] = convert(piece[at], table.source, table.headers[at], table.decimal)
+            filled |= ~np.isnan(rows[column])
+        if not filled.all():
+            rows, piece = rows[filled], piece[filled]
+        if "time" in self.numbers and not np.isfinite(rows["time"]).all():
+            bad = rows[~np.isfinite(rows["time"])][0]
+            value = "empty" if np.isnan(bad["time"]) else bad["time"]
+            raise InputError(
+                f"{table.source}, row {bad['row']}: column `{table.headers[positions['time']]}` is "
+                f"{value}. Every row needs a time: fill it in, or remove the row."
+            )
+        codes, trials = _factorize_labels(piece, positions)
+        numbers, owners = [], []
+        subjects: dict[Labels, int] = {}
+        for labels, first in trials:
+            if labels not in self.trials:
+                self.trials[labels] = len(self.trials), int(rows["row"][first])
+                self._labels.append(labels)
+            numbers.append(self.trials[labels][0])
+            owners.append(subjects.setdefault(labels[:2], len(subjects)))
+        rows["trial"] = np.array(numbers, int)[codes]
+        for key, part in zip(subjects, _split_by(rows, np.array(owners, int)[codes]), strict=True):
+            self.parts[key].append((self.file.tell(), part.nbytes))
+            self.file.write(part.tobytes())
+
+    def trials_of(self, subject: str, group: str) -> Iterator[tuple[Labels, Rows]]:
+        content = bytearray()
+        for offset, size in self.parts[subject, group]:
+            self.file.seek(offset)
+            content += self.file.read(size)
+        rows = np.frombuffer(content, self.dtype)
+        for part in _split_by(rows, rows["trial"]):
+            yield self._labels[part["trial"][0]], part
+
+    def refuse_blank_labels(self) -> None:
+        """A label on some rows only, as merged cells leave it, would split a trial in two."""
+        for depth, column in enumerate(LABELS[:4]):
+            # Subjects may be labelled in different ways, but each in one way.
+            scope = min(depth, 1)
+            named = {labels[:scope] for labels in self.trials if labels[depth]}
+            for labels, (_, row) in self.trials.items():
+                if not labels[depth] and labels[:scope] in named:
+                    raise InputError(
+                        f"{self.layout.table.source}, row {row}: column `{column}` is empty, "
+                        "though other rows fill it. Repeat the label on every row."
+                    )
+
+
+def _without_repeated_headers(piece: pd.DataFrame, layout: Layout) -> pd.DataFrame:
+    """Files joined end to end keep their headers."""
+    at = layout.positions["stimulus"]
+    if pd.api.types.is_numeric_dtype(piece[at]):
+        return piece
+    return piece[~piece[at].isin([layout.table.headers[at]])]
+
+
+def _factorize_labels(
+    piece: pd.DataFrame, positions: dict[str, int]
+) -> tuple[NDArray[np.intp], list[tuple[Labels, int]]]:
+    """A code for each row's labels; and for each code, the labels and its first row."""
+    combined = np.zeros(len(piece), np.intp)
+    columns = []
+    for column in LABELS:
+        codes, cells = np.full(len(piece), -1), []
+        if column in positions:
+            codes, cells = pd.factorize(piece[positions[column]])
+            combined = pd.factorize(combined * (len(cells) + 1) + codes + 1)[0]
+        columns.append((codes, [*map(label, cells), ""]))
+    # Codes count up in order of appearance, so each new maximum is a first row.
+    firsts = np.flatnonzero(np.diff(np.maximum.accumulate(combined), prepend=-1))
+    return combined, [(tuple(text[codes[n]] for codes, text in columns), int(n)) for n in firsts]
+
+
+def _split_by(rows: Rows, keys: NDArray[np.integer]) -> Iterator[Rows]:
+    """The rows of each key, keys ascending, rows in their own order."""
+    if not len(rows):
+        return
+    if (keys[1:] >= keys[:-1]).all():
+        yield from np.split(rows, np.flatnonzero(np.diff(keys)) + 1)
+        return
+    order = np.argsort(keys, kind="stable")
+    for part in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1):
+        yield rows[part]
+
+
+def _run(rows: Rows, layout: Layout, options: StudyFile) -> Run:
+    def locate(sample: int) -> str:
+        return f"{layout.table.source}, row {rows['row'][sample]}"
+
+    values = np.stack([rows["stimulus"], rows["response"]])
+    if options.rate is None:
+        grid = find_grid(rows["time"], values, locate, layout.restart_remedy)
+        scale = SECONDS[layout.time_unit]
+    else:
+        every = np.arange(len(rows))
+        grid, scale = Grid(0.0, 1 / options.rate, every, every), 1.0
+    name = f"the trial at {locate(0)}"
+    if len(grid.slots) < 2:
+        return Run(name, np.nan, *values[:, :1])
+    clock = even_track(
+        name, grid.place(values[0]), grid.start * scale, tidy_step(grid.step * scale)
+    )
+    observed = None
+    if "observed" in layout.positions:
+        observed = replace(clock, values=grid.place(rows["observed"]))
+    response = Response(replace(clock, values=grid.place(values[1])))
+    run = align(Stimulus(clock, observed), response, options, (options.start, options.stop))
+    run.cautions |= grid.cautions | layout.cautions
+    return run
+
+
+def _dimensions(rows: Rows, so_far: float | None, layout: Layout) -> float | None:
+    if "dimensions" not in layout.positions:
+        return None
+    given = rows[~np.isnan(rows["dimensions"])]
+    if not len(given):
+        return so_far
+    values = given["dimensions"]
+    expected = float(values[0]) if so_far is None else so_far
+    wrong = (values != expected) | (values <= 0) | np.isinf(values)
+    if wrong.any():
+        raise InputError(
+            f"{layout.table.source}, row {given['row'][wrong][0]}: column `dimensions` holds "
+            f"{values[wrong][0]:g}. It must be one positive number throughout a condition."
+        )
+    return expected

@@ -1,0 +1,1 @@
+"""What `fdtlearn init` guesses."""

@@ -1,0 +1,178 @@
+"""Draft a study from the names of files and signals. What the names leave open stays empty."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import pandas as pd
+
+from fdtlearn.ingest.draft.survey import Found, Surveyed
+from fdtlearn.ingest.formats.tables import TABLE_SUFFIXES
+from fdtlearn.ingest.signals.series import CLOCK_NAMES
+from fdtlearn.ingest.text.names import matches, split_unit
+
+# In order of preference.
+_STIMULUS = "stimulus sigma target stim st head command contrast".split()
+_RESPONSE = (
+    "response resp units spikes spike spiketimes raster rho firing choice choices pc eye gaze lh "
+    "rh cursor dff"
+).split()
+_SPIKES = {"spikes", "spike", "spiketimes", "raster", "rho"}
+_RATE = {"fs", "rate", "srate", "fsample", "samplerate", "sampling"}
+_SPLITS = {
+    "subject_column": {"unit", "cluster", "neuron", "cell", "subject"},
+    "condition_column": {"condition"},
+    "trial_column": {"trial"},
+}
+_FIRST = ["subject", "group", "condition", "file", "stimulus_file", "response_file"]
+
+Cells = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Drafted:
+    """`open_keys` are those that the user must still fill in."""
+
+    options: Cells
+    samples: pd.DataFrame | None
+    open_keys: list[str]
+    left_out: list[str]
+
+
+def draft_study(files: list[Surveyed], folder: Path) -> Drafted:
+    readable = [file for file in files if any(s.holds != "nothing" for s in file.signals)]
+    tidy = [file for file in readable if _is_tidy(file)]
+    if len(tidy) == 1 and not any("stimulus" in _row(f) for f in readable if f not in tidy):
+        left_out = [file.name for file in files if file not in tidy]
+        return Drafted({"table": tidy[0].name}, None, [], left_out)
+    rows = _paired([row for file in readable if (row := _row(file))])
+    rows = rows or [{"file": file.name} for file in readable or files]
+    for row in rows:
+        path = PurePosixPath(row.get("file") or row.get("response_file") or row["stimulus_file"])
+        has_subjects = "*" in row.get("response", "") or "subject_column" in row
+        if "subject_column" not in row or len(rows) > 1:
+            own = path.stem if has_subjects and "condition_column" in row else ""
+            parent = "" if path.parent.name == "" else str(path.parent)
+            row["subject"] = parent or (own if has_subjects else folder.resolve().name)
+        if "condition_column" not in row:
+            row["condition"] = path.stem
+    needed = ["stimulus", "response", "rate"]
+    open_keys = [key for key in needed if any(_lacks(row, key) for row in rows)]
+    sheet = pd.DataFrame(rows, dtype=object).drop(columns="clock", errors="ignore")
+    sheet = sheet.replace("", None).dropna(axis=1, how="all")
+    shared = {
+        key: sheet[key].iloc[0]
+        for key in sheet
+        if key not in _FIRST and sheet[key].notna().all() and sheet[key].nunique() == 1
+    }
+    sheet = sheet.drop(columns=list(shared))
+    sheet = sheet[[*(key for key in _FIRST if key in sheet), *sheet.columns.difference(_FIRST)]]
+    used = {row.get(key) for row in rows for key in _FIRST[3:]}
+    left_out = [file.name for file in files if file.name not in used]
+    return Drafted(shared | dict.fromkeys(open_keys), sheet, open_keys, left_out)
+
+
+def _lacks(row: Cells, key: str) -> bool:
+    return key not in row and not (key == "rate" and row.get("clock"))
+
+
+def _is_tidy(file: Surveyed) -> bool:
+    headers = [signal.address for signal in file.signals]
+    is_table = PurePosixPath(file.name).suffix.lower() in TABLE_SUFFIXES
+    return is_table and all(matches(name, headers) for name in ("time", "stimulus", "response"))
+
+
+def _words(name: str) -> list[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", split_unit(name)[0])
+    return re.findall(r"[^\W\d_]+|\d+", spaced.casefold())
+
+
+def _is_clock(signal: Found) -> bool:
+    words = _words(signal.address.rsplit(".", 1)[-1])
+    is_time = bool(set(CLOCK_NAMES) & set(words)) and not _SPIKES & set(words)
+    return is_time and (signal.holds == "rising" or len(words) == 1)
+
+
+def _best(signals: Iterable[Found], wanted: list[str]) -> Found | None:
+    """The signal with the most telling word in its name, if only one has it."""
+    for word in wanted:
+        named = [signal for signal in signals if word in _words(signal.address)]
+        named = [signal for signal in named if _words(signal.address) == [word]] or named
+        if named:
+            return named[0] if len(named) == 1 else None
+    return None
+
+
+def _row(file: Surveyed) -> Cells:
+    """What one file offers: a stimulus, a response, both, or nothing that can be recognised."""
+    usable = [s for s in file.signals if s.holds not in ("nothing", "scalar")]
+    signals = [s for s in usable if not _is_clock(s) and not s.address.startswith("trials/")]
+    stimulus = _best([s for s in signals if s.holds != "labels"], _STIMULUS)
+    response = _best([s for s in signals if s is not stimulus], _RESPONSE)
+    in_name = set(_words(PurePosixPath(file.name).stem))
+    if signals and not (stimulus or response):
+        if in_name & set(_STIMULUS):
+            stimulus = signals[0]
+        elif in_name & set(_RESPONSE):
+            response = signals[0]
+    row: Cells = {
+        role: signal.address
+        for role, signal in (("stimulus", stimulus), ("response", response))
+        if signal
+    }
+    if not row:
+        return {}
+    row["file"] = file.name
+    clocks = [signal for signal in usable if _is_clock(signal) and "/" not in signal.address]
+    rates = [s for s in file.signals if s.holds == "scalar" and _RATE & set(_words(s.address))]
+    row["clock"] = bool(clocks) or any(s and s.has_clock for s in (stimulus, response))
+    if len(clocks) == 1:
+        row["time"] = clocks[0].address
+        if _words(clocks[0].address)[-1] in ("ms", "us"):
+            row["time_unit"] = _words(clocks[0].address)[-1]
+    elif len(rates) == 1 and not clocks:
+        row["rate"] = rates[0].value
+    if response:
+        row |= _response_cells(response, file, in_name)
+    return row
+
+
+def _response_cells(response: Found, file: Surveyed, in_name: set[str]) -> Cells:
+    cells: Cells = {}
+    words = set(_words(response.address))
+    if _SPIKES & (words | in_name) and response.holds in ("flags", "rising"):
+        cells["response_type"] = "spike_counts" if response.holds == "flags" else "spike_times"
+    elif words & {"choice", "choices"}:
+        cells["response_type"] = "choices"
+        if response.holds == "labels" and len(response.value) == 2:
+            cells["options"] = ", ".join(response.value)
+    names = [signal.address for signal in file.signals]
+    if "trials/start_time" in names:
+        cells["trials"] = "trials"
+        if "trials/condition" in names:
+            cells["condition_column"] = "condition"
+    elif PurePosixPath(file.name).suffix.lower() in TABLE_SUFFIXES:
+        for key, wanted in _SPLITS.items():
+            if column := next((n for n in names if wanted & set(_words(n)[:1])), None):
+                cells[key] = column
+    return cells
+
+
+def _paired(rows: list[Cells]) -> list[Cells]:
+    """Give each lone response the lone stimulus whose file name is most like its own."""
+    stimuli = [row for row in rows if "response" not in row]
+    responses = [row for row in rows if "response" in row]
+    for row in responses:
+        if "stimulus" in row or not stimuli:
+            continue
+        own = set(_words(row["file"]))
+        likeness = [len(own & set(_words(other["file"]))) for other in stimuli]
+        if likeness.count(max(likeness)) == 1:
+            other = stimuli[likeness.index(max(likeness))]
+            for role, cells in (("response", row), ("stimulus", dict(other))):
+                for key in {"file", "time", "rate", "time_unit"} & cells.keys():
+                    row[f"{role}_{key}"] = cells.pop(key)
+            row |= {"stimulus": other["stimulus"], "clock": other["clock"] or "rate" in other}
+    return responses or stimuli

@@ -1,0 +1,1 @@
+"""From a file's signals to evenly sampled runs: clocks, cleaning, spikes and choices."""

@@ -1,0 +1,197 @@
+"""Put a stimulus and a response, each on its own clock, on one even grid."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from fdtlearn.errors import InputError
+from fdtlearn.ingest.signals import tracks
+from fdtlearn.ingest.signals.cleaning import clean, mask, within
+from fdtlearn.ingest.signals.clock import MAX_SAMPLES
+from fdtlearn.ingest.signals.runs import Run
+from fdtlearn.ingest.signals.spikes import bin_counts, bin_spikes
+from fdtlearn.ingest.signals.stimulus import transform
+from fdtlearn.ingest.signals.tracks import DECIMATION, Timed
+from fdtlearn.ingest.study.schema import ResponseType, Treatment
+from fdtlearn.traces import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Stimulus:
+    """As recorded. It remembers its values on each grid, for the subjects that share it."""
+
+    track: Timed
+    observed: Timed | None = None
+    memo: dict[tuple, tuple[Array, Array | None, dict[str, str]]] = field(default_factory=dict)
+
+    def on_grid(
+        self, start: float, step: float, count: int, options: Treatment
+    ) -> tuple[Array, Array | None, dict[str, str]]:
+        """The tracked quantity, what was shown of it, and any cautions."""
+        key = (start, step, count, options.envelope, options.stimulus_transform)
+        if key not in self.memo:
+
+            def prepared(track: Timed) -> Timed:
+                # Only the window is transformed, since a rig may rest at zero between trials.
+                slack = min(track.step, step) / 2 or 1e-6 * step
+                first = max(int(np.searchsorted(track.times, start + slack)) - 1, 0)
+                part = track.between(track.times[first], start + count * step - slack)
+                return transform(part, options)
+
+            track = prepared(self.track)
+            shown = self.observed and prepared(self.observed)
+            self.memo[key] = (
+                tracks.stimulus_values(track, start, step, count),
+                None if shown is None else tracks.stimulus_values(shown, start, step, count),
+                track.cautions,
+            )
+        return self.memo[key]
+
+
+@dataclass(frozen=True, eq=False)
+class Response:
+    """For spike times, `track.times` are the spikes. `gaps` are intervals that are invalid."""
+
+    track: Timed
+    type: ResponseType = "trace"
+    gaps: Array | None = None
+
+    @property
+    def span(self) -> tuple[float, float]:
+        times = self.track.times
+        if self.type == "spike_times":
+            return -np.inf, np.inf
+        return times[0], times[-1] + self.track.step
+
+
+def align(
+    stimulus: Stimulus,
+    response: Response,
+    options: Treatment,
+    window: tuple[float | None, float | None],
+    onset: float = 0.0,
+) -> Run:
+    """`window` is on the response's clock, and `onset` is when the stimulus's clock reads 0."""
+    step = _choose_step(stimulus.track, response, options)
+    start, count, cautions = _choose_grid(stimulus.track, response, step, window, onset)
+    target, observed, noted = stimulus.on_grid(round(start - onset, 12), step, count, options)
+    values, masked = _response_values(response, start, step, count, options)
+    cautions |= noted | response.track.cautions
+    return Run(response.track.name, step, target, values, observed, masked, cautions)
+
+
+def _choose_step(stimulus: Timed, response: Response, options: Treatment) -> float:
+    own = response.track.step
+    if options.step is None:
+        if not (stimulus.step or own):
+            raise InputError("neither signal has a sampling rate. Give `step`, the bin width.")
+        return own if own > stimulus.step / 1.001 else stimulus.step
+    if options.step < own / 1.001 and response.type != "choices":
+        raise InputError(
+            f"`step` is {options.step:g} s, but {response.track.name} has a sample only every "
+            f"{own:g} s. Give a step at least that long, or leave it out."
+        )
+    return options.step
+
+
+def _choose_grid(
+    stimulus: Timed,
+    response: Response,
+    step: float,
+    window: tuple[float | None, float | None],
+    onset: float,
+) -> tuple[float, int, dict[str, str]]:
+    track, (began, ended) = response.track, response.span
+    shown = stimulus.times[0] + onset, stimulus.end + onset
+    asked = -np.inf if window[0] is None else window[0], np.inf if window[1] is None else window[1]
+    low, high = max(shown[0], began, asked[0]), min(shown[1], ended, asked[1])
+    if high == np.inf:
+        raise InputError("a stimulus that lists changes has no end. Give `stop`.")
+    spans = f"{stimulus.name} runs from {shown[0]:g} to {shown[1]:g} s"
+    if response.type != "spike_times":
+        spans += f", and {track.name} from {began:g} to {ended:g} s"
+    # The grid starts on a sample of whichever signal it does not average.
+    finest = min(filter(None, (stimulus.step, track.step)), default=1e-6 * step)
+    if track.step and step < DECIMATION * track.step:
+        start = _first_sample(track, low)
+    else:
+        start = _first_sample(stimulus, low - onset) + onset if stimulus.step else low
+    size = (high + finest / 2 - start) / step
+    if size > MAX_SAMPLES:
+        raise InputError(
+            f"{spans}, which at a step of {step:g} s is {size:.3g} samples, and the limit is "
+            f"{MAX_SAMPLES:,}. Look for a stray time stamp, or give a longer `step`."
+        )
+    if size < 2:
+        wanted = "" if window == (None, None) else f" from {asked[0]:g} to {asked[1]:g} s"
+        raise InputError(
+            f"{spans}, so they share under two steps of {step:g} s{wanted}. Check `time_unit`, "
+            "`step`, `start` and `stop`, and give `stimulus_onset` if the clocks differ."
+        )
+    cautions = {}
+    expected = min(shown[1], asked[1]) - max(shown[0], asked[0])
+    if None not in window:
+        expected = asked[1] - asked[0]
+    if np.isfinite(expected) and high - low < 0.9 * expected - 2 * step:
+        cautions["partial-overlap"] = (
+            f"Stimulus and response cover only {(high - low) / expected:.0%} of a recording "
+            "together, and the rest was left out. Check their rates and `stimulus_onset`, or give "
+            "the window in `start` and `stop`."
+        )
+    ratio = (ended - began) / (shown[1] - shown[0]) if np.isfinite(shown[1]) else np.inf
+    if window == (None, None) and not onset and (500 < ratio < 2000 or 0 < ratio < 1 / 500):
+        raise InputError(
+            f"{spans}. If one clock is in ms, say so in `stimulus_time_unit` or "
+            "`response_time_unit`; if both are right, give the window in `start` and `stop`."
+        )
+    return float(start), math.floor(size), cautions
+
+
+def _first_sample(track: Timed, moment: float) -> float:
+    """The time of the sample nearest to a moment, or the moment itself in a gap."""
+    at = min(int(np.searchsorted(track.times, moment - track.step / 2)), len(track.times) - 1)
+    return float(track.times[at]) if abs(track.times[at] - moment) <= track.step else moment
+
+
+def _response_values(
+    response: Response, start: float, step: float, count: int, options: Treatment
+) -> tuple[Array, Counter[str]]:
+    """The response on the grid, and how many of its steps were dropped for each cause."""
+    track, masked = response.track, Counter[str]()
+    invalid = {"excluded": options.exclude, "not observed": response.gaps}
+    intervals = {cause: ends for cause, ends in invalid.items() if ends is not None and len(ends)}
+    if not track.step:
+        if response.type == "spike_times":
+            values, shift = bin_spikes(track.times, start, step, count), 0.0
+        else:
+            values, shift = tracks.held_means(track, start - step / 2, step, count), step / 2
+        for cause, ends in intervals.items():
+            touched = within(start - shift + step * np.arange(count), ends, step)
+            values = mask(values, touched, cause, masked)
+    else:
+        slack = min(track.step, step) / 2
+        part = track.between(start - slack, start + count * step - slack)
+        for cause, ends in intervals.items():
+            part = replace(part, values=mask(part.values, within(part.times, ends), cause, masked))
+        if response.type == "trace":
+            part = replace(part, values=clean(part, options, masked))
+        values = _resampled(part, response.type, start, step, count)
+        masked = Counter({c: math.ceil(round(n * track.step / step, 2)) for c, n in masked.items()})
+    masked["gap"] = int(np.isnan(values).sum()) - masked.total()
+    return values, +masked
+
+
+def _resampled(track: Timed, type: ResponseType, start: float, step: float, count: int) -> Array:
+    if type == "spike_counts":
+        return bin_counts(track, start, step, count)
+    if type == "choices":
+        # Plain bins, so that each choice counts once, however unevenly they come.
+        known = np.isfinite(track.values)
+        bins = np.floor((track.times[known] - start) / step + 0.5 + 1e-6).astype(np.intp)
+        made, first = (np.bincount(bins, w, count)[:count] for w in (None, track.values[known]))
+        return np.divide(first, made, out=np.full(count, np.nan), where=made > 0)
+    if step < DECIMATION * track.step:
+        return tracks.nearest_values(track, start, step, count)
+    return tracks.smoothed_values(track, start, step, count)

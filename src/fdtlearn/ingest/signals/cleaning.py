@@ -1,0 +1,81 @@
+"""Mask the samples of a response that are not the subject's estimate, and count them by cause."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.ndimage import maximum_filter1d
+
+from fdtlearn.ingest.signals.tracks import Timed
+from fdtlearn.ingest.study.schema import Treatment
+from fdtlearn.traces import Array
+
+Mask = NDArray[np.bool_]
+
+_EYELINK_LOST = 1e8
+_FAR = 100  # times the range of all other values
+
+
+def mask(values: Array, where: Mask, cause: str, counts: Counter[str]) -> Array:
+    """Each sample counts under the first cause that drops it."""
+    if dropped := int(np.count_nonzero(where & ~np.isnan(values))):
+        counts[cause] += dropped
+        return np.where(where, np.nan, values)
+    return values
+
+
+def clean(track: Timed, options: Treatment, counts: Counter[str]) -> Array:
+    """The values without lost signal, blinks and saccades, judged at the recorded rate."""
+
+    def widened(where: Mask, margin: float) -> Mask:
+        reach = min(round(margin / track.step), len(where))
+        return maximum_filter1d(where, 2 * reach + 1) if reach and where.any() else where
+
+    raw = track.values
+    if not len(raw):
+        return raw
+    values = np.where(np.isinf(raw), np.nan, raw) if np.isinf(raw).any() else raw
+    lost = _lost(values)
+    values = mask(values, widened(lost, options.margin), "lost signal", counts)
+    if options.valid_range:
+        outside = (raw < options.valid_range[0]) | (raw > options.valid_range[1])
+        values = mask(values, widened(outside, options.margin), "outside valid range", counts)
+    if options.speed_limit:
+        jumps = np.abs(np.diff(values)) > options.speed_limit * np.diff(track.times)
+        fast = np.r_[jumps, False] | np.r_[False, jumps]
+        values = mask(values, widened(fast, options.speed_margin), "above speed limit", counts)
+    return values
+
+
+def _lost(values: Array) -> Mask:
+    """A tracker that loses its target writes one absurd value, such as 1e8 or −32768."""
+    lost = values == _EYELINK_LOST
+    known = values[~lost & ~np.isnan(values)]
+    if len(known) < 10:
+        return lost
+    low, high = known.min(), known.max()
+    if low < _EYELINK_LOST < high:
+        lost[:] = False
+    rest = known[(known > low) & (known < high)]
+    # Counts and choices have few values, of which the largest may well stand apart.
+    if len(np.unique(rest[:: 1 + len(rest) // 1000])) < 8:
+        return lost
+    reach = _FAR * np.ptp(rest)
+    return (
+        lost
+        | ((values == high) & (high - rest.max() > reach))
+        | ((values == low) & (rest.min() - low > reach))
+    )
+
+
+def within(times: Array, intervals: Iterable[Iterable[float]], width: float = 0.0) -> Mask:
+    """Which of the sorted times lie in an interval; with `width`, which bins touch one."""
+    ends = np.reshape(np.asarray(intervals, float), (-1, 2))
+    slack = 1e-6 * (width or (times[-1] - times[0]) / len(times) if len(times) else 0)
+    first = np.searchsorted(times, ends[:, 0] - width + (slack if width else -slack))
+    last = np.searchsorted(times, ends[:, 1] - slack)
+    size = len(times) + 1
+    return (
+        np.cumsum(np.bincount(first, minlength=size) - np.bincount(last, minlength=size))[:-1] > 0
+    )

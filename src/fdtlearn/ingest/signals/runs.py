@@ -1,0 +1,169 @@
+"""Evenly sampled runs, and how they are gathered into a Subject."""
+
+import hashlib
+import unicodedata
+import weakref
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from fdtlearn.errors import InputError
+from fdtlearn.ingest.signals.cleaning import mask
+from fdtlearn.ingest.text.names import listing, natural
+from fdtlearn.traces import Array, Condition, Kind, Subject, Trial
+
+
+@dataclass
+class Run:
+    """One trial before its gaps are filled: any of the arrays may hold NaN. `step` is in seconds.
+
+    `masked` counts the response's dropped samples by cause.
+    """
+
+    source: str
+    step: float
+    stimulus: Array
+    response: Array
+    observed: Array | None = None
+    masked: Counter[str] = field(default_factory=Counter)
+    cautions: dict[str, str] = field(default_factory=dict)
+
+    def mask_unknown_stimulus(self) -> None:
+        unknown = ~np.isfinite(self.stimulus)
+        self.response = mask(self.response, unknown, "missing stimulus", self.masked)
+
+
+@dataclass
+class Draft:
+    """A condition's runs by trial name, and what the user declared about it."""
+
+    runs: dict[str, Run] = field(default_factory=dict)
+    dimensions: float | None = None
+    kind: Kind | None = None
+    declared: dict[str, float] = field(default_factory=dict)
+
+
+_in_use: weakref.WeakValueDictionary[bytes, Array] = weakref.WeakValueDictionary()
+
+
+def _shared(values: Array) -> Array:
+    """The one array with this content, so that equal stimuli are stored once."""
+    values = np.ascontiguousarray(values)
+    key = hashlib.sha256(values.data).digest()
+    known = _in_use.get(key)
+    if known is None:
+        known = _in_use[key] = values.copy()
+    return known
+
+
+def fill_gaps(values: Array) -> Array:
+    """Straight lines across whatever is not finite; there must be one finite value."""
+    known = np.isfinite(values)
+    if known.all():
+        return values
+    index = np.arange(len(values))
+    return np.where(known, values, np.interp(index, index[known], values[known]))
+
+
+def build_subject(name: str, group: str, animal: str | None, drafts: dict[str, Draft]) -> Subject:
+    conditions = []
+    cautions: dict[str, str] = {}
+    for condition in sorted(drafts, key=natural):
+        draft = drafts[condition]
+        runs = [draft.runs[trial] for trial in sorted(draft.runs, key=natural)]
+        usable = [run for run in runs if np.isfinite(run.stimulus).sum() > 1]
+        for run in runs:
+            cautions |= run.cautions
+        if len(usable) < len(runs):
+            cautions["unusable-trials"] = (
+                f"Trials with under two samples of the stimulus were left out, as in condition "
+                f"{condition}. A trial is a whole run through time: if each row is one step of a "
+                "task, number the steps in `time`, not in `trial`."
+            )
+        if usable:
+            conditions.append(_build_condition(condition, draft, usable, cautions))
+    spellings = {each: unicodedata.normalize("NFKC", each).casefold().strip(".") for each in drafts}
+    counts = Counter(spellings.values())
+    if alike := sorted(each for each, spelling in spellings.items() if counts[spelling] > 1):
+        cautions["similar-labels"] = (
+            f"The conditions {listing(alike)} differ only in spelling, and were kept apart. If "
+            "they are one condition, spell them alike."
+        )
+    return Subject(name, tuple(conditions), group, animal, cautions)
+
+
+def _build_condition(
+    name: str, draft: Draft, runs: list[Run], cautions: dict[str, str]
+) -> Condition:
+    longest = max(runs, key=lambda run: len(run.stimulus))
+    for run in runs:
+        if abs(run.step / longest.step - 1) > 0.02:
+            raise InputError(
+                f"{run.source} is sampled every {run.step:.6g}, but {longest.source} every "
+                f"{longest.step:.6g}, and both are in condition {name}. Give them separate "
+                "conditions, or set one `step` in study.yaml."
+            )
+    _borrow_stimuli(runs)
+    trials, guessed = [], 0
+    masked: Counter[str] = Counter()
+    for run in runs:
+        guessed += int(np.count_nonzero(~np.isfinite(run.stimulus)))
+        run.mask_unknown_stimulus()
+        masked.update(run.masked)
+        observed = None
+        if run.observed is not None and np.isfinite(run.observed).any():
+            observed = _shared(fill_gaps(run.observed))
+        trials.append(Trial(_shared(fill_gaps(run.stimulus)), run.response, observed))
+    share = guessed / sum(len(run.stimulus) for run in runs)
+    if share > 0.05:
+        cautions["stimulus-gaps"] = (
+            f"{share:.0%} of the stimulus in condition {name} is missing and was bridged by "
+            "straight lines, which understates its motion. Supply the stimulus throughout, or "
+            "make the parts either side of a long gap separate trials."
+        )
+    if _is_white(trials[0].stimulus):
+        cautions["white-stimulus"] = (
+            f"The stimulus of condition {name} is nearly white noise, too fast for any learner to "
+            "follow. If the subject tracks its spread, give the commanded spread as `stimulus` "
+            "with `stimulus_transform: log`, or else take it from the waveform with `envelope`."
+        )
+    return Condition(
+        name, longest.step, tuple(trials), draft.dimensions, draft.kind, draft.declared, {**masked}
+    )
+
+
+def _is_white(stimulus: Array) -> bool:
+    """Whether the stimulus forgets its value within a few samples, as no tracked quantity can."""
+    centred = stimulus[:20_000] - stimulus[:20_000].mean()
+    power = centred @ centred
+    lagged = [abs(centred[lag:] @ centred[:-lag]) for lag in (3, 5, 7)]
+    return bool(len(centred) >= 500 and max(lagged) < 0.2 * power)
+
+
+def _borrow_stimuli(runs: Iterable[Run]) -> None:
+    """Fill a trial's missing stimulus from its repeats, so that they can still be averaged."""
+    runs = list(runs)
+    if all(np.isfinite(run.stimulus).all() for run in runs):
+        return
+    families: list[tuple[Array, list[Run]]] = []
+    for run in runs:
+        for stimulus, members in families:
+            if _repeats(stimulus, run.stimulus):
+                np.copyto(stimulus, run.stimulus, where=~np.isfinite(stimulus))
+                members.append(run)
+                break
+        else:
+            families.append((run.stimulus.copy(), [run]))
+    for stimulus, members in families:
+        for run in members:
+            run.mask_unknown_stimulus()
+            run.stimulus = stimulus
+
+
+def _repeats(one: Array, other: Array) -> bool:
+    if len(one) != len(other):
+        return False
+    both = np.isfinite(one) & np.isfinite(other)
+    return bool(both.mean() > 0.25 and np.array_equal(one[both], other[both]))

@@ -1,0 +1,1 @@
+"""What study.yaml and the sample sheet say."""

@@ -1,0 +1,87 @@
+"""Which of a tidy table's columns is which."""
+
+from dataclasses import dataclass
+
+from fdtlearn.errors import InputError
+from fdtlearn.ingest.formats.tables import LABELS, Table
+from fdtlearn.ingest.study.schema import StudyFile
+from fdtlearn.ingest.text.names import listing, matches, nearest, split_unit
+from fdtlearn.ingest.text.values import TimeUnit, time_unit_named
+
+NUMBERS = ("time", "stimulus", "response", "observed", "dimensions")
+COLUMNS = NUMBERS + LABELS
+
+
+@dataclass(frozen=True)
+class Layout:
+    table: Table
+    positions: dict[str, int]
+    time_unit: TimeUnit
+    unused: list[str]
+    cautions: dict[str, str]
+
+    def unit(self, column: str) -> str:
+        """The unit in a header such as `response (Hz)`."""
+        return split_unit(self.table.headers[self.positions[column]])[1]
+
+    @property
+    def restart_remedy(self) -> str:
+        remedy = "If these are separate runs, tell them apart in a `trial` column"
+        absent = [f"`{n}`" for n in ("condition", "subject") if n not in self.positions]
+        remedy += f" (or {' or '.join(absent)})." if absent else "."
+        if self.unused:
+            remedy += f" Not used: {listing(self.unused)}; `columns:` in study.yaml renames them."
+        return remedy
+
+
+def headers_sought(options: StudyFile) -> dict[str, str]:
+    return {column: options.columns.get(column, column) for column in COLUMNS}
+
+
+def find_layout(table: Table, options: StudyFile) -> Layout:
+    sought = headers_sought(options)
+    found = {column: matches(header, table.headers) for column, header in sought.items()}
+    renamed = {n for column in options.columns for n in found[column]}
+    for column in set(COLUMNS) - set(options.columns):
+        found[column] = [n for n in found[column] if n not in renamed]
+    positions = {column: at[0] for column, at in found.items() if at}
+    unused = [h for n, h in enumerate(table.headers) if h and n not in positions.values()]
+    if options.rate is not None:
+        positions.pop("time", None)
+    for at in found.values():
+        if len(at) > 1:
+            raise InputError(
+                f"{table.source}: columns {at[0] + 1} and {at[1] + 1} are both named "
+                f"`{table.headers[at[0]]}`. Rename or remove one."
+            )
+    required = {"time", "stimulus", "response", *options.columns}
+    if options.rate is not None:
+        required.remove("time")
+    if missing := [sought[n] for n in COLUMNS if n in required and n not in positions]:
+        close = [f"`{h}` to `{name}`" for name in missing if (h := nearest(name, unused))]
+        raise InputError(
+            f"{table.source} has no column {listing(missing)}; it has {listing(table.headers)}. "
+            f"{'Rename ' + ' and '.join(close) if close else 'Add or rename the column'}, or map "
+            "your names in study.yaml, as in `columns: {response: firing_rate}`."
+        )
+    misspelt = " ".join(
+        f"The column `{header}` was not used. If it is `{column}`, rename it."
+        for column in COLUMNS
+        if column not in positions and (header := nearest(column, unused, 0.8))
+    )
+    cautions = {"unused-column": misspelt} if misspelt else {}
+    return Layout(table, positions, _time_unit(table, positions, options), unused, cautions)
+
+
+def _time_unit(table: Table, positions: dict[str, int], options: StudyFile) -> TimeUnit:
+    if options.time_unit or "time" not in positions:
+        return options.time_unit or "s"
+    header = table.headers[positions["time"]]
+    written = split_unit(header)[1]
+    unit = time_unit_named(written or "s")
+    if unit is None:
+        raise InputError(
+            f"{table.source}: the unit of column `{header}` is not one of s, ms, us or step. "
+            "Convert the times, or give `time_unit` in study.yaml."
+        )
+    return unit

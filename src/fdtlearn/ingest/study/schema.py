@@ -1,0 +1,142 @@
+"""What study.yaml and a row of the sample sheet may say. docs/studies.md explains each key."""
+
+import codecs
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, field_validator
+
+from fdtlearn.ingest.text.values import (
+    Duration,
+    Intervals,
+    Items,
+    Margin,
+    Moment,
+    Positive,
+    Range,
+    Rate,
+    Unit,
+    Word,
+)
+from fdtlearn.settings import Settings
+from fdtlearn.traces import Kind
+
+FORMAT_VERSION = 1
+STUDY_FILE = "study.yaml"
+SHEET_FILE = "samples.tsv"
+DECLARED = ("sigma", "tau", "diffusion", "amplitude", "frequency", "speed")
+
+Role = Literal["stimulus", "response"]
+ResponseType = Literal["trace", "spike_times", "spike_counts", "choices", "stays"]
+
+
+class Treatment(BaseModel):
+    """What applies to a tidy table and to a sample sheet's recordings alike."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+    time_unit: Unit | None = None
+    rate: Rate | None = None
+    start: Moment | None = None
+    stop: Moment | None = None
+    step: Duration | None = None
+    kind: Annotated[Kind, Word] | None = None
+    stimulus_transform: Annotated[Literal["none", "log"], Word] = "none"
+    envelope: Duration | None = None
+    valid_range: Range | None = None
+    margin: Margin = 0.0
+    speed_limit: Positive | None = None
+    speed_margin: Margin = 0.0
+    exclude: Intervals = ()
+
+
+class RecordingKeys(Treatment):
+    """One row of the sample sheet, together with the values that study.yaml shares."""
+
+    subject: str | None = None
+    group: str = "all"
+    condition: str | None = None
+    trial: str | None = None
+    animal: str | None = None
+    dimensions: Positive | None = None
+
+    sigma: Positive | None = None
+    tau: Duration | None = None
+    diffusion: Positive | None = None
+    amplitude: Positive | None = None
+    frequency: Rate | None = None
+    speed: Positive | None = None
+
+    file: str | None = None
+    time: str | None = None
+    trials: str | None = None
+    subject_column: str | None = None
+    condition_column: str | None = None
+    trial_column: str | None = None
+    time_axis: Annotated[Literal["first", "last"], Word] | None = None
+
+    stimulus: str | None = None
+    stimulus_file: str | None = None
+    stimulus_time: str | None = None
+    stimulus_rate: Rate | None = None
+    stimulus_time_unit: Unit | None = None
+    stimulus_type: Annotated[Literal["trace", "changes"], Word] = "trace"
+    stimulus_onset: Moment | Annotated[Literal["start"], Word] | None = None
+    other_stimulus: str | None = None
+    observed: str | None = None
+
+    response: str | None = None
+    response_file: str | None = None
+    response_time: str | None = None
+    response_rate: Rate | None = None
+    response_time_unit: Unit | None = None
+    response_type: Annotated[ResponseType, Word] | None = None
+    options: Annotated[tuple[str, str], Items] | None = None
+    side: str | None = None
+
+    @property
+    def declared(self) -> dict[str, float]:
+        return {name: value for name in DECLARED if (value := getattr(self, name)) is not None}
+
+
+class Presentation(BaseModel):
+    """What the report says about a study. None of it changes a number."""
+
+    title: str = ""
+    time_unit: str = "s"
+    stimulus_unit: str = ""
+    response_unit: str = ""
+    credit: str = ""
+    licence: str = ""
+    detail: list[str] = []
+
+
+class StudyFile(RecordingKeys):
+    format_version: int = FORMAT_VERSION
+    samples: str | None = None
+    table: str | None = None
+    columns: dict[str, str] = {}
+    encoding: str = "utf-8-sig"
+    decimal: Literal[".", ","] | None = None
+    settings: Settings = Settings.model_validate({})
+
+    title: str = ""
+    stimulus_unit: str = ""
+    response_unit: str = ""
+    credit: str = ""
+    licence: str = ""
+    detail: Annotated[list[str], Items] = []
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, name: str) -> str:
+        try:
+            return "utf-8-sig" if codecs.lookup(name).name == "utf-8" else name
+        except LookupError:
+            raise ValueError("expected an encoding such as utf-8, cp1252 or utf-16") from None
+
+    @field_validator("format_version")
+    @classmethod
+    def _known_version(cls, version: int) -> int:
+        if not 1 <= version <= FORMAT_VERSION:
+            raise ValueError(f"this fdtlearn reads version {FORMAT_VERSION}, so upgrade it")
+        return version

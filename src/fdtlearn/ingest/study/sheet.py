@@ -1,0 +1,183 @@
+"""Read the sample sheet: one row per recording."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from fdtlearn.errors import InputError
+from fdtlearn.files import restore_label
+from fdtlearn.ingest.formats import require_known_format
+from fdtlearn.ingest.formats.tables import LABELS, open_table
+from fdtlearn.ingest.study.schema import RecordingKeys, Role, StudyFile
+from fdtlearn.ingest.text.faults import Faults
+from fdtlearn.ingest.text.names import label, listing, nearest, plain, split_unit, suggestion
+from fdtlearn.ingest.text.numbers import MISSING
+
+MAX_ROWS = 100_000
+KEYS = tuple(RecordingKeys.model_fields)
+_TIMES = ("start", "stop", "step", "margin", "speed_margin", "envelope", "tau", "stimulus_onset")
+_RATES = ("rate", "stimulus_rate", "response_rate", "frequency")
+_NUMBERS = (*_TIMES, *_RATES, "sigma", "diffusion", "amplitude", "speed", "speed_limit")
+
+
+@dataclass(frozen=True)
+class Row:
+    place: str
+    recording: RecordingKeys
+    files: dict[Role, Path]
+
+
+def read_sheet(path: Path, options: StudyFile, faults: Faults) -> tuple[list[dict], list[str]]:
+    """Each row's filled cells by key, with its `place`; and the columns that were not used."""
+    table = open_table(path, KEYS, options.encoding, options.decimal)
+    columns, unused = _match_columns(table.headers, str(path), faults)
+    if not columns:
+        raise InputError(
+            f"{path} has none of a sample sheet's columns, such as `subject`, `condition` and "
+            f"`file`; it has {listing(table.headers)}. Add a header row."
+        )
+    rows: list[dict] = []
+    for piece in table.pieces(list(columns), ()):
+        for number, *cells in piece.itertuples(name=None):
+            given = {
+                columns[at]: _value(text, columns[at], table.headers[at], table.decimal)
+                for at, cell in zip(piece.columns, cells, strict=True)
+                if (text := restore_label(label(cell)))
+                and (text not in MISSING or columns[at] in LABELS)
+            }
+            is_header = len(given) > 1 and all(plain(v) == key for key, v in given.items())
+            if given and not is_header:
+                rows.append(given | {"place": f"{path}, row {number}"})
+        if len(rows) > MAX_ROWS:
+            raise InputError(
+                f"{path} has over {MAX_ROWS:,} rows, the limit for a sample sheet. If it holds "
+                "the samples themselves, name it under `table`."
+            )
+    if not rows:
+        raise InputError(f"{path} has a header but no rows. Add one row per recording.")
+    _refuse_blank_labels(rows, options, faults)
+    return rows, unused
+
+
+def _match_columns(
+    headers: list[str], place: str, faults: Faults
+) -> tuple[dict[int, str], list[str]]:
+    columns: dict[int, str] = {}
+    unused = []
+    words = {word for key in KEYS for word in key.split("_")} - {"type", "unit", "other"}
+    for at, header in enumerate(headers):
+        key = plain(split_unit(header)[0])
+        if key in columns.values():
+            faults.add(place, f"two columns are named `{key}`. Rename or remove one.")
+        elif key in KEYS:
+            columns[at] = key
+        elif key in StudyFile.model_fields:
+            faults.add(place, f"`{header}` holds for a whole study, so move it to study.yaml.")
+        elif not key or re.match("note|comment|remark", key):
+            continue
+        elif (meant := nearest(key, KEYS, 0.8)) or words & set(key.split("_")):
+            faults.add(
+                place,
+                f"the column `{header}` is not a known key.{suggestion(key, KEYS)} If it is only "
+                "a remark, start its name with `note`.",
+            )
+            if meant and meant not in map(plain, headers):
+                columns[at] = meant  # so that its rows are checked too
+        else:
+            unused.append(header)
+    return columns, unused
+
+
+def _value(text: str, key: str, header: str, decimal: str) -> str:
+    """A cell as study.yaml would have it: with a decimal point, and its header's unit."""
+    if key in _NUMBERS and decimal == "," and "." not in text:
+        text = text.replace(",", ".")
+    if key in _TIMES + _RATES and text[-1].isdigit():
+        text = f"{text} {split_unit(header)[1]}".strip()
+    if key == "exclude" and (unit := split_unit(header)[1]) and "s" not in text:
+        text = re.sub(r"\d(?![\d.]|,\d)", rf"\g<0>{unit.replace(chr(92), '')}", text)
+    return text
+
+
+def _refuse_blank_labels(rows: list[dict], options: StudyFile, faults: Faults) -> None:
+    """Merged cells leave a label on the first row only."""
+    for key in ("subject", "group", "condition"):
+        if key in options.model_fields_set or not any(key in row for row in rows):
+            continue
+        for row in rows:
+            given = {**options.model_dump(exclude_unset=True), **row} if key not in row else row
+            fans_out = key == "subject" and "*" in given.get("response", "")
+            if key not in given and f"{key}_column" not in given and not fans_out:
+                faults.add(
+                    row["place"],
+                    f"`{key}` is empty, though other rows fill it. Repeat the label on every row.",
+                )
+
+
+def build_rows(cells: list[dict], options: StudyFile, folder: Path, faults: Faults) -> list[Row]:
+    """The rows that are sound, each with the values that study.yaml shares."""
+    shared = options.model_dump(include=set(KEYS), exclude_unset=True)
+    rows = []
+    for given in cells:
+        place = given.pop("place")
+        recording = faults.validate(RecordingKeys, _override(shared, given), place)
+        problems = list(_contradictions(recording))
+        for problem in problems:
+            faults.add(place, problem)
+        files: dict[Role, Path] = {}
+        for role in ("stimulus", "response"):
+            with faults.at(place):
+                name = getattr(recording, f"{role}_file") or recording.file
+                if not name:
+                    raise InputError(f"no file is named. Give `file`, or `{role}_file`.")
+                files[role] = require_known_format(find_file(name, folder))
+        if len(files) == 2 and not problems:
+            rows.append(Row(place, recording, files))
+    return rows
+
+
+def _override(shared: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
+    """A row's time vector replaces a shared rate, and the other way round."""
+    replaced = {
+        prefix + other
+        for prefix in ("", "stimulus_", "response_")
+        for one, other in (("time", "rate"), ("rate", "time"))
+        if prefix + one in given
+    }
+    return {key: value for key, value in shared.items() if key not in replaced} | given
+
+
+def find_file(name: str, folder: Path) -> Path:
+    path = folder / name.replace("\\", "/")
+    try:
+        if path.is_file():
+            return path
+        neighbours = [file.name for file in path.parent.iterdir()] if path.parent.is_dir() else []
+    except (OSError, ValueError) as fault:
+        raise InputError(f"{name[:100]!r} cannot be opened: {fault}.") from None
+    close = nearest(path.name, set(neighbours[:2000]) - {path.name}, 0.85)
+    hint = f"Did you mean `{close}`?" if close else "Paths start from the study's folder."
+    raise InputError(f"the file {path} does not exist. {hint}")
+
+
+def _contradictions(row: RecordingKeys) -> Iterator[str]:
+    for role in ("stimulus", "response"):
+        if not getattr(row, role):
+            yield f"`{role}` is not given. Name its column, variable or channel."
+    for prefix in ("", "stimulus_", "response_"):
+        if getattr(row, f"{prefix}time") and getattr(row, f"{prefix}rate"):
+            yield f"both `{prefix}time` and `{prefix}rate` are given. Keep one."
+    if row.start is not None and row.stop is not None and row.start >= row.stop:
+        yield f"`start` ({row.start:g}) must come before `stop` ({row.stop:g})."
+    if row.stimulus_onset == "start" and row.start is None and not row.trials:
+        yield "`stimulus_onset: start` needs a window. Give `start`, or `trials`."
+    if row.response_type == "stays" and row.step is None:
+        yield "stays need a `step`: the length of the bins in which time on each side is counted."
+    if row.side and row.response_type != "stays":
+        yield "`side` goes with `response_type: stays`. Add that, or remove it."
+    if row.options and row.response_type not in ("choices", "stays"):
+        yield "`options` go with `response_type: choices` or `stays`. Add that, or remove them."
+    if row.other_stimulus and (row.envelope or row.observed):
+        yield "`other_stimulus` cannot go with `envelope` or `observed`. Keep one."

@@ -1,0 +1,1 @@
+"""The workflow's jobs, one module for each rule."""

@@ -1,0 +1,1 @@
+"""A results folder: its layout, the digests that name work, and publishing."""

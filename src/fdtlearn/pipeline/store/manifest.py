@@ -1,0 +1,50 @@
+"""What a run was asked to do: each input with its hash, the settings and the code."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from fdtlearn.ingest.assemble.opening import Study, load_study
+from fdtlearn.pipeline.store.digests import code_fingerprint, file_hash, versions
+from fdtlearn.pipeline.store.layout import FORMAT_VERSION
+from fdtlearn.pipeline.store.schedule import Schedule
+from fdtlearn.settings import Settings
+
+
+def describe_method(name: str, settings: Settings) -> dict[str, Any]:
+    """The part of the provenance that does not depend on files."""
+    return {
+        "format_version": FORMAT_VERSION,
+        "name": name,
+        "versions": versions(),
+        "code": code_fingerprint(),
+        "settings": settings.model_dump(mode="json"),
+    }
+
+
+def build_manifest(
+    path: Path, out: Path, tables_only: bool, detail: Sequence[str]
+) -> dict[str, Any]:
+    """Validate the study at `path`. The manifest's `provenance` is published with the results."""
+    study = load_study(path)
+    presentation = study.presentation.model_dump(mode="json")
+    presentation["detail"] = list(dict.fromkeys([*detail, *(presentation["detail"] or ())]))
+    provenance = describe_method(study.name, study.settings) | {
+        "inputs": hash_inputs(study, path),
+        "presentation": presentation,
+        "tables_only": tables_only,
+    }
+    manifest = {"study": str(path.absolute()), "provenance": provenance}
+    # A misnamed signal should not wait in a cluster's queue to be found.
+    if study.rows and not Schedule(out, manifest).ingested:
+        from fdtlearn.ingest.assemble.subjects import check_signals
+
+        check_signals(study)
+    return manifest
+
+
+def hash_inputs(study: Study, path: Path) -> dict[str, str]:
+    """SHA-256 by name relative to the study, so that a study can move with its results."""
+    folder = path if path.is_dir() else path.parent
+    return {os.path.relpath(file, folder): file_hash(file) for file in sorted(study.input_files)}

@@ -1,0 +1,148 @@
+"""The jobs of a run, each named by a digest of all that its result depends on.
+
+A job whose folder is complete never needs redoing, and one that changed has a new name.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from fdtlearn.files import read_json
+from fdtlearn.pipeline.store.digests import digest
+from fdtlearn.pipeline.store.layout import (
+    CURVES,
+    ESTIMATE_TABLES,
+    MANIFEST,
+    REFERENCE_TABLES,
+    STORE,
+    table_file,
+)
+
+# Starting a job costs as much as fitting a few subjects, which sets the size of a batch.
+BATCH_SUBJECTS = 64
+BATCH_SAMPLES = 12_000_000
+
+SUBJECT_TABLES = ("summary", "conditions", "checks", *CURVES)
+# What each stage writes in its folder. Ingest comes first: its index vouches for the traces.
+STAGE_FILES = {
+    "ingest": ["index.json"],
+    "estimate": [f"{name}.parquet" for name in SUBJECT_TABLES],
+    "pool": [*map(table_file, ESTIMATE_TABLES + CURVES), "references.json"],
+    "reference": ["run.json"],
+    "compare": [*map(table_file, REFERENCE_TABLES)],
+    "report": ["files.json"],
+}
+
+
+class StoredSubject(NamedTuple):
+    """One subject in one group, and the names of its two files in the store's traces/."""
+
+    subject: str
+    group: str
+    samples: int
+    stimuli: str
+    responses: str
+
+
+def label_order(group: str, subject: str) -> list[object]:
+    """Sorts cell2 before cell10, so that tables do not depend on the order of the input."""
+    key: list[object] = []
+    for label in (group, subject):
+        parts = re.split("([0-9]+)", label)
+        key += [[part.zfill(40) if i % 2 else part for i, part in enumerate(parts)], label]
+    return key
+
+
+def split_batches(entries: list[StoredSubject], depth: int = 0) -> Iterator[list[StoredSubject]]:
+    """Halve by the next bit of each name's hash, so that a new subject changes only its batch."""
+    small = len(entries) <= BATCH_SUBJECTS and sum(e.samples for e in entries) <= BATCH_SAMPLES
+    if small or len({entry.subject for entry in entries}) == 1:
+        yield from [entries] if entries else []
+        return
+    for bit in (0, 1):
+        half = [entry for entry in entries if int(digest(entry.subject), 16) >> depth & 1 == bit]
+        yield from split_batches(half, depth + 1)
+
+
+def stage_files(out: Path, stage: str, name: str = "{digest}") -> list[str]:
+    return [str(out / STORE / stage / name / file) for file in STAGE_FILES[stage]]
+
+
+class Schedule:
+    """Job names for the manifest in `out`. Later stages are known once earlier ones finish."""
+
+    def __init__(self, out: Path, manifest: dict[str, Any] | None = None) -> None:
+        manifest = manifest or read_json(out / MANIFEST)
+        self.out = out
+        self.study = Path(manifest["study"])
+        self.provenance: dict[str, Any] = manifest["provenance"]
+        self.traces = out / STORE / "traces"
+        self._method = [self.provenance["code"], self.provenance["settings"]]
+
+    def folder(self, stage: str, name: str) -> Path:
+        return self.out / STORE / stage / name
+
+    @cached_property
+    def ingest(self) -> str:
+        return digest([self.provenance[key] for key in ("code", "name", "inputs")])
+
+    @cached_property
+    def entries(self) -> list[StoredSubject]:
+        index = read_json(self.folder("ingest", self.ingest) / "index.json")
+        return [StoredSubject(*row) for row in index]
+
+    @property
+    def ingested(self) -> bool:
+        return (self.folder("ingest", self.ingest) / "index.json").exists()
+
+    @cached_property
+    def batches(self) -> dict[str, list[StoredSubject]]:
+        return {digest(self._method, batch): batch for batch in split_batches(self.entries)}
+
+    def batch_traces(self, name: str) -> list[str]:
+        files = {file for entry in self.batches[name] for file in (entry.stimuli, entry.responses)}
+        return [str(self.traces / file) for file in sorted(files)]
+
+    @cached_property
+    def _unfitted(self) -> list[str]:
+        """The batches left to fit, largest first, as of the first time of asking."""
+        files = {name: stage_files(self.out, "estimate", name) for name in self.batches}
+        left = [name for name in files if not all(Path(file).exists() for file in files[name])]
+        return sorted(left, key=lambda name: -sum(entry.samples for entry in self.batches[name]))
+
+    def batch_threads(self, name: str, cores: int) -> int:
+        """One core each, but the batches of a last, unfilled round share out the idle cores."""
+        last_round = self._unfitted[len(self._unfitted) // cores * cores :]
+        return min(cores // len(last_round), len(self.batches[name])) if name in last_round else 1
+
+    @cached_property
+    def pool(self) -> str:
+        return digest(list(self.batches))
+
+    @cached_property
+    def references(self) -> dict[str, dict[str, Any]]:
+        """Each `protocol`, `learner`, `task` and `entry` to simulate, by its job's name."""
+        jobs = read_json(self.folder("pool", self.pool) / "references.json")
+        return {
+            digest(self._method, job["learner"], job["task"], job["entry"]): job for job in jobs
+        }
+
+    @cached_property
+    def report(self) -> str:
+        return digest(self.pool, self.provenance)
+
+    def jobs(self) -> dict[str, list[str]]:
+        """The name of every job, by stage."""
+        jobs = {"ingest": [self.ingest], "estimate": list(self.batches), "pool": [self.pool]}
+        if self.provenance["tables_only"]:
+            return jobs
+        references = list(self.references)
+        return jobs | {"reference": references, "compare": [self.pool], "report": [self.report]}
+
+    def tables(self) -> dict[str, Path]:
+        """Where each finished table lies in the store, by its name in the results folder."""
+        stages = ["pool"] if self.provenance["tables_only"] else ["pool", "compare"]
+        files = [Path(file) for stage in stages for file in stage_files(self.out, stage, self.pool)]
+        return {file.name: file for file in files if file.suffix != ".json"}

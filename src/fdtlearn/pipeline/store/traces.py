@@ -1,0 +1,93 @@
+"""Subjects on disk between jobs, in files named by their content.
+
+Stimuli have a file of their own, so a thousand cells that saw one stimulus store it once.
+"""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from fdtlearn.files import atomic_path
+from fdtlearn.pipeline.store.schedule import StoredSubject
+from fdtlearn.traces import Array, Condition, Subject, Trial
+
+
+class _Packer:
+    """Lays distinct arrays end to end."""
+
+    def __init__(self) -> None:
+        self.arrays: list[Array] = []
+        self.spans: dict[str, tuple[int, int]] = {}
+        self.size = 0
+
+    def add(self, values: Array) -> tuple[int, int]:
+        values = np.ascontiguousarray(values, dtype=np.float64)
+        key = hashlib.sha256(values.data).hexdigest()
+        if key not in self.spans:
+            self.arrays.append(values)
+            self.spans[key] = (self.size, self.size + values.size)
+            self.size += values.size
+        return self.spans[key]
+
+    def save(self, folder: Path, layout: str = "") -> str:
+        name = hashlib.sha256("".join([layout, *self.spans]).encode()).hexdigest()[:32] + ".npz"
+        if not (folder / name).exists():
+            values = np.concatenate([np.empty(0), *self.arrays])
+            with atomic_path(folder / name) as partial:
+                np.savez(partial, values=values, layout=np.bytes_(layout))
+        return name
+
+
+def save_subject(subject: Subject, folder: Path) -> StoredSubject:
+    stimuli, responses = _Packer(), _Packer()
+
+    def trial_layout(trial: Trial) -> list[tuple[int, int] | None]:
+        observed = None if trial.observed is None else stimuli.add(trial.observed)
+        return [stimuli.add(trial.stimulus), responses.add(trial.response), observed]
+
+    conditions = [
+        vars(condition) | {"trials": [trial_layout(trial) for trial in condition.trials]}
+        for condition in subject.conditions
+    ]
+    layout = json.dumps(vars(subject) | {"conditions": conditions}, default=_plain)
+    files = stimuli.save(folder), responses.save(folder, layout)
+    return StoredSubject(subject.name, subject.group, responses.size, *files)
+
+
+def _plain(value: Any) -> object:
+    return value.item() if isinstance(value, np.generic) else dict(value)
+
+
+def load_subjects(entries: Iterable[StoredSubject], folder: Path) -> Iterator[Subject]:
+    """One at a time. Equal stimuli come back as one array, within a subject and between them."""
+    loaded, stimuli = "", _Unpacker(np.empty(0))
+    for entry in entries:
+        if entry.stimuli != loaded:
+            with np.load(folder / entry.stimuli) as file:
+                loaded, stimuli = entry.stimuli, _Unpacker(file["values"])
+        with np.load(folder / entry.responses) as file:
+            responses, layout = _Unpacker(file["values"]), json.loads(file["layout"].item())
+        conditions = (_condition(fields, stimuli, responses) for fields in layout["conditions"])
+        yield Subject(**layout | {"conditions": tuple(conditions)})
+
+
+class _Unpacker:
+    def __init__(self, values: Array) -> None:
+        self.values = values
+        self.arrays: dict[tuple[int, int], Array] = {}
+
+    def get(self, start: int, stop: int) -> Array:
+        return self.arrays.setdefault((start, stop), self.values[start:stop])
+
+
+def _condition(fields: dict[str, Any], stimuli: _Unpacker, responses: _Unpacker) -> Condition:
+    trials = tuple(
+        Trial(stimuli.get(*stimulus), responses.get(*response), observed and stimuli.get(*observed))
+        for stimulus, response, observed in fields["trials"]
+    )
+    return replace(Condition(**fields), trials=trials)

@@ -1,0 +1,52 @@
+"""One column order and one set of types for each result table, however it was made."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+
+from fdtlearn.files import read_tsv
+from fdtlearn.pipeline.tables.columns import COLUMNS, TEXT_COLUMNS
+
+TEXT = TEXT_COLUMNS | {"learner", "settings"}
+_FLAGS = {"failed", "paired", "nearest", "separates", "agrees"}
+_COUNTS = {"n_subjects", "n_pooled", "n_trials", "n_samples"}
+
+_COLUMNS = {
+    "references": (
+        "protocol learner nu nu_low nu_high verdict reason delta_ratio distance nearest separates "
+        "settings inverse_nu inverse_nu_se"
+    ).split(),
+    "reference_conditions": (
+        "protocol learner condition drive delta_rms delta_rms_low delta_rms_high learning_rate"
+    ).split(),
+    "reference_distances": "protocol group learner distance nearest agrees".split(),
+    **COLUMNS,
+}
+
+
+def typed(name: str, table: pd.DataFrame | None = None) -> pd.DataFrame:
+    """The table with all its columns, which fills in those that an earlier version lacked."""
+    table = pd.DataFrame() if table is None else table.reset_index(drop=True)
+    known = _COLUMNS[name]
+    table = table.reindex(columns=known + [column for column in table if column not in known])
+    return table.assign(**{column: _typed(column, table[column]) for column in table})
+
+
+def read_table(path: Path) -> pd.DataFrame:
+    return typed(path.stem, read_tsv(path, TEXT))
+
+
+def stacked(name: str, parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    filled = [typed(name, part) for part in parts if len(part)]
+    return typed(name, pd.concat(filled) if filled else None)
+
+
+def _typed(name: str, column: pd.Series) -> pd.Series:
+    if name in TEXT or (len(column) and pd.api.types.infer_dtype(column) == "string"):
+        return column.astype(object).where(column.notna(), "").astype(str)
+    if name in _FLAGS or pd.api.types.is_bool_dtype(column):
+        return column.astype("boolean" if column.isna().any() else bool)
+    if name in _COUNTS and column.notna().all():
+        return column.astype("int64")
+    return column.astype("float64")

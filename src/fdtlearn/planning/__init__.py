@@ -1,0 +1,1 @@
+"""What to record, and the chance that it settles the class."""

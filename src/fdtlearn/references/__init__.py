@@ -1,0 +1,1 @@
+"""Learners of known class, run on a study's own stimuli."""

@@ -1,0 +1,110 @@
+"""Which reference is nearest to each group, and whether a protocol can tell nested from QFT.
+
+The references' error is matched to the subjects', so what is left to compare is how it grows
+with the drive: 1/ν, as each reads on the protocol.
+"""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from fdtlearn.estimate.exponent.classes import UNDETERMINED
+from fdtlearn.estimate.measured import Measured
+
+REFERENCE_LEARNERS = ("nested", "qft", "kalman", "delta-rule")
+MAX_PROTOCOLS = 6
+# The reasons that no failed check stands behind.
+READABLE = ("clear", "imprecise")
+# Distances that differ by less are a tie. The band of ν = 2 is about this wide on either side.
+_LEAST_GAP = 0.05
+
+Row = dict[str, Any]
+
+
+def compare_references(
+    runs: Mapping[str, Mapping[str, Row]], summary: pd.DataFrame, groups: pd.DataFrame
+) -> dict[str, pd.DataFrame]:
+    """The reference tables, from `runs[protocol][learner]` and the study's own results."""
+    readable = groups[groups["reason"].isin(READABLE) & (groups["verdict"] != "mixed")]
+    rows, curves, distances = [], [], []
+    for protocol in sorted(set(summary["protocol"]) - {""}, key=lambda name: int(name[1:])):
+        if protocol not in runs:
+            rows += _not_simulated(protocol)
+            continue
+        readings = {name: inverse_nu_of(runs[protocol][name]["row"]) for name in REFERENCE_LEARNERS}
+        separates = not _agree(readings["nested"], readings["qft"])
+        members = summary.loc[summary["protocol"] == protocol, "group"]
+        found = [
+            {"protocol": protocol, "group": group["group"]} | row
+            for group in readable[readable["group"].isin(members)].to_dict("records")
+            for row in _distances(inverse_nu_of(group), readings, separates)
+        ]
+        distances += found
+        for learner in REFERENCE_LEARNERS:
+            run, label = runs[protocol][learner], {"protocol": protocol, "learner": learner}
+            own = [row for row in found if row["learner"] == learner]
+            overall = {
+                "distance": sum(row["distance"] for row in own) / len(own) if own else math.nan,
+                "nearest": sum(row["nearest"] for row in own) == members.nunique(),
+                "separates": separates,
+            }
+            rows.append(label | run["row"] | overall)
+            curves += [label | row for row in run["conditions"]]
+    return {
+        "references": pd.DataFrame(rows),
+        "reference_conditions": pd.DataFrame(curves),
+        "reference_distances": pd.DataFrame(distances),
+    }
+
+
+def inverse_nu_of(row: Mapping[str, Any]) -> Measured:
+    """1/ν of a result row, with the normal error that gives the same interval."""
+    value, low = row.get("inverse_nu", math.nan), row.get("nu_low", math.nan)
+    if not (math.isfinite(value) and low > 0):
+        return Measured()
+    # An interval that lies wholly below 1/ν = 0 leaves no trace in ν.
+    margin = 1 / low - value if math.isfinite(low) else 0.0
+    return Measured(value, max(margin / Measured(0, 1).margin, row["inverse_nu_se"]))
+
+
+def _agree(first: Measured, second: Measured) -> bool:
+    """Whether the difference is within its 95% error, or is not known."""
+    return not abs(first.value - second.value) > math.hypot(first.margin, second.margin)
+
+
+def _distances(subjects: Measured, readings: Mapping[str, Measured], separates: bool) -> list[Row]:
+    # The rms distance to one simulated learner, so that an erratic one is not nearest by luck.
+    distances = {
+        learner: math.hypot(reading.value - subjects.value, reading.error)
+        for learner, reading in readings.items()
+        if math.isfinite(reading.value + subjects.value)
+    }
+    reach = min(distances.values(), default=0.0) + max(subjects.margin, _LEAST_GAP)
+    nearest = {learner for learner, distance in distances.items() if distance <= reach}
+    if not separates and nearest & {"nested", "qft"}:
+        nearest |= {"nested", "qft"}
+    return [
+        {
+            "learner": learner,
+            "distance": distance,
+            "nearest": learner in nearest,
+            "agrees": _agree(subjects, readings[learner]),
+        }
+        for learner, distance in distances.items()
+    ]
+
+
+def _not_simulated(protocol: str) -> list[Row]:
+    why = (
+        f"Only the {MAX_PROTOCOLS} protocols with the most subjects are simulated. "
+        "To compare these subjects, run them as a study of their own."
+        if int(protocol[1:]) > MAX_PROTOCOLS
+        else "These subjects have no measured error that a reference could be matched to."
+    )
+    row = {"verdict": UNDETERMINED, "reason": "not-simulated", "settings": why}
+    return [
+        {"protocol": protocol, "learner": learner, "nearest": False, "separates": False} | row
+        for learner in REFERENCE_LEARNERS
+    ]

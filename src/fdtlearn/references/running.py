@@ -1,0 +1,102 @@
+"""Reference learners: shown a protocol's own stimuli, and read by the ordinary estimator.
+
+Tasks and runs are plain JSON, so that the workflow can cache and move them.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fdtlearn.estimate.exponent.classes import UNDETERMINED, classify
+from fdtlearn.estimate.measured import Measured, nu_interval
+from fdtlearn.estimate.subjects.estimating import Estimate, estimate_subject
+from fdtlearn.references.comparison import (
+    MAX_PROTOCOLS,
+    READABLE,
+    REFERENCE_LEARNERS,
+    compare_references,
+    inverse_nu_of,
+)
+from fdtlearn.references.protocols import relative_error
+from fdtlearn.references.stimuli import excerpt
+from fdtlearn.references.subjects import simulate_reference
+from fdtlearn.settings import Settings
+from fdtlearn.traces import Subject, generator_for
+
+__all__ = ["REFERENCE_LEARNERS", "compare_references", "reference_task", "run_reference"]
+
+# Δ/Σ is rounded to powers of this, so that one more subject seldom asks for a new simulation.
+_ERROR_STEP = 1.05
+_CURVE = ("drive", "delta_rms", "delta_rms_low", "delta_rms_high", "learning_rate")
+
+
+def reference_task(
+    protocol: str, conditions: pd.DataFrame, group_conditions: pd.DataFrame
+) -> dict[str, Any] | None:
+    """Whose stimuli to use and which error to match, from the conditions of a protocol's subjects.
+
+    None if the protocol is not among the largest, or its subjects have no error.
+    """
+    # Where single records are too short for a fit, the group's mean response knows the error.
+    pooled = group_conditions[group_conditions["group"].isin(conditions["group"])]
+    error = relative_error(pooled if len(pooled) else conditions)
+    if int(protocol.removeprefix("P")) > MAX_PROTOCOLS or math.isnan(error):
+        return None
+    (group, subject), rows = next(iter(conditions.groupby(["group", "subject"], sort=True)))
+    return {
+        "subject": subject,
+        "group": group,
+        "conditions": sorted(rows["condition"]),
+        "relative_error": _ERROR_STEP ** round(math.log(error, _ERROR_STEP)),
+    }
+
+
+def run_reference(
+    learner: str, task: dict[str, Any], subject: Subject, settings: Settings
+) -> dict[str, Any]:
+    """What `learner` reads on the task's stimuli: its `row` of references, and its `conditions`."""
+    wanted = [each for each in subject.conditions if each.name in task["conditions"]]
+    conditions, shortened = excerpt(wanted, task["relative_error"])
+    rng = generator_for(settings.seed, "reference", learner)
+    runs, description = simulate_reference(learner, conditions, task["relative_error"], rng)
+    # A delay that the user rules out for the subjects may still be this learner's one step.
+    settings = settings.model_copy(update={"max_delay": None})
+    estimates = [
+        # The kind is declared, so there is one estimate.
+        estimate_subject(Subject(learner, tuple(run)), settings)[0]
+        for run in runs
+    ]
+    curves = pd.DataFrame([row for estimate in estimates for row in estimate.conditions])
+    curves = curves.reindex(columns=["condition", "sigma", *_CURVE])
+    row = _reading(estimates) | {
+        "delta_ratio": relative_error(curves),
+        "settings": f"{description}.{shortened}",
+    }
+    means = curves.groupby("condition", sort=False)[list(_CURVE)].mean()
+    return {"row": row, "conditions": means.reset_index().to_dict("records")}
+
+
+def _reading(estimates: list[Estimate]) -> dict[str, Any]:
+    """The mean over seeds. Its interval is one subject's, widened by the spread between seeds."""
+    each = [inverse_nu_of(estimate.row) for estimate in estimates]
+    each = [one for one in each if math.isfinite(one.value)]
+    reading = Measured()
+    if each:
+        values = [one.value for one in each]
+        spread = np.std(values, ddof=1) if len(each) > 1 else 0.0
+        error = math.hypot(np.mean([one.error for one in each]), spread)
+        reading = Measured(float(np.mean(values)), error)
+    failed = [estimate.reason for estimate in estimates if estimate.reason not in READABLE]
+    if len(failed) > len(estimates) / 2:
+        verdict, reason = UNDETERMINED, max(failed, key=failed.count)
+    else:
+        verdict = classify(reading)
+        reason = "imprecise" if verdict == UNDETERMINED else "clear"
+    return dict(zip(("nu", "nu_low", "nu_high"), nu_interval(reading), strict=True)) | {
+        "verdict": verdict,
+        "reason": reason,
+        "inverse_nu": reading.value,
+        "inverse_nu_se": reading.error,
+    }

@@ -1,0 +1,34 @@
+"""A claim is one measured figure, with the range in which it must lie."""
+
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Claim:
+    claim: str
+    expected: float
+    measured: float
+    low: float
+    high: float
+
+    @property
+    def holds(self) -> bool:
+        return self.low <= self.measured <= self.high
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """The claims of one part, and the table behind each of its figures, by the figure's name."""
+
+    claims: list[Claim]
+    curves: dict[str, pd.DataFrame] = field(default_factory=dict)
+
+
+def between(claim: str, measured: float, expected: float, low: float, high: float) -> Claim:
+    return Claim(claim, float(expected), float(measured), float(low), float(high))
+
+
+def near(claim: str, measured: float, expected: float, tolerance: float) -> Claim:
+    return between(claim, measured, expected, expected - tolerance, expected + tolerance)

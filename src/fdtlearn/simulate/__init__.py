@@ -1,0 +1,1 @@
+"""Stimuli, simulated subjects and their read-outs."""

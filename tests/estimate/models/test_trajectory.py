@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+from scipy.integrate import solve_ivp
+from support.plain_fit import plain_nu
+from support.tracking import cell, estimate, targets
+
+from fdtlearn.estimate.models import readout
+from fdtlearn.estimate.models.dynamics import follow
+from fdtlearn.simulate.trackers import Langevin
+
+
+def followed(shown, rate, order):
+    out = np.empty((4, len(shown)))
+    follow(shown, np.array([0, len(shown)]), rate, order, 1.0, 0.0, out)
+    return out[0]
+
+
+@pytest.mark.parametrize("order", [0.8, 1, 1.5, 3])
+def test_each_step_solves_the_differential_equation(order):
+    shown = np.random.default_rng(0).normal(size=12)
+
+    def slope(time, x, target):
+        return -0.3 * np.sign(x - target) * np.abs(x - target) ** (2 * order - 1)
+
+    expected = [shown[0]]
+    for target in shown[:-1]:
+        solved = solve_ivp(slope, (0, 1), expected[-1:], args=(target,), rtol=1e-9, atol=1e-11)
+        expected.append(solved.y[0, -1])
+    assert followed(shown, 0.3, order) == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize("order", [1, 2, 4])
+def test_long_records_read_the_same_steps_from_a_table(order):
+    shown = np.cumsum(np.random.default_rng(1).normal(size=3000)) / 4
+    exact = followed(shown[:400], 0.1, order)
+    assert followed(shown, 0.1, order)[:400] == pytest.approx(exact, abs=1e-3)
+
+
+@pytest.mark.parametrize("curve_first", [False, True])
+def test_every_derivative_matches_finite_differences(curve_first):
+    rng = np.random.default_rng(2)
+    shown, starts = np.cumsum(rng.normal(size=300)) / 8, np.array([0, 120, 300])
+    drift = rng.normal(size=(readout.DRIFT_TERMS, 300))
+    spline = rng.normal(size=(len(readout.KNOT_QUANTILES), 3)) / 2
+    point = rng.uniform(0.05, 0.3, readout.ROWS)
+    for row, value in {
+        readout.LOG_RATE: -1.5,
+        readout.ORDER: 1.7,
+        readout.LOG_ADAPTATION_TIME: 2.5,
+        readout.LAG: 2.0,
+        readout.DELAY: 1.3,
+        readout.GAIN: -1.4,
+    }.items():
+        point[row] = value
+
+    def predict(parameters):
+        free = np.ones(readout.ROWS, bool)
+        return readout.predict(
+            parameters, free, shown, starts, 0.7, 0.5, drift, spline, curve_first
+        )
+
+    derivatives = predict(point)
+    for row, nudge in list(enumerate(1e-6 * np.eye(readout.ROWS)))[1:]:
+        expected = (predict(point + nudge)[0] - predict(point - nudge)[0]) / 2e-6
+        assert derivatives[row] == pytest.approx(expected, abs=1e-5), f"row {row}"
+
+
+@pytest.mark.parametrize("tracker", [Langevin(2, "error"), Langevin(3, "context")])
+def test_the_fit_agrees_with_a_plain_scipy_one(tracker):
+    subject = cell(tracker, targets(duration=30, repeats=1), noise=0.01, delay=0.04)
+    assert estimate(subject).nu == pytest.approx(plain_nu(subject), rel=0.03)

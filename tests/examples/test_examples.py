@@ -1,0 +1,48 @@
+"""Fetching public recordings, from a server on this computer."""
+
+import shutil
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from fdtlearn.errors import InputError
+from fdtlearn.examples import public as examples
+from fdtlearn.ingest.assemble.opening import load_study
+
+PINNED = "payampiray/stovol-learning/71121dc4ca34aee35c619a6e9cb380a18d0411e3/experiment1"
+
+
+@pytest.fixture
+def served(tmp_path, monkeypatch):
+    """The place of the bucket data on the server."""
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path / "server")
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        monkeypatch.setattr(examples, "HOST", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setenv("FDTLEARN_CACHE", str(tmp_path / "cache"))
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        (tmp_path / "server" / PINNED).mkdir(parents=True)
+        yield tmp_path / "server" / PINNED / "data.mat"
+        server.shutdown()
+
+
+def test_a_download_is_credited_and_cached(served, shared, tmp_path):
+    shutil.copyfile(shared / "recordings/bucket/data.mat", served)
+    examples.write_public_example("bucket", tmp_path / "first")
+    served.unlink()
+    shown = load_study(examples.write_public_example("bucket", tmp_path / "second")).presentation
+    assert "Piray" in shown.credit
+    assert shown.licence == "GPL-3.0"
+
+
+@pytest.mark.parametrize("content", [None, b"another file"])
+def test_a_missing_or_changed_file_writes_nothing(content, served, tmp_path):
+    if content:
+        served.write_bytes(content)
+    with pytest.raises(InputError, match="--from"):
+        examples.write_public_example("bucket", tmp_path / "study")
+    with pytest.raises(InputError, match="SHA-256" if content else "lacks"):
+        examples.write_public_example("bucket", tmp_path / "study", served.parent)
+    assert not (tmp_path / "study").exists()

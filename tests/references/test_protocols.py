@@ -1,0 +1,40 @@
+import numpy as np
+import pandas as pd
+
+from fdtlearn.references.protocols import assign_protocols
+
+
+def rows(subject, error=0.2, drives=(1, 4, 16), kind="diffusing", n_samples=1000):
+    return pd.DataFrame(
+        {"subject": subject, "group": "all", "kind": kind, "drive": drives, "step": 0.02}
+    ).assign(sigma=2.0, delta_rms=2.0 * error, n_samples=n_samples)
+
+
+def protocols(*tables):
+    return assign_protocols(pd.concat(tables)).set_index("subject")["protocol"].to_dict()
+
+
+def test_like_subjects_share_and_unlike_ones_do_not():
+    found = protocols(
+        rows("a"),
+        rows("b", error=0.23, drives=(17, 1.1, 4)),
+        rows("no error", error=np.nan),
+        rows("worse", error=0.5),
+        rows("faster", drives=(2, 8, 32)),
+        rows("sine", kind="sine"),
+        rows("longer", n_samples=3000),
+        rows("fewer", drives=(1, 4)),
+    )
+    assert [name for name in sorted(found) if found[name] == "P1"] == ["a", "b", "no error"]
+    assert len(set(found.values())) == 6
+
+
+def test_the_order_of_rows_does_not_matter():
+    rng = np.random.default_rng(0)
+    table = pd.concat(rows(f"s{i}", error=rng.lognormal(-2, 0.5)) for i in range(40))
+    assert protocols(table) == protocols(table.sample(frac=1, random_state=0))
+
+
+def test_missing_values_and_an_empty_table():
+    assert protocols(rows("still", np.nan, drives=(0, np.nan), kind=None)) == {"still": "P1"}
+    assert assign_protocols(rows("a").iloc[:0]).columns.tolist() == ["subject", "group", "protocol"]

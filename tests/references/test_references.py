@@ -1,0 +1,56 @@
+import numpy as np
+import pandas as pd
+import pytest
+from support.tracking import cell
+
+from fdtlearn.references.comparison import compare_references
+from fdtlearn.references.running import run_reference
+from fdtlearn.settings import Settings
+from fdtlearn.simulate.stimuli import Course, draw_targets
+from fdtlearn.simulate.trackers import Langevin
+
+
+@pytest.mark.parametrize(
+    ("learner", "nu", "tolerance"),
+    [("delta-rule", 1, 0.01), ("kalman", 2, 0.05), ("nested", 2, 0.2)],
+)
+def test_a_reference_reads_its_nu_though_conditions_differ_in_step(learner, nu, tolerance):
+    steps = {(0.25, 8): 0.08, (0.5, 8): 0.04, (0.5, 2): 0.02, (1, 2): 0.01}
+    shown = [draw_targets([Course("ou", *drive)], 3000 * dt, dt)[0] for drive, dt in steps.items()]
+    subject = cell(Langevin(1), shown)
+    task = {"conditions": [each.name for each in subject.conditions], "relative_error": 0.25}
+    row = run_reference(learner, task, subject, Settings())["row"]
+    assert row["nu"] == pytest.approx(nu, abs=tolerance)
+    assert row["delta_ratio"] == pytest.approx(0.25, rel=0.1)
+
+
+def reading(nu, error):
+    low = 1 / (1 / nu + 1.96 * error)
+    return {"inverse_nu": 1 / nu, "inverse_nu_se": error, "nu_low": low, "reason": "clear"}
+
+
+def compared(subjects, error, verdict="qft"):
+    read = {"nested": 2.05, "qft": 3.1, "kalman": 1.6, "delta-rule": 1}
+    runs = {name: {"row": reading(nu, error), "conditions": []} for name, nu in read.items()}
+    summary = pd.DataFrame({"protocol": ["P1", "P7"], "group": ["a", "b"]})
+    groups = pd.DataFrame([reading(subjects, 0.005) | {"group": "a", "verdict": verdict}])
+    return compare_references({"P1": runs}, summary, groups)["references"]
+
+
+def test_the_nearest_reference_is_named_where_the_protocol_separates_them():
+    table = compared(3, error=0.01)
+    assert list(table.loc[table["nearest"], "learner"]) == ["qft"]
+    assert list(table["separates"]) == [True] * 4 + [False] * 4
+    assert set(table.loc[table["protocol"] == "P7", "reason"]) == {"not-simulated"}
+
+
+def test_nested_and_qft_tie_where_it_does_not():
+    table = compared(3, error=0.08)
+    assert set(table.loc[table["nearest"], "learner"]) == {"nested", "qft"}
+    assert not table["separates"].any()
+
+
+def test_a_mixed_group_is_near_none():
+    table = compared(2, error=0.01, verdict="mixed")
+    assert not table["nearest"].any()
+    assert np.isnan(table["distance"]).all()

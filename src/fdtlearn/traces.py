@@ -10,18 +10,25 @@ from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 Kind = Literal["diffusing", "sine", "ramp", "smooth", "steps"]
+# `trace` is any read-out of the estimate, such as a firing rate; `estimate` is in stimulus units.
+ResponseKind = Literal["trace", "estimate", "choices"]
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
     """One evenly sampled run; the arrays have one length, and trials may share them.
 
-    `stimulus` and `observed` are finite. `response` is NaN where it is missing or masked.
+    `stimulus` is finite, and `response` is NaN where it is missing or masked. `observed` is finite,
+    except in a task in steps with a declared response, where NaN means that nothing was shown.
+    A choice is 1 for the option whose chance `stimulus` gives, and 0 for the other. `reward` is
+    what the chosen option paid. `order` is the trial's place in the subject's recording, from 1.
     """
 
     stimulus: Array
     response: Array
     observed: Array | None = None
+    reward: Array | None = None
+    order: int | None = None
 
     @property
     def shown(self) -> Array:
@@ -52,6 +59,8 @@ class Subject:
     """One cell, animal or person in one group: the unit that gets a ν.
 
     `cautions` maps the code of each warning from ingest to a sentence for the user.
+    `response_kind` is None where the study does not say. `in_steps` says that time counts the
+    steps of a task.
     """
 
     name: str
@@ -59,6 +68,8 @@ class Subject:
     group: str = "all"
     animal: str | None = None
     cautions: Mapping[str, str] = field(default_factory=dict)
+    response_kind: ResponseKind | None = None
+    in_steps: bool = False
 
 
 def generator_for(seed: int, *names: str) -> np.random.Generator:

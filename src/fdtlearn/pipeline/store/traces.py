@@ -46,9 +46,11 @@ class _Packer:
 def save_subject(subject: Subject, folder: Path) -> StoredSubject:
     stimuli, responses = _Packer(), _Packer()
 
-    def trial_layout(trial: Trial) -> list[tuple[int, int] | None]:
+    def trial_layout(trial: Trial) -> list[object]:
+        reward = None if trial.reward is None else responses.add(trial.reward)
         observed = None if trial.observed is None else stimuli.add(trial.observed)
-        return [stimuli.add(trial.stimulus), responses.add(trial.response), observed]
+        stimulus, response = stimuli.add(trial.stimulus), responses.add(trial.response)
+        return [stimulus, response, observed, reward, trial.order]
 
     conditions = [
         vars(condition) | {"trials": [trial_layout(trial) for trial in condition.trials]}
@@ -87,7 +89,13 @@ class _Unpacker:
 
 def _condition(fields: dict[str, Any], stimuli: _Unpacker, responses: _Unpacker) -> Condition:
     trials = tuple(
-        Trial(stimuli.get(*stimulus), responses.get(*response), observed and stimuli.get(*observed))
-        for stimulus, response, observed in fields["trials"]
+        Trial(
+            stimuli.get(*stimulus),
+            responses.get(*response),
+            observed and stimuli.get(*observed),
+            reward and responses.get(*reward),
+            order,
+        )
+        for stimulus, response, observed, reward, order in fields["trials"]
     )
     return replace(Condition(**fields), trials=trials)

@@ -1,16 +1,68 @@
-"""The one way that inner loops are compiled."""
+"""The one way that inner loops are compiled, and kept between runs."""
 
+import hashlib
+import re
+import sys
 from collections.abc import Callable
-from typing import TypeVar, cast
+from functools import cache
+from importlib.util import resolve_name
+from pathlib import Path
+from typing import Any, TypeVar, cast
 
 import numba
 
 Function = TypeVar("Function", bound=Callable)
 
 # Reordering sums lets loops vectorise. NaN and infinity keep their meaning.
-_RELAXED = {"reassoc", "contract", "arcp", "nsz"}
+_OPTIONS: dict[str, Any] = {
+    "error_model": "numpy",
+    "fastmath": {"reassoc", "contract", "arcp", "nsz"},
+}
+# Far quicker than parsing, and a false match only adds a file to the digest.
+_IMPORT = re.compile(r"^[ \t]*(?:from +([\w.]+) +)?import +(\([^)]*\)|.*)", re.MULTILINE)
 
 
 def compiled(function: Function) -> Function:
-    """Compile on first call, and cache beside the source or, if that is read-only, per user."""
-    return cast(Function, numba.njit(function, cache=True, error_model="numpy", fastmath=_RELAXED))
+    """Compile on first call. Cache beside the source, else per user, else not at all.
+
+    Machine code has the functions and constants of other files built in, yet numba watches only
+    the function's own file. It files the code under the function's name, so the name gets a
+    digest of all the source that the function can reach.
+    """
+    function.__qualname__ += f"_{_source_digest(function.__module__)}"
+    try:
+        return cast(Function, numba.njit(function, cache=True, **_OPTIONS))
+    except RuntimeError:
+        return cast(Function, numba.njit(function, **_OPTIONS))
+
+
+@cache
+def _source_digest(module: str) -> str:
+    """Of a module and all that it imports from its own package, directly or not."""
+    package = module.partition(".")[0]
+    folders = getattr(sys.modules.get(package), "__path__", None)
+    sources: dict[str, bytes] = {}
+    waiting = [module] if folders else []
+    while folders and waiting:
+        name = waiting.pop()
+        if name not in sources and name.partition(".")[0] == package:
+            sources[name], imports = _read_module(name, folders[0])
+            waiting += imports
+    return hashlib.sha256(b"\0".join(sources[name] for name in sorted(sources))).hexdigest()[:12]
+
+
+@cache
+def _read_module(name: str, package_folder: str) -> tuple[bytes, list[str]]:
+    """The source, empty if `name` is no module, and each imported name that may be a module."""
+    stem = Path(package_folder, *name.split(".")[1:])
+    is_package = stem.is_dir()
+    path = stem / "__init__.py" if is_package else stem.with_suffix(".py")
+    source = path.read_bytes() if path.is_file() else b""
+    imports = []
+    for origin, listed in _IMPORT.findall(source.decode()):
+        names = re.findall(r"\w[\w.]*", listed)
+        if origin:
+            origin = resolve_name(origin, name if is_package else name.rpartition(".")[0])
+            names = [origin, *(f"{origin}.{each}" for each in names)]
+        imports += names
+    return source, imports

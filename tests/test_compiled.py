@@ -1,0 +1,84 @@
+"""Compiled code is kept between runs, until any source that it was built from changes."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from fdtlearn import compiled
+
+FILES = {
+    "__init__.py": "",
+    "deep/__init__.py": "",
+    "deep/constants.py": "FACTOR = 2\n",
+    "deep/inner.py": """
+from fdtlearn.compiled import compiled
+from . import (
+    constants,
+)
+
+@compiled
+def scale(x):
+    return constants.FACTOR * x
+""",
+    "outer.py": """
+from fdtlearn.compiled import compiled
+from lab.deep.inner import scale
+
+@compiled
+def total(x):
+    return scale(x) + 1
+""",
+    "unrelated.py": "from lab.outer import total\n",
+}
+CALL = "from lab.unrelated import total; print(total(10), sum(total.stats.cache_hits.values()))"
+
+
+@pytest.fixture
+def package(tmp_path):
+    for name, text in FILES.items():
+        (tmp_path / "lab" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "lab" / name).write_text(text)
+    return tmp_path / "lab"
+
+
+def result_and_hits(package, **environment):
+    inherited = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
+    printed = subprocess.check_output(
+        [sys.executable, "-B", "-c", CALL], cwd=package.parent, env=inherited | environment
+    )
+    return tuple(map(int, printed.split()))
+
+
+def test_only_an_edit_that_the_function_can_reach_compiles_it_again(package):
+    assert result_and_hits(package) == (21, 0)
+    (package / "unrelated.py").write_text(FILES["unrelated.py"] + "CHANGED = True\n")
+    assert result_and_hits(package) == (21, 1)
+    (package / "deep/constants.py").write_text("FACTOR = 3\n")
+    assert result_and_hits(package) == (31, 0)
+
+
+def test_it_runs_with_nowhere_to_keep_a_cache(package):
+    # A file in the folder's place stops even root.
+    for folder in (package, package / "deep"):
+        (folder / "__pycache__").touch()
+    nowhere = str(package / "__pycache__" / "home")
+    assert result_and_hits(package, HOME=nowhere, XDG_CACHE_HOME=nowhere) == (21, 0)
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "import lab.deep.constants",
+        "import os, lab.deep.constants as c",
+        "from lab.deep import constants",
+        "from lab.deep.constants import FACTOR as F",
+        "from .deep.constants import *",
+        "if True:\n    from lab.deep import (\n  inner,  # why\n  constants,\n)",
+    ],
+)
+def test_every_way_to_import_is_followed(package, statement):
+    (package / "outer.py").write_text(statement)
+    _, imports = compiled._read_module("lab.outer", str(package))
+    assert "lab.deep.constants" in imports

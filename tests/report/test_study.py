@@ -9,8 +9,8 @@ from support.runs import cells
 
 from fdtlearn import analyse
 from fdtlearn.report import study
-from fdtlearn.report.saving import SavedFigure
-from fdtlearn.report.style import plain_log_axes
+from fdtlearn.report.drawing.saving import SavedFigure
+from fdtlearn.report.drawing.style import plain_log_axes
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 

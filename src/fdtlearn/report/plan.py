@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 
 from fdtlearn.planning.planner import Plan
 from fdtlearn.planning.rig import Rig
-from fdtlearn.report.saving import save_figure
-from fdtlearn.report.style import GREY, MARKERS, VERDICT_COLOURS, figure_style, new_figure
+from fdtlearn.report.drawing.saving import save_figure
+from fdtlearn.report.drawing.style import GREY, MARKERS, VERDICT_COLOURS, figure_style, new_figure
 from fdtlearn.report.wording import counted, number
 
 

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 
 from fdtlearn.files import atomic_path
 from fdtlearn.ingest.study.schema import Presentation
-from fdtlearn.report.style import BLUE, INK, figure_style, fit_label, new_figure
+from fdtlearn.report.drawing.style import BLUE, INK, figure_style, fit_label, new_figure
 from fdtlearn.traces import Condition, Subject
 
 MOST_CONDITIONS = 8

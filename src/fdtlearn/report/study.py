@@ -7,22 +7,23 @@ from typing import Any
 from fdtlearn.estimate.exponent.classes import MEANINGS
 from fdtlearn.pipeline.store.layout import REPORT
 from fdtlearn.pipeline.tables.results import Results
-from fdtlearn.report import caveats, methods
-from fdtlearn.report.answer import answer, members_of, verdict_counts, without_empty_exponents
-from fdtlearn.report.cases import Case, Row, choose_cases, unknown_names
-from fdtlearn.report.contrasts import contrast_rows, contrast_sentence
+from fdtlearn.report.drawing.marks import Drawing
+from fdtlearn.report.drawing.saving import SavedFigure, save_figure
+from fdtlearn.report.drawing.style import figure_style
 from fdtlearn.report.figures.dynamics import draw_dynamics, is_mostly_noise
 from fdtlearn.report.figures.exponents import draw_exponents
 from fdtlearn.report.figures.groups import draw_groups
-from fdtlearn.report.figures.marks import Drawing
 from fdtlearn.report.figures.references import draw_references
 from fdtlearn.report.figures.scaling import draw_scaling
 from fdtlearn.report.figures.trajectories import draw_trajectories
 from fdtlearn.report.page import write_page
-from fdtlearn.report.protocols import LEARNER_NAMES, asymptotic_smoothness, protocols_of
-from fdtlearn.report.saving import SavedFigure, save_figure
-from fdtlearn.report.style import figure_style
-from fdtlearn.report.units import Units
+from fdtlearn.report.prose import methods
+from fdtlearn.report.prose.answer import answer, members_of, verdict_counts, without_empty_exponents
+from fdtlearn.report.prose.contrasts import contrast_rows, contrast_sentence
+from fdtlearn.report.prose.protocols import LEARNER_NAMES, asymptotic_smoothness, protocols_of
+from fdtlearn.report.reading import caveats
+from fdtlearn.report.reading.cases import Case, Row, choose_cases, unknown_names
+from fdtlearn.report.reading.units import Units
 
 # These keep the page readable, and under 10 MB. The result tables have every row.
 MOST_CARDS, MOST_PROTOCOLS, MOST_CONTRASTS, MOST_SUBJECTS = 4, 3, 300, 5000

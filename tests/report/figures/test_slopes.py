@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 from support.reports import copies, results_of
 
-from fdtlearn.report.cases import choose_cases
 from fdtlearn.report.figures.dynamics import draw_dynamics, is_mostly_noise
 from fdtlearn.report.figures.scaling import draw_scaling
-from fdtlearn.report.units import Units
+from fdtlearn.report.reading.cases import choose_cases
+from fdtlearn.report.reading.units import Units
 from fdtlearn.theory import diffusion_error, ramp_error
 
 

@@ -5,8 +5,7 @@ from collections.abc import Callable
 import pandas as pd
 from matplotlib.axes import Axes
 
-from fdtlearn.report.cases import Case
-from fdtlearn.report.figures.marks import (
+from fdtlearn.report.drawing.marks import (
     Drawing,
     draw_points,
     draw_slopes,
@@ -14,8 +13,9 @@ from fdtlearn.report.figures.marks import (
     plottable,
     widen,
 )
-from fdtlearn.report.style import FAINT, INK, NARROW, VERMILION, WIDE, new_figure
-from fdtlearn.report.units import Units
+from fdtlearn.report.drawing.style import FAINT, INK, NARROW, VERMILION, WIDE, new_figure
+from fdtlearn.report.reading.cases import Case
+from fdtlearn.report.reading.units import Units
 from fdtlearn.report.wording import decimals
 
 Painter = Callable[[Axes, pd.DataFrame, Case, Units], pd.DataFrame]

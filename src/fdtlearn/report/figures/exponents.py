@@ -7,9 +7,8 @@ from matplotlib.lines import Line2D
 
 from fdtlearn.estimate.exponent.classes import BANDS
 from fdtlearn.pipeline.tables.results import Results
-from fdtlearn.report.answer import members_of
-from fdtlearn.report.figures.marks import Drawing
-from fdtlearn.report.style import (
+from fdtlearn.report.drawing.marks import Drawing
+from fdtlearn.report.drawing.style import (
     FAINT,
     GREY,
     INK,
@@ -18,6 +17,7 @@ from fdtlearn.report.style import (
     legend_below,
     new_figure,
 )
+from fdtlearn.report.prose.answer import members_of
 from fdtlearn.report.wording import counted
 
 LIMITS = (0.5, 8.0)

@@ -6,10 +6,10 @@ import seaborn as sns
 from matplotlib.collections import LineCollection
 
 from fdtlearn.pipeline.tables.results import Results
+from fdtlearn.report.drawing.marks import Drawing, plottable
+from fdtlearn.report.drawing.style import FAINT, VERDICT_COLOURS, fit_label, new_figure
 from fdtlearn.report.figures.exponents import LIMITS
-from fdtlearn.report.figures.marks import Drawing, plottable
-from fdtlearn.report.style import FAINT, VERDICT_COLOURS, fit_label, new_figure
-from fdtlearn.report.units import Units
+from fdtlearn.report.reading.units import Units
 
 MOST_GROUPS, MOST_JOINED = 8, 60
 

@@ -7,9 +7,8 @@ from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 
 from fdtlearn.pipeline.tables.results import Results
-from fdtlearn.report.figures.marks import Drawing, draw_points, plottable, widen
-from fdtlearn.report.protocols import LEARNER_NAMES, Protocol
-from fdtlearn.report.style import (
+from fdtlearn.report.drawing.marks import Drawing, draw_points, plottable, widen
+from fdtlearn.report.drawing.style import (
     BLUE,
     FAINT,
     GREEN,
@@ -21,7 +20,8 @@ from fdtlearn.report.style import (
     legend_below,
     new_figure,
 )
-from fdtlearn.report.units import Units
+from fdtlearn.report.prose.protocols import LEARNER_NAMES, Protocol
+from fdtlearn.report.reading.units import Units
 from fdtlearn.report.wording import counted
 
 _STYLES = {

@@ -5,8 +5,7 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 
-from fdtlearn.report.cases import Case
-from fdtlearn.report.figures.marks import (
+from fdtlearn.report.drawing.marks import (
     Drawing,
     Slope,
     draw_points,
@@ -15,8 +14,9 @@ from fdtlearn.report.figures.marks import (
     plottable,
     widen,
 )
-from fdtlearn.report.style import FAINT, INK, NARROW, WIDE, new_figure
-from fdtlearn.report.units import Units
+from fdtlearn.report.drawing.style import FAINT, INK, NARROW, WIDE, new_figure
+from fdtlearn.report.reading.cases import Case
+from fdtlearn.report.reading.units import Units
 from fdtlearn.report.wording import with_interval
 
 # The two things that a design varies, each with the power at which it enters the drive.

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fdtlearn.report.cases import Case
-from fdtlearn.report.figures.marks import Drawing
-from fdtlearn.report.style import FAINT, INK, VERMILION, fit_label, legend_below, new_figure
-from fdtlearn.report.units import Units
+from fdtlearn.report.drawing.marks import Drawing
+from fdtlearn.report.drawing.style import FAINT, INK, VERMILION, fit_label, legend_below, new_figure
+from fdtlearn.report.reading.cases import Case
+from fdtlearn.report.reading.units import Units
 
 MOST_CONDITIONS = 8
 _LINES: dict[str, dict[str, Any]] = {

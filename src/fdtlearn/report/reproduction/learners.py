@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy.stats import gmean
 
-from fdtlearn.report.style import MARKERS, NARROW, PALETTE, new_figure
+from fdtlearn.report.drawing.style import MARKERS, NARROW, PALETTE, new_figure
 
 _SAMPLES, _DIVERGENCE = "Samples, N", "Divergence from the target (nats)"
 _LANGEVIN_AXES = {

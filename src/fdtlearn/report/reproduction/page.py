@@ -8,10 +8,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from fdtlearn.pipeline.store.layout import REPORT
+from fdtlearn.report.drawing.saving import SavedFigure, save_figure
+from fdtlearn.report.drawing.style import figure_style
 from fdtlearn.report.page import write_page
 from fdtlearn.report.reproduction import learners, retarded
-from fdtlearn.report.saving import SavedFigure, save_figure
-from fdtlearn.report.style import figure_style
 from fdtlearn.reproduce.claims import Evidence
 from fdtlearn.reproduce.parts import PARTS
 

@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from fdtlearn.report.style import BLUE, FAINT, GREY, INK, MARKERS, VERMILION, new_figure
+from fdtlearn.report.drawing.style import BLUE, FAINT, GREY, INK, MARKERS, VERMILION, new_figure
 
 
 def draw_bounds(table: pd.DataFrame) -> Figure:

@@ -3,8 +3,8 @@ import base64
 import matplotlib as mpl
 import pandas as pd
 
-from fdtlearn.report.saving import save_figure
-from fdtlearn.report.style import figure_style, fit_label, new_figure
+from fdtlearn.report.drawing.saving import save_figure
+from fdtlearn.report.drawing.style import figure_style, fit_label, new_figure
 
 
 def save(folder):

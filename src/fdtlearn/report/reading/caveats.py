@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from fdtlearn.pipeline.tables.results import Results
-from fdtlearn.report.cases import Row
+from fdtlearn.report.reading.cases import Row
 
 _UNEXPLAINED = "missing in the file"
 

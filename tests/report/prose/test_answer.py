@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 from support.reports import results_of
 
-from fdtlearn.report.answer import answer
+from fdtlearn.report.prose.answer import answer
 
 NU = {"nu": 1.04, "nu_low": 0.98, "nu_high": 1.11}
 FIXED = "at a fixed rate: ν = 1.04 (95% interval 0.98 to 1.11)"

@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 from support.reports import copies, results_of, two_cells, with_references
 
-from fdtlearn.report.contrasts import contrast_rows, contrast_sentence
-from fdtlearn.report.protocols import asymptotic_smoothness, protocols_of
-from fdtlearn.report.units import Units
+from fdtlearn.report.prose.contrasts import contrast_rows, contrast_sentence
+from fdtlearn.report.prose.protocols import asymptotic_smoothness, protocols_of
+from fdtlearn.report.reading.units import Units
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from fdtlearn.files import atomic_path, write_tsv
-from fdtlearn.report.style import plain_log_axes
+from fdtlearn.report.drawing.style import plain_log_axes
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from fdtlearn.pipeline.tables.results import Results
-from fdtlearn.report.answer import MIXED
-from fdtlearn.report.cases import Row
+from fdtlearn.report.prose.answer import MIXED
+from fdtlearn.report.reading.cases import Row
 from fdtlearn.report.wording import listed, with_interval
 
 LEARNER_NAMES = {

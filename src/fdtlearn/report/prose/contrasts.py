@@ -4,9 +4,9 @@ import pandas as pd
 
 from fdtlearn.estimate.exponent.classes import UNDETERMINED
 from fdtlearn.pipeline.tables.results import Results
-from fdtlearn.report.answer import MIXED
-from fdtlearn.report.cases import Row
-from fdtlearn.report.units import Units
+from fdtlearn.report.prose.answer import MIXED
+from fdtlearn.report.reading.cases import Row
+from fdtlearn.report.reading.units import Units
 from fdtlearn.report.wording import listed, with_interval
 
 _QUANTITIES = {"nu": "ν", "learning_rate": "learning rate", "delay": "delay"}

@@ -2,7 +2,7 @@ import re
 
 from support.reports import copies, joined, results_of
 
-from fdtlearn.report.cases import choose_cases, unknown_names
+from fdtlearn.report.reading.cases import choose_cases, unknown_names
 
 
 def test_a_large_study_shows_the_median_subject_of_each_class():

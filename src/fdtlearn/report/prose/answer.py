@@ -6,7 +6,7 @@ import pandas as pd
 
 from fdtlearn.estimate.exponent.classes import UNDETERMINED
 from fdtlearn.pipeline.tables.results import Results
-from fdtlearn.report.cases import Row
+from fdtlearn.report.reading.cases import Row
 from fdtlearn.report.wording import counted, decimals, listed, span
 
 MIXED = "mixed"

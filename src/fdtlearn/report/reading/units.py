@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from fdtlearn.report.style import fit_label
+from fdtlearn.report.drawing.style import fit_label
 from fdtlearn.report.wording import decimals
 
 _NAMES = {

@@ -5,9 +5,9 @@ import pandas as pd
 from fdtlearn import __version__
 from fdtlearn.estimate.exponent.classes import BANDS
 from fdtlearn.pipeline.tables.results import Results
-from fdtlearn.report.caveats import Dropped, tallied
-from fdtlearn.report.protocols import LEARNER_NAMES
-from fdtlearn.report.units import Units
+from fdtlearn.report.prose.protocols import LEARNER_NAMES
+from fdtlearn.report.reading.caveats import Dropped, tallied
+from fdtlearn.report.reading.units import Units
 from fdtlearn.report.wording import counted, listed, number, percent
 
 CITATION = (

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
-from fdtlearn.report.style import BLUE, GREEN, ORANGE
+from fdtlearn.report.drawing.style import BLUE, GREEN, ORANGE
 from fdtlearn.traces import Array
 
 # A figure, and the table that it plots.

@@ -1,9 +1,9 @@
 import pandas as pd
 from support.reports import copies, results_of
 
-from fdtlearn.report.caveats import dropped_data, group_cautions
-from fdtlearn.report.methods import methods_paragraph
-from fdtlearn.report.units import Units
+from fdtlearn.report.prose.methods import methods_paragraph
+from fdtlearn.report.reading.caveats import dropped_data, group_cautions
+from fdtlearn.report.reading.units import Units
 
 CONDITIONS = pd.DataFrame(
     {

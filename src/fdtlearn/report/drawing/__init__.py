@@ -1,0 +1,1 @@
+"""How any figure is laid out, styled and saved."""

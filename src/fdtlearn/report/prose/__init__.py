@@ -1,0 +1,1 @@
+"""The results in sentences, for the page and the terminal."""

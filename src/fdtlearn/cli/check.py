@@ -36,7 +36,8 @@ def check(
 
     from fdtlearn.ingest.assemble.opening import load_study
     from fdtlearn.ingest.assemble.subjects import read_subjects
-    from fdtlearn.ingest.text.names import listing, printable, suggestion
+    from fdtlearn.ingest.text.names import listing, suggestion
+    from fdtlearn.labels import printable
     from fdtlearn.report.wording import counted
 
     study = load_study(path)

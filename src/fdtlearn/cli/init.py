@@ -39,7 +39,8 @@ def init(
     from fdtlearn.ingest.draft.survey import survey
     from fdtlearn.ingest.study.schema import SHEET_FILE, STUDY_FILE
     from fdtlearn.ingest.study.writing import write_study
-    from fdtlearn.ingest.text.names import listing, printable
+    from fdtlearn.ingest.text.names import listing
+    from fdtlearn.labels import printable
 
     files = survey(folder)
     for line in _listing(files):

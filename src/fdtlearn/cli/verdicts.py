@@ -1,7 +1,6 @@
 """The verdicts as `fdtlearn run` prints them."""
 
 import math
-import re
 import sys
 from collections import Counter
 from difflib import get_close_matches
@@ -11,6 +10,7 @@ from typing import Any
 from rich.console import Console
 from rich.table import Column, Table
 
+from fdtlearn.labels import printable
 from fdtlearn.pipeline.store.layout import REPORT, table_file
 from fdtlearn.pipeline.tables.results import Results, read_results
 
@@ -28,8 +28,8 @@ def print_verdicts(out: Path) -> None:
         console.print(_table(groups, ["group"]))
     if len(groups) <= 4:
         for row in groups:
-            label = f"{_printable(row['group'])}: " if several else ""
-            console.print(f"{label}{_printable(row['explanation'])}\n")
+            label = f"{printable(row['group'])}: " if several else ""
+            console.print(f"{label}{printable(row['explanation'])}\n")
     _warn_of_unknown_detail(results)
     console.print(f"Tables: {out / table_file('summary')}, and beside it", soft_wrap=True)
     if REPORT in results.provenance["outputs"]:
@@ -59,7 +59,7 @@ def _table(rows: list[dict[str, Any]], labels: list[str]) -> Table:
         cells = [[*key, str(counts[key])] for key in ranked]
     table = Table(*(Column(name, overflow="fold") for name in header), box=None, pad_edge=False)
     for row in cells:
-        table.add_row(*map(_printable, row))
+        table.add_row(*map(printable, row))
     table.add_row()
     return table
 
@@ -78,8 +78,3 @@ def _verdict(row: dict[str, Any]) -> str:
 
 def _cautions(row: dict[str, Any]) -> str:
     return row["cautions"].replace(";", ", ")
-
-
-def _printable(text: str) -> str:
-    """A label must not move the cursor or recolour the terminal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)

@@ -8,10 +8,10 @@ from pydantic import ValidationError
 
 from fdtlearn.errors import InputError
 from fdtlearn.ingest.assemble.tidy import subjects_from_table
+from fdtlearn.labels import label_order
 from fdtlearn.pipeline.pooling import pool
 from fdtlearn.pipeline.store.layout import CURVES
 from fdtlearn.pipeline.store.manifest import describe_method
-from fdtlearn.pipeline.store.schedule import label_order
 from fdtlearn.pipeline.tables.frames import stacked, typed
 from fdtlearn.pipeline.tables.results import Results, results_from_tables
 from fdtlearn.pipeline.tables.rows import analyse_subjects

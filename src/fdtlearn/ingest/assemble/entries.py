@@ -12,7 +12,7 @@ from fdtlearn.ingest.assemble.splits import Cut, split_recording
 from fdtlearn.ingest.formats.addresses import Leaf, fan_out, find
 from fdtlearn.ingest.signals.series import CLOCK_NAMES, find_clock
 from fdtlearn.ingest.study.schema import RecordingKeys, Role, StudyFile
-from fdtlearn.ingest.study.sheet import Row
+from fdtlearn.ingest.study.sheet import SheetRow
 from fdtlearn.ingest.text.faults import Faults
 from fdtlearn.ingest.text.names import split_unit
 
@@ -32,7 +32,7 @@ ADDRESSES: dict[str, Role] = {
 class Entry:
     """One subject's share of a row. `addresses` replace those of the row that hold a `*`."""
 
-    row: Row
+    row: SheetRow
     subject: str
     addresses: dict[str, str]
     parts: Sequence[Cut]
@@ -42,7 +42,9 @@ class Entry:
         return self.row.recording.model_copy(update=self.addresses)
 
 
-def list_entries(rows: Sequence[Row], name: str, options: StudyFile, faults: Faults) -> list[Entry]:
+def list_entries(
+    rows: Sequence[SheetRow], name: str, options: StudyFile, faults: Faults
+) -> list[Entry]:
     """Every row's entries; `name` is the subject's where a row gives none."""
     entries: list[Entry] = []
     with closing(Library(rows, options)) as library:
@@ -55,7 +57,7 @@ def list_entries(rows: Sequence[Row], name: str, options: StudyFile, faults: Fau
     return entries
 
 
-def _entries_of(row: Row, sources: Sources, name: str, faults: Faults) -> Iterator[Entry]:
+def _entries_of(row: SheetRow, sources: Sources, name: str, faults: Faults) -> Iterator[Entry]:
     given = row.recording
     fanned = _fan_out(given, sources)
     sample = given.model_copy(update=next(iter(fanned.values())))

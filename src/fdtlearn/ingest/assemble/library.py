@@ -11,12 +11,12 @@ from fdtlearn.ingest.formats import open_source
 from fdtlearn.ingest.formats.tables import TEXT
 from fdtlearn.ingest.formats.tree import Source, held
 from fdtlearn.ingest.study.schema import Role, StudyFile
-from fdtlearn.ingest.study.sheet import Row
+from fdtlearn.ingest.study.sheet import SheetRow
 
 Sources = dict[Role, Source]
 
 
-def is_silent(path: Path, row: Row) -> bool:
+def is_silent(path: Path, row: SheetRow) -> bool:
     """Saving a trial without spikes as text leaves a file with at most a line end in it."""
     lists_spikes = row.recording.response_type == "spike_times" and path != row.files["stimulus"]
     is_tiny = lists_spikes and path.suffix.lower() in TEXT and path.stat().st_size <= 2
@@ -26,13 +26,13 @@ def is_silent(path: Path, row: Row) -> bool:
 class Library:
     """`uses` are the rows that will be read, each as often as it will be."""
 
-    def __init__(self, uses: Sequence[Row], options: StudyFile) -> None:
+    def __init__(self, uses: Sequence[SheetRow], options: StudyFile) -> None:
         self._options = options
         self._remaining = Counter(path for row in uses for path in row.files.values())
         self._open: dict[Path, tuple[Source, ExitStack]] = {}
 
     @contextmanager
-    def sources(self, row: Row) -> Iterator[Sources]:
+    def sources(self, row: SheetRow) -> Iterator[Sources]:
         try:
             yield {role: self._source(path, row) for role, path in row.files.items()}
         finally:
@@ -45,7 +45,7 @@ class Library:
         while self._open:
             self._open.popitem()[1][1].close()
 
-    def _source(self, path: Path, row: Row) -> Source:
+    def _source(self, path: Path, row: SheetRow) -> Source:
         if path not in self._open:
             given, stack = row.recording, ExitStack()
             if is_silent(path, row):
@@ -54,7 +54,9 @@ class Library:
             # Numbers name the columns of a file that has no header.
             expected = tuple(name for name in names if name and not name.isdigit())
             self._open[path] = (
-                stack.enter_context(open_source(path, self._options, expected)),
+                stack.enter_context(
+                    open_source(path, expected, self._options.encoding, self._options.decimal)
+                ),
                 stack,
             )
         return self._open[path][0]

@@ -8,7 +8,7 @@ from fdtlearn.ingest.assemble.entries import list_entries
 from fdtlearn.ingest.formats.tables import Table, open_table
 from fdtlearn.ingest.study.layout import find_layout, headers_sought
 from fdtlearn.ingest.study.schema import STUDY_FILE, Presentation, RecordingKeys, StudyFile
-from fdtlearn.ingest.study.sheet import Row, build_rows, find_file, read_sheet
+from fdtlearn.ingest.study.sheet import SheetRow, build_rows, find_file, read_sheet
 from fdtlearn.ingest.study.study_file import read_study_file
 from fdtlearn.ingest.text.faults import Faults
 from fdtlearn.ingest.text.names import listing
@@ -27,7 +27,7 @@ class Study:
     presentation: Presentation
     input_files: list[Path]
     table: Path | None = None
-    rows: list[Row] = field(default_factory=list)
+    rows: list[SheetRow] = field(default_factory=list)
     cautions: dict[str, str] = field(default_factory=dict)
 
     @property

@@ -12,8 +12,9 @@ from fdtlearn.ingest.formats.addresses import Leaf, find, neighbour
 from fdtlearn.ingest.formats.tree import Source
 from fdtlearn.ingest.signals.series import Selection, label_groups, read_labels, read_numbers
 from fdtlearn.ingest.study.schema import RecordingKeys
-from fdtlearn.ingest.text.names import listing, natural
+from fdtlearn.ingest.text.names import listing
 from fdtlearn.ingest.text.values import SECONDS
+from fdtlearn.labels import natural
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,7 +12,7 @@ from fdtlearn.ingest.assemble.recordings import read_runs
 from fdtlearn.ingest.assemble.tidy import read_tidy
 from fdtlearn.ingest.signals.runs import Draft, build_subject
 from fdtlearn.ingest.text.faults import Faults
-from fdtlearn.ingest.text.names import natural
+from fdtlearn.labels import natural
 from fdtlearn.traces import Subject
 
 

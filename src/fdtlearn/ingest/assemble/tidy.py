@@ -18,9 +18,10 @@ from fdtlearn.ingest.signals.runs import Draft, Run, build_subject
 from fdtlearn.ingest.signals.tracks import even_track
 from fdtlearn.ingest.study.layout import NUMBERS, Layout, find_layout
 from fdtlearn.ingest.study.schema import StudyFile
-from fdtlearn.ingest.text.names import label, natural
+from fdtlearn.ingest.text.names import label
 from fdtlearn.ingest.text.numbers import to_numbers, to_seconds
 from fdtlearn.ingest.text.values import SECONDS
+from fdtlearn.labels import natural
 from fdtlearn.traces import Subject
 
 _IN_MEMORY = 2**24  # bytes; more than this goes to a temporary file

@@ -14,8 +14,7 @@ from fdtlearn.ingest.formats.addresses import Leaf
 from fdtlearn.ingest.formats.tables import reading
 from fdtlearn.ingest.formats.tree import Signal, Source, Unreadable
 from fdtlearn.ingest.signals.series import read_labels, read_numbers
-from fdtlearn.ingest.study.schema import StudyFile
-from fdtlearn.ingest.text.names import natural
+from fdtlearn.labels import natural
 
 MAX_FILES = 2000
 _LOOK_AT = 5_000_000  # values; a larger signal is listed by its shape alone
@@ -59,7 +58,7 @@ def survey(folder: Path) -> list[Surveyed]:
     for path in sorted(paths, key=lambda path: natural(str(path))):
         name = path.relative_to(folder).as_posix()
         try:
-            with open_source(path, StudyFile()) as source, reading(path, source.kind):
+            with open_source(path) as source, reading(path, source.kind):
                 files.append(Surveyed(name, list(_signals(source, source.root, ""))))
         except (InputError, OSError) as fault:
             files.append(Surveyed(name, fault=str(fault)))

@@ -8,7 +8,6 @@ from pathlib import Path
 from fdtlearn.errors import InputError
 from fdtlearn.ingest.formats.tables import TABLE_SUFFIXES, reading
 from fdtlearn.ingest.formats.tree import Source
-from fdtlearn.ingest.study.schema import StudyFile
 
 # The module, imported on first use, and what messages call the format.
 READERS = {
@@ -30,7 +29,12 @@ def require_known_format(path: Path) -> Path:
 
 
 @contextmanager
-def open_source(path: Path, options: StudyFile, expected: tuple[str, ...] = ()) -> Iterator[Source]:
+def open_source(
+    path: Path,
+    expected: tuple[str, ...] = (),
+    encoding: str = "utf-8-sig",
+    decimal: str | None = None,
+) -> Iterator[Source]:
     """Open a file to read. `expected` names help to find a table's header below a title."""
     module, kind = READERS[path.suffix.lower()]
     if not path.stat().st_size:
@@ -39,7 +43,7 @@ def open_source(path: Path, options: StudyFile, expected: tuple[str, ...] = ()) 
     with ExitStack() as stack:
         with reading(path, kind):
             if module == "columns":
-                root = reader.read(path, expected, options.encoding, options.decimal)
+                root = reader.read(path, expected, encoding, decimal)
             else:
                 root = reader.read(path, stack)
         yield Source(path, kind, root)

@@ -11,8 +11,7 @@ import pandas as pd
 
 from fdtlearn.errors import InputError
 from fdtlearn.ingest.formats.tables import open_table
-from fdtlearn.ingest.formats.tree import Signal, Unreadable
-from fdtlearn.ingest.signals.clock import MAX_SAMPLES
+from fdtlearn.ingest.formats.tree import MAX_SAMPLES, Signal, Unreadable
 from fdtlearn.ingest.text.names import label, split_unit
 from fdtlearn.ingest.text.numbers import to_numbers, to_seconds
 

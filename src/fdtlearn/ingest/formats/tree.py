@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from fdtlearn.errors import InputError
-from fdtlearn.ingest.signals.clock import MAX_SAMPLES
 from fdtlearn.traces import Array
+
+MAX_SAMPLES = 50_000_000
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from fdtlearn.errors import InputError
+from fdtlearn.ingest.formats.tree import MAX_SAMPLES
 from fdtlearn.ingest.signals import tracks
 from fdtlearn.ingest.signals.cleaning import clean, mask, within
-from fdtlearn.ingest.signals.clock import MAX_SAMPLES
 from fdtlearn.ingest.signals.runs import Run
 from fdtlearn.ingest.signals.spikes import bin_counts, bin_spikes
 from fdtlearn.ingest.signals.stimulus import transform

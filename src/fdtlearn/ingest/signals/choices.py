@@ -5,8 +5,9 @@ import numpy as np
 from fdtlearn.errors import InputError
 from fdtlearn.ingest.signals.series import Series
 from fdtlearn.ingest.signals.tracks import Timed
-from fdtlearn.ingest.text.names import listing, natural
+from fdtlearn.ingest.text.names import listing
 from fdtlearn.ingest.text.numbers import MISSING
+from fdtlearn.labels import natural
 from fdtlearn.traces import Array
 
 

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fdtlearn.errors import InputError
+from fdtlearn.ingest.formats.tree import MAX_SAMPLES
 from fdtlearn.traces import Array
 
-MAX_SAMPLES = 50_000_000
 _JITTER = 0.35  # of a step: a stamp this near to the grid is on it
 
 Index = NDArray[np.intp]

@@ -11,7 +11,8 @@ import numpy as np
 
 from fdtlearn.errors import InputError
 from fdtlearn.ingest.signals.cleaning import mask
-from fdtlearn.ingest.text.names import listing, natural
+from fdtlearn.ingest.text.names import listing
+from fdtlearn.labels import natural
 from fdtlearn.traces import Array, Condition, Kind, Subject, Trial
 
 

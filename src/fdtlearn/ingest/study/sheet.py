@@ -23,7 +23,7 @@ _NUMBERS = (*_TIMES, *_RATES, "sigma", "diffusion", "amplitude", "speed", "speed
 
 
 @dataclass(frozen=True)
-class Row:
+class SheetRow:
     place: str
     recording: RecordingKeys
     files: dict[Role, Path]
@@ -116,7 +116,9 @@ def _refuse_blank_labels(rows: list[dict], options: StudyFile, faults: Faults) -
                 )
 
 
-def build_rows(cells: list[dict], options: StudyFile, folder: Path, faults: Faults) -> list[Row]:
+def build_rows(
+    cells: list[dict], options: StudyFile, folder: Path, faults: Faults
+) -> list[SheetRow]:
     """The rows that are sound, each with the values that study.yaml shares."""
     shared = options.model_dump(include=set(KEYS), exclude_unset=True)
     rows = []
@@ -134,7 +136,7 @@ def build_rows(cells: list[dict], options: StudyFile, folder: Path, faults: Faul
                     raise InputError(f"no file is named. Give `file`, or `{role}_file`.")
                 files[role] = require_known_format(find_file(name, folder))
         if len(files) == 2 and not problems:
-            rows.append(Row(place, recording, files))
+            rows.append(SheetRow(place, recording, files))
     return rows
 
 

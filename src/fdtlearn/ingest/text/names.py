@@ -45,17 +45,6 @@ def listing(names: Iterable[str], most: int = 12) -> str:
     return ", ".join(shown[:most]) + more if shown else "nothing"
 
 
-def printable(text: str) -> str:
-    """A label must not move the cursor or recolour the terminal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
-
-
-def natural(name: str) -> tuple[list[str], str]:
-    """A sort key that puts `trial 2` before `trial 10`."""
-    parts = re.split(r"((?<!\d)(?<!\d\.)\d+)", name)  # digits after a point sort as text
-    return [part.zfill(20) if part.isdigit() else part for part in parts], name
-
-
 def label(cell: Any) -> str:
     """A cell as text. Spreadsheets and data frames hold the label 1 as the number 1.0."""
     if pd.isna(cell):

@@ -4,8 +4,9 @@ from fdtlearn.errors import InputError
 from fdtlearn.files import write_json
 from fdtlearn.ingest.assemble.opening import load_study
 from fdtlearn.ingest.assemble.subjects import read_subjects
+from fdtlearn.labels import label_order
 from fdtlearn.pipeline.store.manifest import hash_inputs
-from fdtlearn.pipeline.store.schedule import Schedule, label_order
+from fdtlearn.pipeline.store.schedule import Schedule
 from fdtlearn.pipeline.store.traces import save_subject
 
 

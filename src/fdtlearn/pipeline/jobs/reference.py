@@ -7,8 +7,9 @@ from typing import Any
 import pandas as pd
 
 from fdtlearn.files import read_json, write_json, write_tsv
+from fdtlearn.labels import label_order
 from fdtlearn.pipeline.store.layout import REFERENCE_TABLES, table_file
-from fdtlearn.pipeline.store.schedule import Schedule, StoredSubject, label_order
+from fdtlearn.pipeline.store.schedule import Schedule, StoredSubject
 from fdtlearn.pipeline.store.traces import load_subjects
 from fdtlearn.pipeline.tables.frames import read_table, typed
 from fdtlearn.references.running import (

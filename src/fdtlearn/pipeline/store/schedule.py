@@ -3,7 +3,6 @@
 A job whose folder is complete never needs redoing, and one that changed has a new name.
 """
 
-import re
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -44,15 +43,6 @@ class StoredSubject(NamedTuple):
     samples: int
     stimuli: str
     responses: str
-
-
-def label_order(group: str, subject: str) -> list[object]:
-    """Sorts cell2 before cell10, so that tables do not depend on the order of the input."""
-    key: list[object] = []
-    for label in (group, subject):
-        parts = re.split("([0-9]+)", label)
-        key += [[part.zfill(40) if i % 2 else part for i, part in enumerate(parts)], label]
-    return key
 
 
 def split_batches(entries: list[StoredSubject], depth: int = 0) -> Iterator[list[StoredSubject]]:

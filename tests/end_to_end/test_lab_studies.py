@@ -4,12 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from support.lab_files import read, save_mat, save_nwb, study
+from support.overshooting import Overshooting
 from support.runs import cells, execute
 from support.tracking import cautions, estimate
 
 import fdtlearn
 from fdtlearn.examples.simulated import FLY, write_fly_study, write_rat_study
-from fdtlearn.simulate.trackers import Overshooting, ignore_targets
+from fdtlearn.simulate.trackers import ignore_targets
 
 CLASSES = {"nu1": "fixed-rate", "nu2": "parametric-or-nested", "nu3": "qft"}
 

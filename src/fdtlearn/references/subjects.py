@@ -7,10 +7,10 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.stats import gmean
 
-from fdtlearn.estimate.drive.measuring import Drive, measure_drives
+from fdtlearn.estimate.drive.measuring import measure_drives
 from fdtlearn.learners import track_delta_rule
-from fdtlearn.learners.filters import kalman_gain
 from fdtlearn.simulate.bayesian import BayesianSubject, relative_error_of
+from fdtlearn.simulate.trackers import DeltaRule, Kalman
 from fdtlearn.traces import Array, Condition, Trial
 
 SEEDS, REPEATS = 3, 4
@@ -61,15 +61,14 @@ def _bayesian(
 def _kalman_gains(conditions: Sequence[Condition], relative_error: float) -> tuple[Array, str]:
     drives = measure_drives(conditions)
 
-    def gain(drive: Drive, noise: float) -> float:
-        moved = drive.value * drive.step
-        # Behind a smooth target, the gain that best trades lag for noise is that of this Ω.
-        diffusion = moved if drive.name == "diffusion" else (4 * noise * moved**2) ** (2 / 3)
-        return kalman_gain(diffusion, noise)
-
     def gains(noise: float) -> Array:
         """A longer step averages more of the noise away."""
-        return np.array(list(map(gain, drives, noise / np.sqrt(_relative_steps(conditions)))))
+        return np.array(
+            [
+                Kalman.gain(drive.value * drive.step, drive.name != "diffusion", noise / steps**0.5)
+                for drive, steps in zip(drives, _relative_steps(conditions), strict=True)
+            ]
+        )
 
     noise, source = _observation_noise(conditions), "as in `observed`"
     if not noise:
@@ -85,14 +84,15 @@ def _shared_gain(conditions: Sequence[Condition], relative_error: float) -> tupl
     is_noisy = _observation_noise(conditions) > 0
 
     def gains(gain: float) -> Array:
-        return 1 - (1 - gain) ** _relative_steps(conditions)
+        rule = DeltaRule(response_time=-1 / np.log1p(-gain))
+        return np.array([rule.gain(steps) for steps in _relative_steps(conditions)])
 
     def cost(gain: float) -> float:
         if is_noisy:
             return _relative_error(conditions, gains(gain))
         return _miss(conditions, gains(gain), relative_error)
 
-    gain = _least(cost, 1e-5, 1.0)
+    gain = _least(cost, 1e-5, 1 - 1e-12)
     source = "the best for `observed`" if is_noisy else "set to match the error"
     return gains(gain), f"One gain of {gain:.3g} per step, {source}"
 

@@ -15,12 +15,12 @@ from fdtlearn.theory import (
     sine_moment,
 )
 from fdtlearn.theory.driven import sine_cycle
+from fdtlearn.theory.langevin import error_kurtosis
 from fdtlearn.traces import Array, generator_for
 
 STEPS, STEPS_PER_TIME_CONSTANT = 4_000_000, 100
 DIFFUSIONS = (1e-4, 1e-3, 1e-2, 0.1, 1.0)
-# For each ν, the prefactor of 4.6 and the kurtosis of 4.5.
-BROWNIAN = {1: (0.707107, 3), 2: (0.691367, 2.1884), 3: (0.677679, 2)}
+EXPONENTS = (1, 2, 3)
 FREQUENCIES = (1, 0.1, 0.01, 0.001)
 # At each frequency, with A = ζ = 1: Δ_rms, and the left side of 4.9 over its right side.
 SINE = {
@@ -34,7 +34,7 @@ _LAWS = ("Brownian target", "Distribution of the error", "Sine")
 def check(seed: int) -> Evidence:
     rng, claims = generator_for(seed, "langevin"), []
     curves: dict[tuple[str, str], pd.DataFrame] = {}
-    for nu in BROWNIAN:
+    for nu in EXPONENTS:
         brownian_claims, growth, shape = behind_walk(nu, rng)
         sine_claims, slow = behind_sine(nu)
         claims += [*brownian_claims, behind_ramp(nu), *sine_claims]
@@ -51,7 +51,7 @@ def check(seed: int) -> Evidence:
 def behind_walk(
     nu: int, rng: np.random.Generator
 ) -> tuple[list[Claim], pd.DataFrame, pd.DataFrame]:
-    prefactor, kurtosis = BROWNIAN[nu]
+    prefactor, kurtosis = float(diffusion_error(nu, 1)), error_kurtosis(nu)
     sizes, shapes = np.empty(len(DIFFUSIONS)), []
     for index, diffusion in enumerate(DIFFUSIONS):
         errors = _walk_errors(nu, diffusion, rng)

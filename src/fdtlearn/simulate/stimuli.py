@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
-from scipy.signal import lfilter, sawtooth
+from scipy.signal import sawtooth
 
 from fdtlearn.errors import InputError
+from fdtlearn.theory.ornstein_uhlenbeck import sample_ou
 from fdtlearn.theory.parameters import require_above, require_count
 from fdtlearn.traces import Array, generator_for
 
@@ -49,18 +50,15 @@ class Course:
     def sample(self, n_samples: int, step: float, rng: np.random.Generator) -> Array:
         """One run, shape (n_samples,), sampled every `step` seconds."""
         cycles = step * np.arange(n_samples) / self.timescale
-        keep = np.exp(-step / self.timescale)
         match self.shape:
             case "ou":
-                kicks = rng.standard_normal(n_samples)
-                kicks[1:] *= np.sqrt(1 - keep**2)
-                unit = lfilter([1], [1, -keep], kicks)
+                unit = sample_ou(n_samples, step / self.timescale, rng)
             case "brownian":
                 unit = np.cumsum(rng.standard_normal(n_samples)) * np.sqrt(
                     2 * step / self.timescale
                 )
             case "step":
-                jumps = np.cumsum(rng.random(n_samples) > keep)
+                jumps = np.cumsum(rng.random(n_samples) > np.exp(-step / self.timescale))
                 unit = rng.standard_normal(n_samples + 1)[jumps]
             case "sine":
                 unit = np.sin(2 * np.pi * cycles)

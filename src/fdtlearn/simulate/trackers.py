@@ -7,7 +7,8 @@ from typing import Literal
 import numpy as np
 from scipy.stats import gmean
 
-from fdtlearn.learners import track_delta_rule, track_kalman, track_langevin
+from fdtlearn.learners import track_delta_rule, track_langevin
+from fdtlearn.learners.filters import kalman_gain
 from fdtlearn.simulate.stimuli import Course, Target
 from fdtlearn.theory import diffusion_error
 from fdtlearn.traces import Array
@@ -56,10 +57,11 @@ class DeltaRule:
     response_time: float = 0.2
 
     def __call__(self, targets: Sequence[Target], rng: np.random.Generator) -> list[Array]:
-        return [
-            track_delta_rule(target.values, -np.expm1(-target.step / self.response_time))
-            for target in targets
-        ]
+        return [track_delta_rule(target.values, self.gain(target.step)) for target in targets]
+
+    def gain(self, step: float) -> float:
+        """The share of an error that is corrected in `step` seconds."""
+        return float(-np.expm1(-step / self.response_time))
 
 
 @dataclass(frozen=True)
@@ -75,32 +77,21 @@ class Kalman:
         reference = typical_strength(targets)
         estimates = []
         for target in targets:
-            typical, diffusion = reference, target.drive.strength
-            if target.drive.is_smooth:
-                # The gain that best trades lag against noise grows as speed^(2/3).
-                typical = 4 * reference**2 * self.response_time
-                diffusion = typical * (target.drive.strength / reference) ** (4 / 3)
-            gain = -np.expm1(-target.step / self.response_time)
+            drive = target.drive
+            typical = 4 * reference**2 * self.response_time if drive.is_smooth else reference
+            gain = DeltaRule(self.response_time).gain(target.step)
             noise = np.sqrt(typical * target.step * (1 - gain)) / gain
             seen = target.values + noise * rng.standard_normal((target.repeats, len(target.values)))
             seen[:, 0] = target.values[0]
-            estimates.append(track_kalman(seen, diffusion, noise, target.step))
+            best = self.gain(drive.strength * target.step, drive.is_smooth, noise)
+            estimates.append(track_delta_rule(seen, best))
         return estimates
 
-
-@dataclass(frozen=True)
-class Overshooting:
-    """Subtracts a slow copy of the estimate, as firing-rate adaptation does."""
-
-    tracker: Tracker
-    strength: float = 0.15
-    time: float = 1.5
-
-    def __call__(self, targets: Sequence[Target], rng: np.random.Generator) -> list[Array]:
-        return [
-            estimate - self.strength * track_langevin(estimate, 1, 1 / self.time, target.step)
-            for target, estimate in zip(targets, self.tracker(targets, rng), strict=True)
-        ]
+    @staticmethod
+    def gain(drive: float, is_smooth: bool, noise: float) -> float:
+        """The best gain, from the drive per step (speed or Ω) and the sd of one observation."""
+        # Behind a smooth target, the gain that best trades lag for noise is that of this Ω.
+        return kalman_gain((4 * noise * drive**2) ** (2 / 3) if is_smooth else drive, noise)
 
 
 def ignore_targets(targets: Sequence[Target], rng: np.random.Generator) -> list[Array]:

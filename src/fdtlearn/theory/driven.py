@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.integrate import quad, solve_ivp
 from scipy.optimize import brentq
-from scipy.signal import lfilter
 
 from fdtlearn.theory.langevin import diffusion_error
+from fdtlearn.theory.ornstein_uhlenbeck import sample_ou
 from fdtlearn.theory.parameters import Array, require_above
 from fdtlearn.theory.relaxation import relax
 
@@ -71,8 +71,7 @@ def ou_error(nu: float, sigma: float, tau: float, rate: float = 1.0) -> float:
     # In units of Σ and τ, where Ω = 2 and the learner's time constant is about Δ².
     dose = rate * sigma ** (2 * nu - 2) * tau
     step = min(float(diffusion_error(nu, 2, dose)) ** 2, 1) / _STEPS_PER_TIME_CONSTANT
-    kicks = np.sqrt(-np.expm1(-2 * step)) * np.random.default_rng(0).standard_normal(_OU_STEPS)
-    target = lfilter([1], [1, -np.exp(-step)], kicks)
+    target = sample_ou(_OU_STEPS, step, np.random.default_rng(0))
     estimate = relax(target[None], 2.0 * nu - 2, dose * step)[0]
     # The errors just before and just after each step bracket that of continuous time.
     squares = (estimate[:-1] - target[:-1]) ** 2 + (estimate[1:] - target[:-1]) ** 2

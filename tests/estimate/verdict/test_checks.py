@@ -2,12 +2,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from support.overshooting import Overshooting
 from support.tracking import STEP, cautions, cell, changed, estimate, targets
 
 from fdtlearn.estimate.subjects import estimating as subject_module
 from fdtlearn.estimate.subjects.estimating import estimate_subject
 from fdtlearn.settings import Settings
-from fdtlearn.simulate.trackers import Langevin, Overshooting, ignore_targets
+from fdtlearn.simulate.trackers import Langevin, ignore_targets
 from fdtlearn.traces import Condition, Subject, Trial
 
 

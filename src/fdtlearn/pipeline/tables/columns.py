@@ -30,6 +30,11 @@ COLUMNS: dict[str, list[str]] = {
         "conditions": f"subject {_CONDITION}",
         # The fit to a group's mean response, where `pooling` is `mean-response`.
         "group_conditions": _CONDITION,
+        "references": "protocol learner nu nu_low nu_high verdict reason delta_ratio distance "
+        "nearest separates settings inverse_nu inverse_nu_se",
+        "reference_conditions": "protocol learner condition drive "
+        "delta_rms delta_rms_low delta_rms_high learning_rate",
+        "reference_distances": "protocol group learner distance nearest agrees",
         # In the remaining tables, rows with an empty subject belong to the group.
         "checks": "subject group check role value limit failed message",
         "trajectories": "subject group condition time stimulus response fitted",

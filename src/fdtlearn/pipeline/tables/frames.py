@@ -12,23 +12,11 @@ TEXT = TEXT_COLUMNS | {"learner", "settings"}
 _FLAGS = {"failed", "paired", "nearest", "separates", "agrees"}
 _COUNTS = {"n_subjects", "n_pooled", "n_trials", "n_samples"}
 
-_COLUMNS = {
-    "references": (
-        "protocol learner nu nu_low nu_high verdict reason delta_ratio distance nearest separates "
-        "settings inverse_nu inverse_nu_se"
-    ).split(),
-    "reference_conditions": (
-        "protocol learner condition drive delta_rms delta_rms_low delta_rms_high learning_rate"
-    ).split(),
-    "reference_distances": "protocol group learner distance nearest agrees".split(),
-    **COLUMNS,
-}
-
 
 def typed(name: str, table: pd.DataFrame | None = None) -> pd.DataFrame:
     """The table with all its columns, which fills in those that an earlier version lacked."""
     table = pd.DataFrame() if table is None else table.reset_index(drop=True)
-    known = _COLUMNS[name]
+    known = COLUMNS[name]
     table = table.reindex(columns=known + [column for column in table if column not in known])
     return table.assign(**{column: _typed(column, table[column]) for column in table})
 

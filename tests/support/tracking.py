@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from fdtlearn.estimate.subjects.estimating import estimate_subject
+from fdtlearn.pipeline.tables import rows
 from fdtlearn.settings import Settings
 from fdtlearn.simulate.readouts import Gaussian
 from fdtlearn.simulate.stimuli import crossed, draw_targets
@@ -22,7 +23,18 @@ def cell(tracker, shown=None, noise=0.05, name="cell", **options):
 
 def estimate(subject):
     (only,) = estimate_subject(subject, Settings())
-    return only
+    return AsRows(only)
+
+
+class AsRows:
+    """An estimate as the tables show it, with the summary's columns as attributes."""
+
+    def __init__(self, found):
+        self.estimate, self.row = found, rows.summary_row(found)
+        self.conditions, self.checks = rows.condition_rows(found), rows.check_rows(found)
+        self.trajectories = found.curves.get("trajectories", [])
+        self.errors = next(iter(found.curves.get("errors", [])), {})
+        vars(self).update(self.row)
 
 
 def cautions(found):

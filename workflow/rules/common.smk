@@ -9,8 +9,8 @@ from snakemake.utils import validate
 from fdtlearn.files import read_json
 from fdtlearn.pipeline.store import layout
 from fdtlearn.pipeline.store.digests import DIGEST_PATTERN, code_fingerprint, digest
-from fdtlearn.pipeline.store.schedule import Schedule, stage_files
-from fdtlearn.pipeline.store.publishing import is_current, withdraw
+from fdtlearn.pipeline.store.schedule import STAGE_FILES, Schedule, StoredSubject, stage_files
+from fdtlearn.pipeline.store.publishing import request
 
 ENVIRONMENT = "../../environment.yml"
 CODE = code_fingerprint()
@@ -32,23 +32,50 @@ def plan():
         checkpoints.simulate_example.get()
     if not workflow.is_main_process:
         return Schedule(OUT)
-    executing = workflow.execution_settings is not None and not workflow.dryrun
     if not LAUNCHED:
         from fdtlearn.cli.preparing import prepare_direct_run
 
+        executing = workflow.execution_settings is not None and not workflow.dryrun
         prepare_direct_run(STUDY, OUT, TABLES_ONLY, executing)
     current = Schedule(OUT)
-    # Not in an `onstart` handler, which Snakemake ignores in a module.
-    if executing and not is_current(OUT, current.provenance):
-        withdraw(OUT)
-        # Otherwise a later rule's finished output would make the results look unneeded.
-        workflow.dag.forcefiles.add(str(OUT / layout.PROVENANCE))
-        workflow.iocache.clear()
+    request(OUT, current.provenance)
     return current
 
 
 def files_of(stage, *names):
-    return [file for name in names for file in stage_files(OUT, stage, name)]
+    return [file for name in names for file in stage_files(OUT, stage, name).values()]
+
+
+def store_file(name):
+    """A file that exists once the plan is made."""
+    return lambda wildcards: plan() and str(OUT / name)
+
+
+def settings(wildcards):
+    return plan().provenance["settings"]
+
+
+def traces_folder(wildcards):
+    return plan().traces
+
+
+def batch(wildcards):
+    return plan().batches[wildcards.digest]
+
+
+def all_batches(wildcards):
+    files = [stage_files(OUT, "estimate", name) for name in plan().batches]
+    return {key: [each[key] for each in files] for key in STAGE_FILES["estimate"]}
+
+
+def reference_job(wildcards):
+    """Without the protocol's name, which may change while the job does not."""
+    job = plan().references[wildcards.digest]
+    return {key: job[key] for key in ("learner", "task", "entry")}
+
+
+def reference_traces(wildcards):
+    return ancient(plan().trace_files([StoredSubject(*reference_job(wildcards)["entry"])]))
 
 
 def log_of(stage):
@@ -61,7 +88,7 @@ def batch_threads(wildcards):
 
 
 def batch_memory_mb(wildcards, threads, attempt):
-    largest = max(entry.samples for entry in plan().batches[wildcards.digest])
+    largest = max(entry.samples for entry in batch(wildcards))
     return attempt * threads * (1000 + largest // 2500)
 
 

@@ -1,9 +1,34 @@
-# The stages of a study. A job's `digest` covers all that it depends on; see pipeline/plan.py.
+# The stages of a study, in order. A job's `digest` covers all that its result depends on (see
+# pipeline/store/schedule.py), so the dates of inputs that it covers are ignored, as `ancient`.
+
+
+rule withdraw:
+    input:
+        store_file(layout.REQUESTED),
+    output:
+        str(OUT / layout.WITHDRAWN),
+    log:
+        str(OUT / layout.LOGS / "fdtlearn-withdraw.log"),
+    priority: 1
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=500,
+        runtime=10,
+    params:
+        out=lambda wildcards: OUT,
+    message:
+        "Withdrawing the stale results"
+    script:
+        "../../scripts/withdraw.py"
 
 
 checkpoint ingest:
+    input:
+        manifest=lambda wildcards: ancient(store_file(layout.MANIFEST)(wildcards)),
     output:
-        stage_files(OUT, "ingest"),
+        **stage_files(OUT, "ingest"),
     log:
         log_of("ingest"),
     wildcard_constraints:
@@ -14,7 +39,7 @@ checkpoint ingest:
         mem_mb=lambda wildcards, attempt: attempt * (4000 + 4 * input_mb()),
         runtime=lambda wildcards, attempt: attempt * 60,
     params:
-        out=lambda wildcards: OUT,
+        traces=traces_folder,
     message:
         "Reading the recordings"
     script:
@@ -23,9 +48,9 @@ checkpoint ingest:
 
 rule estimate:
     input:
-        lambda wildcards: ancient(plan().batch_traces(wildcards.digest)),
+        lambda wildcards: ancient(plan().trace_files(batch(wildcards))),
     output:
-        stage_files(OUT, "estimate"),
+        **stage_files(OUT, "estimate"),
     log:
         log_of("estimate"),
     wildcard_constraints:
@@ -37,7 +62,9 @@ rule estimate:
         mem_mb=batch_memory_mb,
         runtime=lambda wildcards, attempt: attempt * 60,
     params:
-        out=lambda wildcards: OUT,
+        subjects=batch,
+        traces=traces_folder,
+        settings=settings,
     message:
         "Fitting subjects"
     script:
@@ -46,9 +73,10 @@ rule estimate:
 
 checkpoint pool:
     input:
-        lambda wildcards: files_of("estimate", *plan().batches),
+        unpack(all_batches),
+        listing=lambda wildcards: ancient(files_of("ingest", plan().ingest)[0]),
     output:
-        stage_files(OUT, "pool"),
+        **stage_files(OUT, "pool"),
     log:
         log_of("pool"),
     wildcard_constraints:
@@ -59,7 +87,8 @@ checkpoint pool:
         mem_mb=lambda wildcards, attempt: attempt * 4000,
         runtime=lambda wildcards, attempt: attempt * 60,
     params:
-        out=lambda wildcards: OUT,
+        traces=traces_folder,
+        settings=settings,
     message:
         "Pooling subjects into groups"
     script:
@@ -67,8 +96,10 @@ checkpoint pool:
 
 
 rule reference:
+    input:
+        reference_traces,
     output:
-        stage_files(OUT, "reference"),
+        **stage_files(OUT, "reference"),
     log:
         log_of("reference"),
     wildcard_constraints:
@@ -79,7 +110,9 @@ rule reference:
         mem_mb=lambda wildcards, attempt: attempt * 2000,
         runtime=lambda wildcards, attempt: attempt * 60,
     params:
-        out=lambda wildcards: OUT,
+        job=reference_job,
+        traces=traces_folder,
+        settings=settings,
     message:
         "Simulating reference learners"
     script:
@@ -88,10 +121,10 @@ rule reference:
 
 rule compare:
     input:
-        stage_files(OUT, "pool"),
-        lambda wildcards: files_of("reference", *plan().references),
+        estimates=stage_files(OUT, "pool")["estimates"],
+        readings=lambda wildcards: files_of("reference", *plan().references),
     output:
-        stage_files(OUT, "compare"),
+        **stage_files(OUT, "compare"),
     log:
         log_of("compare"),
     wildcard_constraints:
@@ -102,7 +135,7 @@ rule compare:
         mem_mb=lambda wildcards, attempt: attempt * 2000,
         runtime=lambda wildcards, attempt: attempt * 10,
     params:
-        out=lambda wildcards: OUT,
+        jobs=lambda wildcards: list(plan().references.values()),
     message:
         "Comparing with the reference learners"
     script:
@@ -111,10 +144,9 @@ rule compare:
 
 rule draw_report:
     input:
-        lambda wildcards: files_of("pool", plan().pool),
-        lambda wildcards: files_of("compare", plan().pool),
+        lambda wildcards: [*map(str, plan().tables().values())],
     output:
-        stage_files(OUT, "report"),
+        **stage_files(OUT, "report"),
     log:
         log_of("report"),
     wildcard_constraints:
@@ -125,7 +157,7 @@ rule draw_report:
         mem_mb=lambda wildcards, attempt: attempt * 3000,
         runtime=lambda wildcards, attempt: attempt * 30,
     params:
-        out=lambda wildcards: OUT,
+        provenance=lambda wildcards: plan().provenance,
     message:
         "Drawing the report"
     script:
@@ -135,6 +167,8 @@ rule draw_report:
 rule publish:
     input:
         finished_stages,
+        str(OUT / layout.WITHDRAWN),
+        store_file(layout.REQUESTED),
     output:
         [
             report(str(OUT / name), category="fdtlearn", labels={"file": name})

@@ -8,6 +8,7 @@ import time
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
+from pathlib import Path
 from typing import Any
 
 from fdtlearn.errors import InputError
@@ -53,3 +54,8 @@ def job(snakemake: Any) -> Iterator[None]:
         with suppress(OSError):
             write_json(failure, FAILURE)
         sys.exit(f"Error: {message}")
+
+
+def paths(files: Any) -> dict[str, Path]:
+    """A rule's named inputs or outputs."""
+    return {name: Path(file) for name, file in files.items()}

@@ -29,6 +29,18 @@ class Measured:
     def high(self) -> float:
         return self.value + self.margin
 
+    @property
+    def is_known(self) -> bool:
+        return math.isfinite(self.value + self.error) and self.error > 0
+
+    @property
+    def normal(self) -> "Measured":
+        """With the Gaussian error that gives the same interval."""
+        return Measured(self.value, self.margin / Z_95)
+
+    def times(self, factor: float) -> "Measured":
+        return Measured(self.value * factor, self.error * abs(factor), self.freedom)
+
     def widened_by(self, other: "Measured") -> "Measured":
         """This value with another, independent error too, and Welch's degrees of freedom."""
         variance = self.error**2 + other.error**2

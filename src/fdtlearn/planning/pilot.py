@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.stats import gmean
 
 from fdtlearn.errors import InputError
-from fdtlearn.estimate.groups.pooling import has_meaning
+from fdtlearn.estimate.verdict.table import Stands, stands
 from fdtlearn.planning.rig import REACH_IN_SIGMAS, Rig
 from fdtlearn.theory import diffusion_error
 from fdtlearn.theory.parameters import require_above
@@ -46,7 +46,7 @@ def rig_from_pilot(
 
 
 def _measurements(summary: pd.DataFrame, conditions: pd.DataFrame) -> pd.DataFrame:
-    tracking = summary.loc[[has_meaning(reason, "learning_rate") for reason in summary["reason"]]]
+    tracking = summary.loc[[stands(reason) >= Stands.RATE for reason in summary["reason"]]]
     rows = conditions.merge(tracking[[*_LABELS, "m", "delay"]], on=_LABELS)
     rows = rows[(rows[["learning_rate", "drive", "noise", "m"]] > 0).all(axis=1)]
     if rows.empty:

@@ -1,6 +1,5 @@
 """Test a design for real: simulate subjects of each class, and put them through the estimator."""
 
-import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -11,7 +10,9 @@ import numpy as np
 import pandas as pd
 
 from fdtlearn.estimate.exponent.classes import UNDETERMINED, band_of
-from fdtlearn.estimate.groups.pooling import estimate_group
+from fdtlearn.estimate.groups.meta_analysis import combine_by_animal, per_subject
+from fdtlearn.estimate.groups.pooling import meta_analysis
+from fdtlearn.estimate.subjects.estimate import Labels
 from fdtlearn.estimate.subjects.estimating import estimate_subject
 from fdtlearn.planning.design import Design, declared
 from fdtlearn.settings import Settings
@@ -83,8 +84,10 @@ def _outcome(design: Design, seed: int, which: tuple[int, int]) -> dict[str, Any
     subject = simulate_subject(name, learner, targets, rig.readout, delay=rig.delay, seed=seed)
     pairs = zip(subject.conditions, design.drives, strict=True)
     conditions = tuple(replace(condition, declared=declared(drive)) for condition, drive in pairs)
-    row = estimate_subject(replace(subject, conditions=conditions), _SETTINGS)[0].row
-    return {**row, "true_nu": nu, "mechanism": learner.mechanism}
+    found = estimate_subject(replace(subject, conditions=conditions), _SETTINGS)[0]
+    verdict = {"nu": found.nu, "verdict": found.verdict, "reason": found.reason}
+    truth = {"true_nu": nu, "mechanism": learner.mechanism}
+    return verdict | truth | {"estimate": replace(found, curves={})}
 
 
 def _group_size(subjects: pd.DataFrame, goal: float, rng: np.random.Generator) -> int | None:
@@ -93,8 +96,9 @@ def _group_size(subjects: pd.DataFrame, goal: float, rng: np.random.Generator) -
 
     def is_wrong(size: int) -> bool:
         drawn = subjects.sample(size, replace=True, random_state=rng)
-        named = drawn.assign(subject=np.arange(size).astype(str))
-        return estimate_group(named, math.inf, list, _SETTINGS).estimate.verdict != right
+        named = [replace(each, labels=Labels(str(n))) for n, each in enumerate(drawn["estimate"])]
+        combined = combine_by_animal(per_subject(named, "inverse_nu"))
+        return meta_analysis(named, combined).estimate.verdict != right
 
     for size in _GROUP_SIZES:
         failures = accumulate(int(is_wrong(size)) for _ in range(draws))

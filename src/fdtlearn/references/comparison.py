@@ -5,13 +5,14 @@ with the drive: 1/ν, as each reads on the protocol.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
 from fdtlearn.estimate.exponent.classes import UNDETERMINED
 from fdtlearn.estimate.measured import Measured
+from fdtlearn.estimate.subjects.estimate import Estimate
 
 REFERENCE_LEARNERS = ("nested", "qft", "kalman", "delta-rule")
 MAX_PROTOCOLS = 6
@@ -24,22 +25,24 @@ Row = dict[str, Any]
 
 
 def compare_references(
-    runs: Mapping[str, Mapping[str, Row]], summary: pd.DataFrame, groups: pd.DataFrame
+    runs: Mapping[str, Mapping[str, Row]],
+    protocols: Mapping[str, Sequence[Estimate]],
+    groups: Sequence[Estimate],
 ) -> dict[str, pd.DataFrame]:
-    """The reference tables, from `runs[protocol][learner]` and the study's own results."""
-    readable = groups[groups["reason"].isin(READABLE) & (groups["verdict"] != "mixed")]
+    """The reference tables, from `runs[protocol][learner]` and each protocol's subjects."""
     rows, curves, distances = [], [], []
-    for protocol in sorted(set(summary["protocol"]) - {""}, key=lambda name: int(name[1:])):
+    for protocol in sorted(protocols, key=lambda name: int(name[1:])):
         if protocol not in runs:
             rows += _not_simulated(protocol)
             continue
-        readings = {name: inverse_nu_of(runs[protocol][name]["row"]) for name in REFERENCE_LEARNERS}
+        readings = _readings(runs[protocol])
         separates = not _agree(readings["nested"], readings["qft"])
-        members = summary.loc[summary["protocol"] == protocol, "group"]
+        members = {each.labels.group for each in protocols[protocol]}
         found = [
-            {"protocol": protocol, "group": group["group"]} | row
-            for group in readable[readable["group"].isin(members)].to_dict("records")
-            for row in _distances(inverse_nu_of(group), readings, separates)
+            {"protocol": protocol, "group": group.labels.group} | row
+            for group in groups
+            if group.labels.group in members and group.reason in READABLE
+            for row in _distances(group.judgement.inverse_nu.normal, readings, separates)
         ]
         distances += found
         for learner in REFERENCE_LEARNERS:
@@ -47,7 +50,7 @@ def compare_references(
             own = [row for row in found if row["learner"] == learner]
             overall = {
                 "distance": sum(row["distance"] for row in own) / len(own) if own else math.nan,
-                "nearest": sum(row["nearest"] for row in own) == members.nunique(),
+                "nearest": sum(row["nearest"] for row in own) == len(members),
                 "separates": separates,
             }
             rows.append(label | run["row"] | overall)
@@ -59,14 +62,9 @@ def compare_references(
     }
 
 
-def inverse_nu_of(row: Mapping[str, Any]) -> Measured:
-    """1/ν of a result row, with the normal error that gives the same interval."""
-    value, low = row.get("inverse_nu", math.nan), row.get("nu_low", math.nan)
-    if not (math.isfinite(value) and low > 0):
-        return Measured()
-    # An interval that lies wholly below 1/ν = 0 leaves no trace in ν.
-    margin = 1 / low - value if math.isfinite(low) else 0.0
-    return Measured(value, max(margin / Measured(0, 1).margin, row["inverse_nu_se"]))
+def _readings(runs: Mapping[str, Row]) -> dict[str, Measured]:
+    rows = {learner: runs[learner]["row"] for learner in REFERENCE_LEARNERS}
+    return {name: Measured(row["inverse_nu"], row["inverse_nu_se"]) for name, row in rows.items()}
 
 
 def _agree(first: Measured, second: Measured) -> bool:

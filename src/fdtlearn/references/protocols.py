@@ -1,10 +1,11 @@
 """Sort subjects into protocols: like conditions, tracked with a like relative error."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
+from fdtlearn.estimate.subjects.estimate import ConditionEstimate, Estimate, Labels
 from fdtlearn.traces import Array
 
 # Length, drive and Δ/Σ match when they lie within this factor.
@@ -13,52 +14,56 @@ TOLERANCE = 1.25
 
 @dataclass(frozen=True)
 class _Member:
-    subject: str
-    group: str
+    labels: Labels
     kinds: tuple[str, ...]
     design: Array  # log drive, length and step of every condition
     log_error: float
 
 
-def assign_protocols(conditions: pd.DataFrame) -> pd.DataFrame:
-    """One row (`subject`, `group`, `protocol`) for each subject and group in `conditions`.
-
-    Protocols are named P1, P2, … from the largest down, whatever the order of the rows.
-    """
-    members = [
-        _member(str(subject), str(group), rows)
-        for (group, subject), rows in conditions.groupby(["group", "subject"], sort=True)
-    ]
+def assign_protocols(estimates: Sequence[Estimate]) -> dict[Labels, str]:
+    """Protocols are named P1, P2, … from the largest down, whatever the order of the subjects."""
+    ordered = sorted(estimates, key=lambda each: (each.labels.group, each.labels.subject))
+    members = [_member(each) for each in ordered if each.conditions]
     protocols = [part for design in _by_design(members) for part in _by_error(design)]
     protocols.sort(key=len, reverse=True)
-    return pd.DataFrame(
-        [
-            (member.subject, member.group, f"P{number}")
-            for number, protocol in enumerate(protocols, 1)
-            for member in protocol
-        ],
-        columns=["subject", "group", "protocol"],
-    )
+    return {
+        member.labels: f"P{number}"
+        for number, protocol in enumerate(protocols, 1)
+        for member in protocol
+    }
 
 
-def relative_error(conditions: pd.DataFrame) -> float:
-    """The geometric mean of Δ/Σ over the rows that have one, else NaN."""
-    ratios = _log(conditions["delta_rms"]) - _log(conditions["sigma"])
-    ratios = ratios[np.isfinite(ratios)]
-    return float(np.exp(ratios.mean())) if ratios.size else np.nan
+def by_protocol(
+    estimates: Iterable[Estimate], protocols: Mapping[Labels, str]
+) -> dict[str, list[Estimate]]:
+    """The subjects of P1, then those of P2, and so on."""
+    members: dict[str, list[Estimate]] = {name: [] for name in protocols.values()}
+    for each in estimates:
+        if each.labels in protocols:
+            members[protocols[each.labels]].append(each)
+    return members
 
 
-def _log(column: pd.Series) -> Array:
-    values = column.to_numpy(dtype=float, na_value=np.nan)
-    return np.log(np.where(values > 0, values, np.nan))
+def relative_error(conditions: Iterable[ConditionEstimate]) -> float:
+    """The geometric mean of Δ/Σ over the conditions that have one, else NaN."""
+    logs = np.array([c.log_error.value - _log(c.stimulus.sigma) for c in conditions if c.stimulus])
+    logs = logs[np.isfinite(logs)]
+    return float(np.exp(logs.mean())) if logs.size else np.nan
 
 
-def _member(subject: str, group: str, rows: pd.DataFrame) -> _Member:
+def _log(value: float) -> float:
+    return float(np.log(value)) if value > 0 else np.nan
+
+
+def _member(estimate: Estimate) -> _Member:
+    columns = [
+        [_log(each.stimulus.drive if each.stimulus else 0), _log(each.n_samples), _log(each.step)]
+        for each in estimate.conditions
+    ]
     # Sorting each column by itself matches conditions whatever their names, and ties too.
-    design = np.concatenate([np.sort(_log(rows[name])) for name in ("drive", "n_samples", "step")])
-    kinds = tuple(sorted(map(str, rows["kind"])))
-    error = np.log(relative_error(rows))
-    return _Member(subject, group, kinds, np.nan_to_num(design, nan=-1e9), error)
+    design = np.nan_to_num(np.sort(columns, axis=0).ravel(), nan=-1e9)
+    kinds = sorted(each.stimulus.kind if each.stimulus else "" for each in estimate.conditions)
+    return _Member(estimate.labels, tuple(kinds), design, _log(relative_error(estimate.conditions)))
 
 
 def _by_design(members: list[_Member]) -> list[list[_Member]]:

@@ -4,6 +4,7 @@ Tasks and runs are plain JSON, so that the workflow can cache and move them.
 """
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,13 +12,11 @@ import pandas as pd
 
 from fdtlearn.estimate.exponent.classes import UNDETERMINED, classify
 from fdtlearn.estimate.measured import Measured, nu_interval
-from fdtlearn.estimate.subjects.estimating import Estimate, estimate_subject
+from fdtlearn.estimate.subjects.estimate import ConditionEstimate, Estimate
+from fdtlearn.estimate.subjects.estimating import estimate_subject
 from fdtlearn.references.comparison import (
     MAX_PROTOCOLS,
     READABLE,
-    REFERENCE_LEARNERS,
-    compare_references,
-    inverse_nu_of,
 )
 from fdtlearn.references.protocols import relative_error
 from fdtlearn.references.stimuli import excerpt
@@ -25,30 +24,29 @@ from fdtlearn.references.subjects import simulate_reference
 from fdtlearn.settings import Settings
 from fdtlearn.traces import Subject, generator_for
 
-__all__ = ["REFERENCE_LEARNERS", "compare_references", "reference_task", "run_reference"]
-
 # Δ/Σ is rounded to powers of this, so that one more subject seldom asks for a new simulation.
 _ERROR_STEP = 1.05
 _CURVE = ("drive", "delta_rms", "delta_rms_low", "delta_rms_high", "learning_rate")
 
 
 def reference_task(
-    protocol: str, conditions: pd.DataFrame, group_conditions: pd.DataFrame
+    protocol: str, members: Sequence[Estimate], groups: Sequence[Estimate]
 ) -> dict[str, Any] | None:
-    """Whose stimuli to use and which error to match, from the conditions of a protocol's subjects.
+    """Whose stimuli to use and which error to match, from a protocol's subjects.
 
     None if the protocol is not among the largest, or its subjects have no error.
     """
     # Where single records are too short for a fit, the group's mean response knows the error.
-    pooled = group_conditions[group_conditions["group"].isin(conditions["group"])]
-    error = relative_error(pooled if len(pooled) else conditions)
+    names = {each.labels.group for each in members}
+    pooled = [c for each in groups if each.labels.group in names for c in each.conditions]
+    error = relative_error(pooled or [c for each in members for c in each.conditions])
     if int(protocol.removeprefix("P")) > MAX_PROTOCOLS or math.isnan(error):
         return None
-    (group, subject), rows = next(iter(conditions.groupby(["group", "subject"], sort=True)))
+    first = min(members, key=lambda each: (each.labels.group, each.labels.subject))
     return {
-        "subject": subject,
-        "group": group,
-        "conditions": sorted(rows["condition"]),
+        "subject": first.labels.subject,
+        "group": first.labels.input_group,
+        "conditions": sorted(each.name for each in first.conditions),
         "relative_error": _ERROR_STEP ** round(math.log(error, _ERROR_STEP)),
     }
 
@@ -68,19 +66,26 @@ def run_reference(
         estimate_subject(Subject(learner, tuple(run)), settings)[0]
         for run in runs
     ]
-    curves = pd.DataFrame([row for estimate in estimates for row in estimate.conditions])
-    curves = curves.reindex(columns=["condition", "sigma", *_CURVE])
+    fitted = [condition for estimate in estimates for condition in estimate.conditions]
     row = _reading(estimates) | {
-        "delta_ratio": relative_error(curves),
+        "delta_ratio": relative_error(fitted),
         "settings": f"{description}.{shortened}",
     }
-    means = curves.groupby("condition", sort=False)[list(_CURVE)].mean()
+    means = pd.DataFrame(map(_point, fitted)).groupby("condition", sort=False).mean()
     return {"row": row, "conditions": means.reset_index().to_dict("records")}
+
+
+def _point(condition: ConditionEstimate) -> dict[str, Any]:
+    error = condition.log_error
+    with np.errstate(over="ignore"):
+        logs = np.exp([error.value, error.low, error.high, condition.log_rate.value])
+    drive = condition.stimulus.drive if condition.stimulus else math.nan
+    return {"condition": condition.name, **dict(zip(_CURVE, (drive, *logs), strict=True))}
 
 
 def _reading(estimates: list[Estimate]) -> dict[str, Any]:
     """The mean over seeds. Its interval is one subject's, widened by the spread between seeds."""
-    each = [inverse_nu_of(estimate.row) for estimate in estimates]
+    each = [estimate.judgement.inverse_nu.normal for estimate in estimates]
     each = [one for one in each if math.isfinite(one.value)]
     reading = Measured()
     if each:

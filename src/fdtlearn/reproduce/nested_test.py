@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from fdtlearn.estimate.subjects.estimating import Estimate, estimate_subject
+from fdtlearn.estimate.subjects.estimate import Estimate
+from fdtlearn.estimate.subjects.estimating import estimate_subject
 from fdtlearn.learners import NestedLearner, ParametricLearner
 from fdtlearn.learners.targets import static_modes
 from fdtlearn.reproduce.claims import Claim, Evidence, near
@@ -28,8 +29,8 @@ def check(seed: int) -> Evidence:
     nested, fixed = (_estimate(dimension_subject(name, seed)) for name in ("nested", "parametric"))
     slope = "as a subject: slope of log rate on log dimensions"
     claims += [
-        near(f"Nested, {slope}", nested.row["dimension_slope"], -0.5, 0.15),
-        near(f"Fixed K = 8, {slope}", fixed.row["dimension_slope"], 0, 0.1),
+        near(f"Nested, {slope}", nested.judgement.dimension_slope.value, -0.5, 0.15),
+        near(f"Fixed K = 8, {slope}", fixed.judgement.dimension_slope.value, 0, 0.1),
     ]
     return Evidence(claims, {"nested-test": table})
 

@@ -4,7 +4,6 @@ from scipy.integrate import solve_ivp
 from support.plain_fit import plain_nu
 from support.tracking import cell, estimate, targets
 
-from fdtlearn.estimate.models import readout
 from fdtlearn.estimate.models.dynamics import follow
 from fdtlearn.simulate.trackers import Langevin
 
@@ -34,35 +33,6 @@ def test_long_records_read_the_same_steps_from_a_table(order):
     shown = np.cumsum(np.random.default_rng(1).normal(size=3000)) / 4
     exact = followed(shown[:400], 0.1, order)
     assert followed(shown, 0.1, order)[:400] == pytest.approx(exact, abs=1e-3)
-
-
-@pytest.mark.parametrize("curve_first", [False, True])
-def test_every_derivative_matches_finite_differences(curve_first):
-    rng = np.random.default_rng(2)
-    shown, starts = np.cumsum(rng.normal(size=300)) / 8, np.array([0, 120, 300])
-    drift = rng.normal(size=(readout.DRIFT_TERMS, 300))
-    spline = rng.normal(size=(len(readout.KNOT_QUANTILES), 3)) / 2
-    point = rng.uniform(0.05, 0.3, readout.ROWS)
-    for row, value in {
-        readout.LOG_RATE: -1.5,
-        readout.ORDER: 1.7,
-        readout.LOG_ADAPTATION_TIME: 2.5,
-        readout.LAG: 2.0,
-        readout.DELAY: 1.3,
-        readout.GAIN: -1.4,
-    }.items():
-        point[row] = value
-
-    def predict(parameters):
-        free = np.ones(readout.ROWS, bool)
-        return readout.predict(
-            parameters, free, shown, starts, 0.7, 0.5, drift, spline, curve_first
-        )
-
-    derivatives = predict(point)
-    for row, nudge in list(enumerate(1e-6 * np.eye(readout.ROWS)))[1:]:
-        expected = (predict(point + nudge)[0] - predict(point - nudge)[0]) / 2e-6
-        assert derivatives[row] == pytest.approx(expected, abs=1e-5), f"row {row}"
 
 
 @pytest.mark.parametrize("tracker", [Langevin(2, "error"), Langevin(3, "context")])

@@ -4,11 +4,11 @@ from pathlib import Path
 import pytest
 
 from fdtlearn.files import write_json, write_text
+from fdtlearn.labels import label_order
 from fdtlearn.pipeline.store import schedule as planning
 from fdtlearn.pipeline.store.schedule import (
     Schedule,
     StoredSubject,
-    label_order,
     split_batches,
     stage_files,
 )
@@ -76,7 +76,7 @@ def test_the_last_batches_share_out_idle_cores(tmp_path):
     assert len(rest) == 3
     assert [plan.batch_threads(name, 2) for name in plan.batches] == [1, 1, 1, 1]
     assert [plan.batch_threads(name, 8) for name in plan.batches] == [2, 2, 2, 2]
-    for file in stage_files(tmp_path, "estimate", first):
+    for file in stage_files(tmp_path, "estimate", first).values():
         write_text("", Path(file))
     resumed = planned(tmp_path, entries(200))
     assert sorted(resumed.batch_threads(name, 2) for name in rest) == [1, 1, 2]

@@ -13,12 +13,13 @@ from fdtlearn.estimate.exponent.scaling import inverse_nu_by_scaling
 from fdtlearn.estimate.exponent.tracking_error import TrackingError, tracking_error
 from fdtlearn.estimate.fit import residuals
 from fdtlearn.estimate.fit.least_squares import TrajectoryFit
+from fdtlearn.estimate.fit.noise import discount_noise
 from fdtlearn.estimate.fit.rates import log_learning_rate, logging_noise
 from fdtlearn.estimate.fit.records import prepare
-from fdtlearn.estimate.fit.selection import FAMILIES, select_readout
-from fdtlearn.estimate.fit.slow_noise import discount_slow_noise
+from fdtlearn.estimate.fit.selection import select_readout
 from fdtlearn.estimate.fit.start import fit_plain
 from fdtlearn.estimate.measured import Measured
+from fdtlearn.estimate.models.registry import term_named
 from fdtlearn.traces import Array, Condition
 
 
@@ -43,7 +44,7 @@ class Findings:
 
     @cached_property
     def terms(self) -> list[str]:
-        return sorted({FAMILIES.get(term, term) for term in self.fit.model.terms})
+        return sorted({term_named(term).family for term in self.fit.model.terms})
 
     @cached_property
     def conditions(self) -> list[residuals.FittedCondition]:
@@ -59,16 +60,10 @@ class Findings:
 
     @cached_property
     def inverse_nu(self) -> Measured:
-        if self.levels < 2:
-            return Measured()
-        measured, (share, limit) = self.resampled or self.law.inverse_nu(), self.logging_noise
-        if share <= limit:
-            return measured
-        # Such a subject gets no class, but its interval must still allow for the bias.
-        return measured.widened_by(Measured(0.0, share / 2 * abs(measured.value)))
+        return Measured() if self.levels < 2 else self.resampled or self.law.inverse_nu()
 
     @cached_property
-    def logging_noise(self) -> tuple[float, float]:
+    def logging_noise(self) -> float:
         return logging_noise(self.fit)
 
     @cached_property
@@ -134,7 +129,5 @@ class Findings:
 def fit_conditions(
     conditions: Sequence[Condition], drives: Sequence[Drive], max_delay: float | None
 ) -> Findings:
-    selection = select_readout(
-        discount_slow_noise(fit_plain(prepare(conditions, drives), max_delay))
-    )
+    selection = select_readout(discount_noise(fit_plain(prepare(conditions, drives), max_delay)))
     return Findings(selection.fit, selection.alternatives)

@@ -12,10 +12,10 @@ from fdtlearn.estimate.exponent.classes import classify
 from fdtlearn.estimate.exponent.motion import Motion, felt_motion, motion_at_time_constant
 from fdtlearn.estimate.fit.least_squares import LEAST_SHARE, TrajectoryFit
 from fdtlearn.estimate.measured import Measured
-from fdtlearn.estimate.models.readout import LOG_RATE, ORDER
+from fdtlearn.estimate.models.parameters import LOG_RATE, ORDER
 from fdtlearn.traces import Array
 
-MOST_SCATTER = 0.2  # of log k about its line, for a power law
+_SMALL_SCATTER = 0.2  # of log k about its line
 _NUMERICAL_ERROR = 3e-4  # Relative, in 1/ν: what the tabulated step and the optimiser leave.
 
 
@@ -119,6 +119,14 @@ class RateLaw:
     def coefficient(self, index: int) -> Measured:
         return self._measured(self.coefficients[index], np.eye(len(self.coefficients))[index])
 
+    def rate_constants(self) -> list[tuple[Measured, float]]:
+        """Each log k and its line's value. All are stated at the law's m, to share a unit."""
+        with_order = self.covariance[:-1, -1] / self.covariance[-1, -1]
+        logs = self.estimates[:-1] + with_order * (self.order - self.estimates[-1])
+        variances = np.diag(self.covariance)[:-1] - with_order * self.covariance[:-1, -1]
+        constants = map(Measured, logs, np.sqrt(np.maximum(variances, 0)))
+        return list(zip(constants, (self.design @ self.coefficients)[:-1], strict=True))
+
     def without(self, index: int) -> "RateLaw":
         kept = np.delete(np.arange(len(self.estimates)), index)
         motion = self.motion
@@ -162,7 +170,7 @@ def best_rate_law(fit: TrajectoryFit) -> RateLaw:
     if not is_rough or law.freedom < 2 or not law.scatter:
         return law
     felt = replace(law, motion=felt_motion(fit, law.motion))
-    agree = law.scatter <= MOST_SCATTER and classify(law.inverse_nu()) == classify(
+    agree = law.scatter <= _SMALL_SCATTER and classify(law.inverse_nu()) == classify(
         felt.inverse_nu()
     )
     return felt if felt.misfit < law.misfit / 2 and not agree else law

@@ -8,8 +8,7 @@ from fdtlearn.estimate.fit.least_squares import TrajectoryFit
 from fdtlearn.estimate.fit.records import finite_or_zero
 from fdtlearn.estimate.fit.residuals import FittedCondition
 from fdtlearn.estimate.measured import Measured
-from fdtlearn.estimate.models.parameters import Parameter
-from fdtlearn.estimate.models.readout import ORDER
+from fdtlearn.estimate.models.parameters import ORDER, Parameter
 from fdtlearn.traces import Array
 
 

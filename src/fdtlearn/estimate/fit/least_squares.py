@@ -8,11 +8,11 @@ import numpy as np
 from fdtlearn.estimate.fit.products import block_products
 from fdtlearn.estimate.fit.records import Recording
 from fdtlearn.estimate.measured import Measured
-from fdtlearn.estimate.models.parameters import Model
-from fdtlearn.estimate.models.readout import ROWS, VALUE, predict
+from fdtlearn.estimate.models.parameters import VALUE, Model
+from fdtlearn.estimate.models.prediction import learn, predict
+from fdtlearn.estimate.models.term import Signal
 from fdtlearn.traces import Array
 
-CURVE_FIRST = "curve-first"
 # Blocks cannot show the error of a parameter on which none of them bears, so a variance is at
 # least this share of what white residuals would give.
 LEAST_SHARE = 0.7
@@ -29,22 +29,29 @@ class TrajectoryFit:
 
     @cached_property
     def local(self) -> Array:
-        """Each condition's parameter vector, indexed as in `readout`."""
+        """Each condition's parameter vector, indexed by row."""
         return self.model.design @ self.values
 
     def rows(self, index: int) -> Array:
         """One condition's predicted response and its derivatives."""
-        record = self.recording.records[index]
-        return predict(
-            self.local[index],
-            self.model.free[index],
+        drift = self.recording.records[index].drift
+        return predict(self._signal(index), self.local[index], self.model.terms, drift)
+
+    def trajectory(self, index: int) -> Array:
+        """The estimate x in one condition, before any read-out."""
+        return learn(self._signal(index), self.local[index], self.model.terms).copy()
+
+    def _signal(self, index: int) -> Signal:
+        record, free = self.recording.records[index], self.model.free[index]
+        return Signal(
+            np.empty((len(free), len(record.shown))),
+            np.zeros_like(free),
+            free,
             record.shown,
             record.starts,
             record.step,
             record.error_scale,
-            record.drift,
             self.recording.spline,
-            CURVE_FIRST in self.model.terms,
         )
 
     @cached_property
@@ -94,7 +101,7 @@ class TrajectoryFit:
             scores = blocks[:, :, VALUE] - blocks @ (design @ step)
             # Woodbury's identity gives the fit without each block from a small local system.
             # The factor keeps it solvable for a block that alone fixes some parameter.
-            remainder = np.eye(ROWS) - 0.999 * blocks @ (reach @ design.T)
+            remainder = np.eye(len(design)) - 0.999 * blocks @ (reach @ design.T)
             influences.append(np.linalg.solve(remainder, scores[..., None])[..., 0] @ reach)
         return Linearised(step, covariance, np.concatenate(influences))
 

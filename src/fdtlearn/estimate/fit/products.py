@@ -3,22 +3,9 @@
 import numpy as np
 
 from fdtlearn.compiled import compiled
-from fdtlearn.estimate.models.dynamics import Indices
-from fdtlearn.estimate.models.readout import ROWS, VALUE, Flags
+from fdtlearn.estimate.models.filters import whiten
+from fdtlearn.estimate.models.parameters import VALUE, Flags, Indices
 from fdtlearn.traces import Array
-
-
-@compiled
-def whiten(values: Array, weight: Array, share: float, keep: float, state: float) -> float:
-    """In place, take from each value `share` of the running mean of those before it.
-
-    The mean keeps the fraction `keep` per sample, and starts at `state`. Returns its last value.
-    """
-    for i in range(len(values)):
-        value = values[i]
-        values[i] = value - share * state if weight[i] > 0 else 0.0
-        state = keep * state + ((1 - keep) * value + 1e-30)
-    return state
 
 
 @compiled
@@ -34,14 +21,14 @@ def block_products(
 
     They hold all that least squares and its block-robust errors need. `rows` is overwritten.
     """
-    products, states = np.zeros((len(edges) - 1, ROWS, ROWS)), np.zeros(ROWS)
+    products, states = np.zeros((len(edges) - 1, len(free), len(free))), np.zeros(len(free))
     share, keep = whitening
     for block in range(len(edges) - 1):
         # Short stretches stay in the processor's cache while every pair is summed.
         for start in range(edges[block], edges[block + 1], 512):
             end = min(start + 512, edges[block + 1])
             weight, recorded = root_weight[start:end], response[start:end]
-            for row in range(ROWS):
+            for row in range(len(free)):
                 if row != VALUE and not free[row]:
                     continue
                 left = rows[row, start:end]

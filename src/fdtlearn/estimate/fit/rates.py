@@ -1,6 +1,5 @@
 """The learner inside a fit: its trajectory, its errors and its time constants."""
 
-import math
 from dataclasses import replace
 from functools import lru_cache
 
@@ -8,25 +7,15 @@ import numpy as np
 
 from fdtlearn.estimate.fit.least_squares import TrajectoryFit
 from fdtlearn.estimate.measured import Measured
-from fdtlearn.estimate.models.dynamics import follow
-from fdtlearn.estimate.models.readout import DELAY, LOG_RATE, OFFSET, ORDER
+from fdtlearn.estimate.models.parameters import DELAY, LOG_RATE, ORDER
 from fdtlearn.traces import Array
-
-
-def trajectory(fit: TrajectoryFit, index: int) -> Array:
-    """The estimate x in one condition, before any read-out."""
-    record, local = fit.recording.records[index], fit.local[index]
-    rows = np.empty((4, len(record.shown)))
-    rate = math.exp(local[LOG_RATE]) * record.step
-    follow(record.shown, record.starts, rate, local[ORDER], record.error_scale, local[OFFSET], rows)
-    return rows[0]
 
 
 @lru_cache(maxsize=1)
 def log_error_sizes(fit: TrajectoryFit) -> Array:
     """Per condition, the log of the rms of x − s over the scale at which its rate is stated."""
     sizes = [
-        np.mean((trajectory(fit, index) - record.shown) ** 2) / record.error_scale**2
+        np.mean((fit.trajectory(index) - record.shown) ** 2) / record.error_scale**2
         for index, record in enumerate(fit.recording.records)
     ]
     return np.log(np.maximum(sizes, 1e-12)) / 2
@@ -53,8 +42,8 @@ def mean_delay(fit: TrajectoryFit, rows: tuple[int, ...] = (DELAY,)) -> Measured
     return fit.measure(weights * fit.recording.time_unit)
 
 
-def logging_noise(fit: TrajectoryFit) -> tuple[float, float]:
-    """White noise in the logged stimulus as a share of the error's variance, and its limit."""
+def logging_noise(fit: TrajectoryFit) -> float:
+    """White noise in the logged stimulus as a share of the error's variance."""
     scales = [record.error_scale for record in fit.recording.records]
     errors = np.exp(log_error_sizes(fit)) * scales * fit.recording.stimulus_unit
     # What the subject was shown is exact, whatever the noise in `stimulus`.
@@ -62,7 +51,4 @@ def logging_noise(fit: TrajectoryFit) -> tuple[float, float]:
         record.drive.structure.noise_variance * (record.runs[0][0].observed is None)
         for record in fit.recording.records
     ]
-    share = float(np.mean(noise / errors**2))
-    # Noise blurs a nonlinear law long before it misleads a linear one.
-    limit = 0.1 if fit.local[0, ORDER] > 1.2 else 0.5
-    return share, limit
+    return float(np.mean(noise / errors**2))

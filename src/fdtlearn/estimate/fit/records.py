@@ -9,8 +9,8 @@ import numpy as np
 from numpy.polynomial.legendre import legvander
 
 from fdtlearn.estimate.drive.measuring import Drive
-from fdtlearn.estimate.models.dynamics import Indices
-from fdtlearn.estimate.models.readout import DRIFT_TERMS, KNOT_QUANTILES
+from fdtlearn.estimate.models.parameters import DRIFT_TERMS, Indices
+from fdtlearn.estimate.models.terms.curve import spline_for
 from fdtlearn.traces import Array, Condition, Trial
 
 
@@ -20,7 +20,7 @@ class Record:
 
     Runs lie end to end, split at `starts`. `root_weight` is the square root of the number of
     trials behind each sample, and 0 where there is none or the learner is still settling.
-    `whitening` is the share and the keep of `products.whiten`.
+    `whitening` is the share and the keep of `filters.whiten`.
     """
 
     condition: Condition
@@ -80,7 +80,7 @@ def prepare(conditions: Sequence[Condition], drives: Sequence[Drive]) -> Recordi
         )
         for record in raw
     ]
-    spline = _spline((shown - centre) / unit)
+    spline = spline_for((shown - centre) / unit)
     return Recording(records, time_unit, centre, unit, response_centre, response_unit, spline)
 
 
@@ -141,11 +141,3 @@ def _average(condition: Condition, drive: Drive) -> Record:
 
 def finite_or_zero(values: Array) -> Array:
     return np.where(np.isfinite(values), values, 0.0)
-
-
-def _spline(shown: Array) -> Array:
-    """Knots for the static curve, each less its best line so that gain stays the mean slope."""
-    values = np.quantile(shown, np.linspace(0, 1, 201))
-    knots = np.quantile(values, KNOT_QUANTILES)
-    tilts, intercepts = np.polyfit(values, np.maximum(values[:, None] - knots, 0) ** 2, 1)
-    return np.column_stack([knots, intercepts, tilts])

@@ -7,10 +7,9 @@ import numpy as np
 from scipy.special import chdtri
 
 from fdtlearn.estimate.fit.least_squares import TrajectoryFit
-from fdtlearn.estimate.fit.products import whiten
-from fdtlearn.estimate.fit.rates import trajectory
 from fdtlearn.estimate.fit.records import Record, finite_or_zero
-from fdtlearn.estimate.models.readout import BASELINE, DELAY, GAIN, LOG_RATE, VALUE
+from fdtlearn.estimate.models.filters import whiten
+from fdtlearn.estimate.models.parameters import BASELINE, DELAY, DRIFT_TERMS, GAIN, LOG_RATE, VALUE
 from fdtlearn.traces import Array
 
 
@@ -84,7 +83,9 @@ def explained(fit: TrajectoryFit, conditions: list[FittedCondition]) -> Explaine
     scatter = np.sum((overlap - power * overlap.sum() / max(power.sum(), 1e-300)) ** 2)
     # A Wald test. The search over delays and signs is worth a few parameters more, and a rate
     # that may take any time scale finds twice what one linear parameter would.
-    freedom = 3 + np.count_nonzero(fit.model.rows < BASELINE)
+    freedom = 3 + np.count_nonzero(
+        ~np.isin(fit.model.rows, range(BASELINE, BASELINE + DRIFT_TERMS))
+    )
     is_clear = bool(overlap.sum() > np.sqrt(2 * scatter * chdtri(freedom, 0.001)))
     # In pure noise, the repeatable part would be a ratio of two accidents.
     share = (total - left) / max(total - is_clear * min(noise, left), 1e-300)
@@ -127,7 +128,7 @@ def _fitted(fit: TrajectoryFit, index: int) -> FittedCondition:
     return FittedCondition(
         record,
         stimulus=(stimulus - recording.stimulus_centre) / recording.stimulus_unit,
-        estimate=trajectory(fit, index),
+        estimate=fit.trajectory(index),
         predicted=predicted,
         signal=local[GAIN] * rows[GAIN],
         by_rate=rows[LOG_RATE].copy(),

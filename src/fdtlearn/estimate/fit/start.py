@@ -8,9 +8,17 @@ from scipy.fft import irfft, next_fast_len, rfft
 
 from fdtlearn.estimate.fit.least_squares import TrajectoryFit, evidence, minimise
 from fdtlearn.estimate.fit.records import Record, Recording, settle
-from fdtlearn.estimate.models.dynamics import low_pass
-from fdtlearn.estimate.models.parameters import Model, Parameter
-from fdtlearn.estimate.models.readout import BASELINE, DELAY, GAIN, LOG_RATE, OFFSET, ORDER
+from fdtlearn.estimate.models.filters import low_pass
+from fdtlearn.estimate.models.parameters import (
+    BASELINE,
+    DELAY,
+    GAIN,
+    LOG_RATE,
+    OFFSET,
+    ORDER,
+    Model,
+    Parameter,
+)
 from fdtlearn.traces import Array
 
 ORDER_BOUNDS = (0.55, 6.0)

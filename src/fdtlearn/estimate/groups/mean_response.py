@@ -13,13 +13,14 @@ from fdtlearn.estimate.exponent.rate_law import rate_law
 from fdtlearn.estimate.fit.least_squares import TrajectoryFit, minimise
 from fdtlearn.estimate.fit.rates import mean_delay
 from fdtlearn.estimate.fit.records import finite_or_zero
-from fdtlearn.estimate.groups.meta_analysis import unit_name
 from fdtlearn.estimate.measured import Measured
-from fdtlearn.estimate.models.dynamics import Indices
+from fdtlearn.estimate.models.parameters import Indices
+from fdtlearn.estimate.subjects.estimate import Labels
 from fdtlearn.estimate.subjects.estimating import KindPart
 from fdtlearn.settings import Settings
 from fdtlearn.traces import Array, Condition, Subject, Trial, generator_for
 
+QUANTITIES = ("inverse_nu", "log_rate", "delay")
 _DRAWS = 200
 FEWEST_UNITS = 3
 
@@ -34,7 +35,7 @@ class Resampled:
 
 @dataclass(frozen=True, eq=False)
 class MeanResponse:
-    """`quantities` holds 1/ν, the log learning rate and the delay, by column name."""
+    """`quantities` holds each of `QUANTITIES`."""
 
     found: Findings
     part: KindPart
@@ -49,9 +50,9 @@ def fit_mean_response(
     signatures = [_signature(part.conditions) for _, part in members]
     common, count = Counter(signatures).most_common(1)[0]
     shared = [member for member, its in zip(members, signatures, strict=True) if its == common]
-    units = [unit_name(subject.name, subject.animal) for subject, _ in shared]
+    units = [Labels(subject.name, animal=subject.animal or "").unit for subject, _ in shared]
     if len(set(units)) == 1:
-        units = [unit_name(subject.name, None) for subject, _ in shared]
+        units = [Labels(subject.name).unit for subject, _ in shared]
     if not common or count < 0.8 * len(members) or len(set(units)) < FEWEST_UNITS:
         return None
     part = _merged([part for _, part in shared])
@@ -76,11 +77,9 @@ def fit_mean_response(
     )
     quantities = {
         name: _resampled(measured, column, len(set(units)))
-        for name, measured, column in zip(
-            ("nu", "learning_rate", "delay"), own, draws.T, strict=True
-        )
+        for name, measured, column in zip(QUANTITIES, own, draws.T, strict=True)
     }
-    found = replace(found, resampled=quantities["nu"].measured)
+    found = replace(found, resampled=quantities["inverse_nu"].measured)
     return MeanResponse(found, part, [subject.name for subject, _ in shared], quantities)
 
 

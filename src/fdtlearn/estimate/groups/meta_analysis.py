@@ -2,13 +2,14 @@
 
 import math
 import warnings
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from scipy.special import chdtrc
 
 from fdtlearn.estimate.measured import UNKNOWN, Measured
+from fdtlearn.estimate.subjects.estimate import Estimate, Labels
 from fdtlearn.traces import Array
 
 
@@ -47,26 +48,28 @@ def combine(values: Array, errors: Array) -> Combined:
     )
 
 
-def combine_by_animal(subjects: pd.DataFrame) -> Combined:
-    """`subjects` has `value`, `error` and `animal`. Cells of one animal count as one unit.
+def combine_by_animal(subjects: Mapping[Labels, Measured]) -> Combined:
+    """Cells of one animal count as one unit.
 
     A single animal leaves only its cells to vary. The spread is always that between subjects.
     """
-    cells = combine(subjects["value"].to_numpy(), subjects["error"].to_numpy())
-    names, units = np.unique(units_of(subjects).to_numpy(), return_inverse=True)
+    values = np.array([each.value for each in subjects.values()])
+    errors = np.array([each.error for each in subjects.values()])
+    cells = combine(values, errors)
+    names, units = np.unique([labels.unit for labels in subjects], return_inverse=True)
     if not 1 < len(names) < len(subjects):
         return cells
-    weights = 1 / (subjects["error"].to_numpy() ** 2 + cells.spread**2)
+    weights = 1 / (errors**2 + cells.spread**2)
     totals = np.bincount(units, weights).astype(float)
-    between = combine(np.bincount(units, weights * subjects["value"]) / totals, totals**-0.5)
+    between = combine(np.bincount(units, weights * values) / totals, totals**-0.5)
     return Combined(between.mean, cells.spread, cells.p_alike)
 
 
-def units_of(subjects: pd.DataFrame) -> pd.Series:
-    """The independent unit of each subject, which the frame's index names."""
-    pairs = zip(subjects.index, subjects["animal"], strict=True)
-    return pd.Series([unit_name(*pair) for pair in pairs], subjects.index)
+def per_subject(subjects: Iterable[Estimate], quantity: str) -> dict[Labels, Measured]:
+    """The quantity in each subject where it means something."""
+    found = {each.labels: each.sound(quantity).normal for each in subjects}
+    return {labels: measured for labels, measured in found.items() if measured.is_known}
 
 
-def unit_name(subject: str, animal: str | None) -> str:
-    return f"animal {animal}" if animal else f"subject {subject}"
+def count_units(subjects: Iterable[Estimate]) -> int:
+    return len({each.labels.unit for each in subjects})

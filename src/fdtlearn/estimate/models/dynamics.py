@@ -3,12 +3,11 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fdtlearn.compiled import compiled
+from fdtlearn.estimate.models.filters import TINY
+from fdtlearn.estimate.models.parameters import Indices
 from fdtlearn.traces import Array
-
-Indices = NDArray[np.int64]
 
 # One exact step costs four logarithms and exponentials in a chain, so long records read it from
 # a table instead. A float's top bits index the table: 32 rows to each doubling of the error.
@@ -17,7 +16,6 @@ _SMALLEST = 2.0**-10
 _FIRST_ROW = int(np.float64(_SMALLEST).view(np.int64)) >> _SHIFT
 _SIZES = (np.arange(_FIRST_ROW, _FIRST_ROW + 16 * 32 + 1) << _SHIFT).view(np.float64)
 _LARGEST = float(_SIZES[-1])
-_TINY = 1e-30  # Keeps decaying recursions out of the slow subnormal numbers.
 
 
 @compiled
@@ -76,32 +74,7 @@ def follow(
                 from_order = table[row, 3] + part * (table[row + 1, 3] - table[row, 3])
             else:
                 share, carry, from_rate, from_order = _exact_step(size, rate, power)
-            x = shown[i] + (error + _TINY) * share
-            by_rate = carry * by_rate + error * from_rate + _TINY
-            by_order = carry * by_order + error * from_order + _TINY
-            by_offset = carry * by_offset + _TINY
-
-
-@compiled
-def second_order(values: Array, starts: Indices, lag: float, inertia: float) -> None:
-    """Solve y + lag·y′ + inertia·y″ = values in place: two exponentials, or one that rings."""
-    scale = 1 / (1 + lag + inertia)
-    last_weight, earlier_weight = (lag + 2 * inertia) * scale, inertia * scale
-    for run in range(len(starts) - 1):
-        part = values[starts[run] : starts[run + 1]]
-        last = earlier = part[0]
-        for i in range(len(part)):
-            value = last_weight * last + (scale * part[i] - earlier_weight * earlier + _TINY)
-            part[i], last, earlier = value, value, last
-
-
-@compiled
-def low_pass(values: Array, starts: Indices, lag: float) -> None:
-    """Filter in place with an exponential kernel whose mean lag is `lag` samples."""
-    keep = lag / (lag + 1)
-    for run in range(len(starts) - 1):
-        part = values[starts[run] : starts[run + 1]]
-        state = part[0]
-        for i in range(len(part)):
-            state = keep * state + ((1 - keep) * part[i] + _TINY)
-            part[i] = state
+            x = shown[i] + (error + TINY) * share
+            by_rate = carry * by_rate + error * from_rate + TINY
+            by_order = carry * by_order + error * from_order + TINY
+            by_offset = carry * by_offset + TINY

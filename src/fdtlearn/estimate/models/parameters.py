@@ -1,4 +1,8 @@
-"""Which parameters a fit frees, and how conditions share them."""
+"""Which parameters a fit frees, and how conditions share them.
+
+One condition's parameters are a vector, with a row for each that any model has. A prediction is a
+matrix with the response's derivative by each parameter in that parameter's row.
+"""
 
 import math
 from collections.abc import Iterable
@@ -7,9 +11,28 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from fdtlearn.estimate.models.readout import ROWS, Flags
 from fdtlearn.traces import Array
+
+Flags = NDArray[np.bool_]
+Indices = NDArray[np.int64]
+
+ROW_NAMES: list[str] = []
+
+
+def new_row(name: str, count: int = 1) -> int:
+    """Reserve `count` rows for a model's parameter, and return the first."""
+    ROW_NAMES.extend([name] * count)
+    return len(ROW_NAMES) - count
+
+
+DRIFT_TERMS = 4
+# The plain model's rows. The first is the prediction itself.
+VALUE, LOG_RATE, ORDER, OFFSET, DELAY, GAIN = map(
+    new_row, ("value", "log rate", "order", "offset", "delay", "gain")
+)
+BASELINE = new_row("baseline", DRIFT_TERMS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +58,7 @@ class Model:
     @cached_property
     def design(self) -> Array:
         """Shape (conditions, rows, parameters): turns values into each condition's vector."""
-        design = np.zeros((len(self.parameters[0].loading), ROWS, len(self.parameters)))
+        design = np.zeros((len(self.parameters[0].loading), len(ROW_NAMES), len(self.parameters)))
         for index, parameter in enumerate(self.parameters):
             design[:, parameter.row, index] = parameter.loading
         return design

@@ -1,16 +1,15 @@
 """What the report draws of a fit: an excerpt of each condition, and the error's histogram."""
 
 import math
-from typing import Any
 
 import numpy as np
 
 from fdtlearn.estimate.exponent.findings import Findings
 from fdtlearn.estimate.fit.rates import time_constants
-from fdtlearn.estimate.models.readout import ORDER
+from fdtlearn.estimate.models.parameters import ORDER
+from fdtlearn.estimate.subjects.estimate import Columns
 from fdtlearn.theory.langevin import error_density
 
-Columns = dict[str, Any]
 _POINTS = 600
 _BINS = 41
 

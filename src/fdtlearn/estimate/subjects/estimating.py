@@ -1,10 +1,8 @@
 """Estimate ν for one subject: the estimator's way in."""
 
 import logging
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,35 +10,16 @@ from fdtlearn.estimate.drive.measuring import Drive, measure_drives
 from fdtlearn.estimate.exponent.findings import Findings, fit_conditions
 from fdtlearn.estimate.measured import Measured
 from fdtlearn.estimate.subjects.artefacts import mask_artefacts
-from fdtlearn.estimate.subjects.curves import Columns, error_histogram, excerpts
-from fdtlearn.estimate.subjects.rows import Row, condition_row, fit_row, fitted_condition_rows
-from fdtlearn.estimate.verdict.checks import Check, caution
+from fdtlearn.estimate.subjects.curves import error_histogram, excerpts
+from fdtlearn.estimate.subjects.estimate import ConditionEstimate, Estimate, Fitted, Labels
+from fdtlearn.estimate.subjects.summarising import fitted_conditions, fitted_of, unfitted_condition
+from fdtlearn.estimate.verdict import table
 from fdtlearn.estimate.verdict.judgement import Judgement, judge
+from fdtlearn.estimate.verdict.table import Check, Stands, against, caution, refusal
 from fdtlearn.settings import Settings
 from fdtlearn.traces import Condition, Subject
 
-MOST_CONDITIONS = 100
 FEWEST_SAMPLES = 16
-UNUSABLE = "no-usable-data"
-
-
-def _column(name: str, missing: Any = math.nan) -> Any:
-    return property(lambda estimate: estimate.row.get(name, missing))
-
-
-@dataclass(frozen=True, eq=False)
-class Estimate:
-    """One subject's rows of the result tables. Only `row` carries the subject's labels."""
-
-    row: Row
-    conditions: list[Row]
-    checks: list[Row]
-    trajectories: list[Columns] = field(default_factory=list)
-    errors: Columns = field(default_factory=dict)
-
-    nu, nu_low, nu_high = _column("nu"), _column("nu_low"), _column("nu_high")
-    m, beta, delay = _column("m"), _column("beta"), _column("delay")
-    verdict, reason = _column("verdict"), _column("reason")
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,10 +43,11 @@ def estimate_subject(subject: Subject, settings: Settings) -> list[Estimate]:
         finding = f"The fit failed ({type(error).__name__}: {error})."
         remedy = "Look at this subject's traces with `fdtlearn check`; the log has the details."
         whole = KindPart(subject.group, [], [], [], list(subject.conditions))
-        estimates = [(subject.group, _declined(whole, Check("fit-failed", True, finding, remedy)))]
-    for group, estimate in estimates:
-        estimate.row.update(subject=subject.name, group=group, animal=subject.animal or "")
-    return [estimate for _, estimate in estimates]
+        estimates = [(subject.group, _declined(whole, refusal(table.FIT_FAILED, finding, remedy)))]
+    return [
+        replace(estimate, labels=Labels(subject.name, group, subject.group, subject.animal or ""))
+        for group, estimate in estimates
+    ]
 
 
 def split_by_kind(subject: Subject) -> list[KindPart]:
@@ -102,43 +82,40 @@ def split_by_kind(subject: Subject) -> list[KindPart]:
 
 def describe(found: Findings, part: KindPart, more_checks: Sequence[Check] = ()) -> Estimate:
     judgement = judge(found, [*more_checks, *part.cautions])
-    is_tracking = judgement.reason != "not-tracking"
-    row, conditions = judgement.row() | {"r2": found.explained.share}, _condition_rows(part)
-    if is_tracking:
-        row |= fit_row(found)
-        for condition, fitted in zip(conditions, fitted_condition_rows(found), strict=False):
-            condition |= fitted
-    histogram = error_histogram(found) if is_tracking else {}
-    return Estimate(
-        row, conditions, judgement.check_rows(), excerpts(found, is_tracking), histogram
-    )
+    is_tracking = judgement.stands > Stands.NOTHING
+    curves = {"trajectories": excerpts(found, is_tracking)}
+    if not is_tracking:
+        return Estimate(judgement, Fitted(r2=found.explained.share), _unfitted(part), curves=curves)
+    conditions = (*fitted_conditions(found), *map(unfitted_condition, part.left_out))
+    histogram = error_histogram(found)
+    curves["errors"] = [histogram] if histogram else []
+    return Estimate(judgement, fitted_of(found), conditions, curves=curves)
 
 
 def _estimate(part: KindPart, settings: Settings) -> Estimate:
     if not part.conditions:
         causes = "; ".join(dict.fromkeys(map(_fault, part.left_out))) or "there is none"
         remedy = "Check which columns or signals were read, with `fdtlearn check`."
-        return _declined(part, Check(UNUSABLE, True, f"No condition is usable: {causes}.", remedy))
-    if len(part.conditions) > MOST_CONDITIONS:
-        finding = (
-            f"There are {len(part.conditions)} conditions, and the limit is {MOST_CONDITIONS}."
-        )
+        finding = f"No condition is usable: {causes}."
+        return _declined(part, refusal(table.NO_USABLE_DATA, finding, remedy))
+    count, limit = len(part.conditions), table.TOO_MANY_CONDITIONS.limit
+    if count > limit:
+        finding = f"There are {count} conditions, and the limit is {limit}."
         remedy = "Give trials with the same kind, size and time scale of motion one `condition`."
-        return _declined(part, Check("too-many-conditions", True, finding, remedy))
+        return _declined(part, against(table.TOO_MANY_CONDITIONS, count, finding, remedy))
     if all(map(_is_flat, part.conditions)):
         remedy = "Check that `response` is the right signal."
-        return _declined(part, Check("not-tracking", True, "The response never changes.", remedy))
+        return _declined(part, refusal(table.NOT_TRACKING, "The response never changes.", remedy))
     return describe(fit_conditions(part.conditions, part.drives, settings.max_delay), part)
 
 
 def _declined(part: KindPart, check: Check) -> Estimate:
-    judgement = Judgement(Measured(), [check, *part.cautions])
-    return Estimate(judgement.row(), _condition_rows(part), judgement.check_rows())
+    return Estimate(Judgement(Measured(), [check, *part.cautions]), conditions=_unfitted(part))
 
 
-def _condition_rows(part: KindPart) -> list[Row]:
-    rows = list(map(condition_row, part.conditions, part.drives))
-    return rows + [condition_row(condition, None) for condition in part.left_out]
+def _unfitted(part: KindPart) -> tuple[ConditionEstimate, ...]:
+    usable = map(unfitted_condition, part.conditions, part.drives)
+    return (*usable, *map(unfitted_condition, part.left_out))
 
 
 def _fault(condition: Condition) -> str:

@@ -8,10 +8,13 @@ from fdtlearn.estimate.exponent.classes import UNDETERMINED, band_of, classify
 from fdtlearn.estimate.exponent.findings import Findings
 from fdtlearn.estimate.exponent.stability import rate_asymmetry, rate_drift
 from fdtlearn.estimate.measured import Measured, nu_interval, reciprocal
-from fdtlearn.estimate.verdict.checks import Check, caution
-
-_FAST = 0.3
-_RATE_CHANGE = math.log(1.3)
+from fdtlearn.estimate.verdict.table import (
+    FAST_TARGET,
+    LARGE_RATE_CHANGE,
+    UNEVEN_REST,
+    Check,
+    caution,
+)
 
 
 def design_cautions(found: Findings) -> Iterator[Check]:
@@ -29,13 +32,13 @@ def design_cautions(found: Findings) -> Iterator[Check]:
             "With two levels of drive, the power law cannot be tested. Add a third.",
         )
     moving = [(overall_speed(d) / d.speed) ** 2 for d in found.drives if d.kind == "ramp"]
-    if moving and max(moving) > 1.5 * min(moving):
+    if moving and max(moving) > UNEVEN_REST * min(moving):
         yield caution(
             "uneven-rest",
             "The ramps rest for a different share of the time in each condition. A learner that "
             "tunes its rate on the whole trial then reads a wrong ν. Use ramps that never rest.",
             max(moving) / min(moving),
-            1.5,
+            UNEVEN_REST,
         )
     size, pace = varied_axes(found.drives)
     if size != pace:
@@ -102,20 +105,20 @@ def _scaling_cautions(found: Findings) -> Iterator[Check]:
     if found.scaling_obstacle:
         yield caution("no-scaling-estimate", f"`nu_scaling` is empty: {found.scaling_obstacle}.")
         return
-    if found.relative_error > _FAST:
+    if found.relative_error > FAST_TARGET:
         yield caution(
             "fast-target",
             f"The target is fast (Δ/Σ = {found.relative_error:.2f}), which biases the scaling "
             "laws and `nu_scaling`, but not the trajectory fit.",
             found.relative_error,
-            _FAST,
+            FAST_TARGET,
         )
     fitted, scaled = found.inverse_nu, found.inverse_nu_scaling
     gap = abs(fitted.value - scaled.value)
     if gap > max(0.1 * abs(fitted.value), math.hypot(fitted.margin, scaled.margin)):
         cause = (
             "in some conditions the target is too fast for the scaling laws"
-            if found.log_relative_errors.max() > math.log(_FAST)
+            if found.log_relative_errors.max() > math.log(FAST_TARGET)
             else "the scaling laws need, in every condition, a time constant far longer than a "
             "sample and far shorter than the stimulus's time scale"
         )
@@ -128,4 +131,4 @@ def _scaling_cautions(found: Findings) -> Iterator[Check]:
 
 
 def _is_large(log_change: Measured) -> bool:
-    return abs(log_change.value) > max(_RATE_CHANGE, 1.7 * log_change.margin)
+    return abs(log_change.value) > max(math.log(LARGE_RATE_CHANGE), 1.7 * log_change.margin)

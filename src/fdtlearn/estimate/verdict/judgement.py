@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 from fdtlearn.estimate.exponent.classes import (
     MEANINGS,
@@ -14,9 +13,8 @@ from fdtlearn.estimate.exponent.classes import (
 from fdtlearn.estimate.exponent.findings import Findings
 from fdtlearn.estimate.measured import UNKNOWN, Measured, nu_interval
 from fdtlearn.estimate.verdict.cautions import design_cautions, fit_cautions, fragility
-from fdtlearn.estimate.verdict.checks import Check, run_checks
-
-CLEAR = "clear"
+from fdtlearn.estimate.verdict.checks import reported_inverse_nu, run_checks
+from fdtlearn.estimate.verdict.table import CLEAR, HETEROGENEOUS, Check, Stands, stands
 
 
 @dataclass(frozen=True)
@@ -33,12 +31,12 @@ class Judgement:
 
     @property
     def reason(self) -> str:
-        return self.failure.code if self.failure else CLEAR
+        return self.failure.code if self.failure else CLEAR.code
 
     @property
     def verdict(self) -> str:
         if self.failure:
-            return "mixed" if self.failure.code == "heterogeneous" else UNDETERMINED
+            return "mixed" if self.failure.code == HETEROGENEOUS.code else UNDETERMINED
         name = classify(self.inverse_nu)
         return nested_or_parametric(self.dimension_slope) if name == PARAMETRIC_OR_NESTED else name
 
@@ -55,22 +53,13 @@ class Judgement:
             f"That means {MEANINGS[self.verdict]}."
         )
 
-    def row(self) -> dict[str, Any]:
-        codes = [check.code for check in self.checks if check.role == "caution"]
-        return {
-            **nu_columns("nu", self.inverse_nu),
-            "verdict": self.verdict,
-            "reason": self.reason,
-            "cautions": ";".join(dict.fromkeys(codes)),
-            "explanation": self.explanation,
-            "inverse_nu": self.inverse_nu.value,
-            "inverse_nu_se": self.inverse_nu.error,
-            **interval_columns("dimension_slope", self.dimension_slope),
-        }
+    @property
+    def cautions(self) -> list[str]:
+        return list(dict.fromkeys(check.code for check in self.checks if check.role == "caution"))
 
-    def check_rows(self) -> list[dict[str, Any]]:
-        names = ("role", "value", "limit", "failed", "message")
-        return [{"check": c.code} | {name: getattr(c, name) for name in names} for c in self.checks]
+    @property
+    def stands(self) -> Stands:
+        return stands(self.reason)
 
 
 def judge(found: Findings, earlier: list[Check]) -> Judgement:
@@ -80,23 +69,6 @@ def judge(found: Findings, earlier: list[Check]) -> Judgement:
     if not tracking.failed:
         checks += fit_cautions(found)
     checks.sort(key=lambda check: check.role == "caution")
-    if not Judgement(found.inverse_nu, checks).failure:
+    if not Judgement(reported_inverse_nu(found), checks).failure:
         checks += fragility(found)
-    return Judgement(found.inverse_nu, checks, found.dimension_slope)
-
-
-def nu_columns(name: str, inverse_nu: Measured) -> dict[str, float]:
-    return _columns(name, *nu_interval(inverse_nu))
-
-
-def interval_columns(name: str, measured: Measured) -> dict[str, float]:
-    return _columns(name, measured.value, measured.low, measured.high)
-
-
-def log_columns(name: str, log: Measured) -> dict[str, float]:
-    ends = (log.value, log.low, log.high)
-    return _columns(name, *(math.inf if end > 700 else math.exp(end) for end in ends))
-
-
-def _columns(name: str, value: float, low: float, high: float) -> dict[str, float]:
-    return {name: float(value), f"{name}_low": float(low), f"{name}_high": float(high)}
+    return Judgement(reported_inverse_nu(found), checks, found.dimension_slope)

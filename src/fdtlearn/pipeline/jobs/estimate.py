@@ -1,36 +1,46 @@
 """The estimate job, which fits one batch of subjects."""
 
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from pathlib import Path
 
-import pandas as pd
-
+from fdtlearn.estimate.subjects.estimate import Estimate
+from fdtlearn.estimate.subjects.estimating import estimate_subject
 from fdtlearn.files import atomic_path
-from fdtlearn.pipeline.store.schedule import SUBJECT_TABLES, Schedule, StoredSubject
+from fdtlearn.pipeline.store.estimates import save_estimates
+from fdtlearn.pipeline.store.layout import CURVES
+from fdtlearn.pipeline.store.schedule import StoredSubject
 from fdtlearn.pipeline.store.traces import load_subjects
-from fdtlearn.pipeline.tables.frames import stacked
-from fdtlearn.pipeline.tables.rows import analyse_subjects
+from fdtlearn.pipeline.tables.rows import curve_table
 from fdtlearn.settings import Settings
 
 # Small enough to keep every worker busy to the end of a batch.
 _SHARES_PER_WORKER = 8
 
 
-def estimate_batch(plan: Schedule, name: str, workers: int) -> None:
-    entries = plan.batches[name]
+def estimate_batch(
+    entries: Sequence[StoredSubject],
+    traces: Path,
+    settings: Settings,
+    outputs: Mapping[str, Path],
+    workers: int = 1,
+) -> None:
+    fit = partial(_estimate, traces, settings)
     if workers == 1:
-        parts = [_analyse(plan, entries)]
+        estimates = fit(entries)
     else:
         size = max(1, len(entries) // (workers * _SHARES_PER_WORKER))
         shares = [entries[start : start + size] for start in range(0, len(entries), size)]
         with ProcessPoolExecutor(workers) as executor:
-            parts = list(executor.map(partial(_analyse, plan), shares))
-    for table in SUBJECT_TABLES:
-        with atomic_path(plan.folder("estimate", name) / f"{table}.parquet") as path:
-            stacked(table, [part[table] for part in parts]).to_parquet(path, index=False)
+            estimates = [each for part in executor.map(fit, shares) for each in part]
+    for table in CURVES:
+        with atomic_path(outputs[table]) as path:
+            curve_table(table, estimates).to_parquet(path, index=False)
+    save_estimates(estimates, outputs["estimates"])
     print("Fitted", ", ".join(f"{entry.subject} in {entry.group}" for entry in entries))
 
 
-def _analyse(plan: Schedule, entries: list[StoredSubject]) -> dict[str, pd.DataFrame]:
-    settings = Settings(**plan.provenance["settings"])
-    return analyse_subjects(load_subjects(entries, plan.traces), settings)
+def _estimate(traces: Path, settings: Settings, entries: Sequence[StoredSubject]) -> list[Estimate]:
+    subjects = load_subjects(entries, traces)
+    return [each for subject in subjects for each in estimate_subject(subject, settings)]

@@ -1,7 +1,9 @@
 """The ingest job: every subject's traces into the store, and an index of them."""
 
+from pathlib import Path
+
 from fdtlearn.errors import InputError
-from fdtlearn.files import write_json
+from fdtlearn.files import read_json, write_json
 from fdtlearn.ingest.assemble.opening import load_study
 from fdtlearn.ingest.assemble.subjects import read_subjects
 from fdtlearn.labels import label_order
@@ -10,14 +12,17 @@ from fdtlearn.pipeline.store.schedule import Schedule
 from fdtlearn.pipeline.store.traces import save_subject
 
 
-def ingest_study(plan: Schedule, name: str) -> None:
-    study = load_study(plan.study)
-    entries = [save_subject(subject, plan.traces) for subject in read_subjects(study)]
-    if name != plan.ingest or hash_inputs(study, plan.study) != plan.provenance["inputs"]:
+def ingest_study(manifest: Path, traces: Path, index: Path) -> None:
+    request = read_json(manifest)
+    path = Path(request["study"])
+    study = load_study(path)
+    entries = [save_subject(subject, traces) for subject in read_subjects(study)]
+    is_this_job = index.parent.name == Schedule(traces, request).ingest
+    if not is_this_job or hash_inputs(study, path) != request["provenance"]["inputs"]:
         raise InputError(
-            f"{plan.study} changed while it was being read. Repeat the command once nothing is "
+            f"{path} changed while it was being read. Repeat the command once nothing is "
             "writing to its files."
         )
     entries.sort(key=lambda entry: label_order(entry.group, entry.subject))
-    write_json(entries, plan.folder("ingest", name) / "index.json")
+    write_json(entries, index)
     print(f"Read {len(entries)} subjects, {sum(entry.samples for entry in entries)} samples")

@@ -1,6 +1,6 @@
-"""The pool job: the batches' rows become the study's tables."""
+"""The pool job: the batches' estimates become the groups', and both become the study's tables."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 
@@ -9,31 +9,38 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from fdtlearn.files import atomic_path, write_json, write_tsv
-from fdtlearn.pipeline.analysis import study_tables
 from fdtlearn.pipeline.jobs.reference import reference_jobs
-from fdtlearn.pipeline.store.layout import CURVES, ESTIMATE_TABLES, table_file
-from fdtlearn.pipeline.store.schedule import SUBJECT_TABLES, Schedule
+from fdtlearn.pipeline.store.estimates import load_estimates, save_estimates
+from fdtlearn.pipeline.store.layout import CURVES
+from fdtlearn.pipeline.store.schedule import read_index
 from fdtlearn.pipeline.store.traces import load_subjects
-from fdtlearn.pipeline.tables.frames import stacked, typed
+from fdtlearn.pipeline.study_tables import pool, study_tables
+from fdtlearn.pipeline.tables.frames import typed
+from fdtlearn.pipeline.tables.rows import curve_table
 from fdtlearn.settings import Settings
 
 
-def pool_batches(plan: Schedule, name: str) -> None:
-    def batches(table: str) -> Iterator[pd.DataFrame]:
-        for batch in plan.batches:
-            yield pd.read_parquet(plan.folder("estimate", batch) / f"{table}.parquet")
-
-    tables = study_tables(
-        {table: stacked(table, batches(table)) for table in SUBJECT_TABLES if table not in CURVES},
-        lambda group: load_subjects((e for e in plan.entries if e.group == group), plan.traces),
-        Settings(**plan.provenance["settings"]),
+def pool_batches(
+    index: Path,
+    batches: Mapping[str, Sequence[Path]],
+    traces: Path,
+    settings: Settings,
+    outputs: Mapping[str, Path],
+) -> None:
+    """`batches` holds the files of every estimate job, by the name of their output."""
+    entries = {(entry.subject, entry.group): entry for entry in read_index(index)}
+    pooled = pool(
+        chain.from_iterable(map(load_estimates, batches["estimates"])),
+        lambda wanted: load_subjects((entries[w.subject, w.input_group] for w in wanted), traces),
+        settings,
     )
-    folder = plan.folder("pool", name)
-    for table in ESTIMATE_TABLES:
-        write_tsv(tables[table], folder / table_file(table))
-    for table in CURVES:
-        _write_curves(table, chain(batches(table), [tables[table]]), folder / table_file(table))
-    write_json(reference_jobs(tables, plan.entries), folder / "references.json")
+    for name, table in study_tables(pooled).items():
+        write_tsv(table, outputs[name])
+    for name in CURVES:
+        own = curve_table(name, pooled.fitted_as_one)
+        _write_curves(name, chain(map(pd.read_parquet, batches[name]), [own]), outputs[name])
+    save_estimates(pooled.subjects + [g.estimate for g in pooled.groups], outputs["estimates"])
+    write_json(reference_jobs(pooled, entries), outputs["reference_jobs"])
 
 
 def _write_curves(name: str, parts: Iterable[pd.DataFrame], path: Path) -> None:

@@ -1,60 +1,56 @@
 """The reference jobs, one per protocol and learner, and the job that compares with them."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
+from fdtlearn.estimate.subjects.estimate import Estimate
 from fdtlearn.files import read_json, write_json, write_tsv
-from fdtlearn.labels import label_order
-from fdtlearn.pipeline.store.layout import REFERENCE_TABLES, table_file
-from fdtlearn.pipeline.store.schedule import Schedule, StoredSubject
+from fdtlearn.pipeline.store.estimates import load_estimates
+from fdtlearn.pipeline.store.layout import REFERENCE_TABLES
+from fdtlearn.pipeline.store.schedule import StoredSubject
 from fdtlearn.pipeline.store.traces import load_subjects
-from fdtlearn.pipeline.tables.frames import read_table, typed
-from fdtlearn.references.running import (
-    REFERENCE_LEARNERS,
-    compare_references,
-    reference_task,
-    run_reference,
-)
+from fdtlearn.pipeline.study_tables import Pooled
+from fdtlearn.pipeline.tables.frames import typed
+from fdtlearn.references.comparison import REFERENCE_LEARNERS, compare_references
+from fdtlearn.references.protocols import assign_protocols, by_protocol
+from fdtlearn.references.running import reference_task, run_reference
 from fdtlearn.settings import Settings
 
 
-def reference_jobs(tables: Mapping[str, pd.DataFrame], entries: list[StoredSubject]) -> list[dict]:
-    members = tables["summary"][["subject", "group", "protocol"]]
-    conditions = dict(list(tables["conditions"].merge(members).groupby("protocol")))
+def reference_jobs(pooled: Pooled, entries: Mapping[tuple[str, str], StoredSubject]) -> list[dict]:
     jobs: list[dict] = []
-    for protocol in sorted(conditions, key=lambda name: label_order("", name)):
-        task = reference_task(protocol, conditions[protocol], tables["group_conditions"])
+    for protocol, members in by_protocol(pooled.subjects, pooled.protocols).items():
+        task = reference_task(protocol, members, pooled.fitted_as_one)
         if task is not None:
-            shared = {"protocol": protocol, "task": task, "entry": _source(task, entries)}
+            entry = entries[task["subject"], task["group"]]
+            shared = {"protocol": protocol, "task": task, "entry": entry}
             jobs += [shared | {"learner": learner} for learner in REFERENCE_LEARNERS]
     return jobs
 
 
-def _source(task: dict[str, Any], entries: list[StoredSubject]) -> StoredSubject:
-    """A result's group is its subject's own, or that with a kind in brackets after it."""
-    groups = {entry.group: entry for entry in entries if entry.subject == task["subject"]}
-    return groups.get(task["group"]) or groups[task["group"].rpartition(" (")[0]]
-
-
-def simulate_reference(plan: Schedule, name: str) -> None:
-    job = plan.references[name]
-    (subject,) = load_subjects([StoredSubject(*job["entry"])], plan.traces)
-    settings = Settings(**plan.provenance["settings"])
-    run = run_reference(job["learner"], job["task"], subject, settings)
-    write_json(run, plan.folder("reference", name) / "run.json")
+def simulate_reference(
+    job: Mapping[str, Any], traces: Path, settings: Settings, output: Path
+) -> None:
+    (subject,) = load_subjects([StoredSubject(*job["entry"])], traces)
+    write_json(run_reference(job["learner"], job["task"], subject, settings), output)
     print(f"Simulated the {job['learner']} learner")
 
 
-def compare_protocols(plan: Schedule, name: str) -> None:
+def compare_protocols(
+    jobs: Sequence[Mapping[str, Any]],
+    run_files: Sequence[Path],
+    estimates: Path,
+    outputs: Mapping[str, Path],
+) -> None:
     runs: dict[str, dict[str, Any]] = defaultdict(dict)
-    for digest, job in plan.references.items():
-        path = plan.folder("reference", digest) / "run.json"
+    for job, path in zip(jobs, run_files, strict=True):
         runs[job["protocol"]][job["learner"]] = read_json(path)
-    pooled = plan.folder("pool", plan.pool)
-    summary, groups = (read_table(pooled / table_file(table)) for table in ("summary", "groups"))
-    compared = compare_references(runs, summary, groups)
+    subjects: list[Estimate] = []
+    groups: list[Estimate] = []
+    for each in load_estimates(estimates):
+        (subjects if each.labels.subject else groups).append(each)
+    compared = compare_references(runs, by_protocol(subjects, assign_protocols(subjects)), groups)
     for table in REFERENCE_TABLES:
-        write_tsv(typed(table, compared[table]), plan.folder("compare", name) / table_file(table))
+        write_tsv(typed(table, compared[table]), outputs[table])

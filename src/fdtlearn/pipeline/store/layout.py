@@ -9,6 +9,8 @@ LOGS = "logs"
 # Work in progress, and what makes a rerun quick. Safe to delete.
 STORE = ".fdtlearn"
 MANIFEST = f"{STORE}/manifest.json"
+# Touched when the published results are not the ones asked for, and then once they are withdrawn.
+REQUESTED, WITHDRAWN = f"{STORE}/requested", f"{STORE}/withdrawn"
 
 REFERENCE_TABLES = ("references", "reference_conditions", "reference_distances")
 ESTIMATE_TABLES = ("summary", "groups", "contrasts", "conditions", "group_conditions", "checks")

@@ -3,6 +3,7 @@
 Only files that a provenance lists are ever moved, and nothing outside the store is deleted.
 """
 
+import os
 import re
 import shutil
 from pathlib import Path
@@ -11,7 +12,7 @@ from typing import Any
 from fdtlearn.errors import InputError
 from fdtlearn.files import PARTIAL_PREFIX, atomic_path, read_json, write_json
 from fdtlearn.pipeline.store.digests import DIGEST_PATTERN, file_hash
-from fdtlearn.pipeline.store.layout import LOGS, PROVENANCE, REPORT, STORE
+from fdtlearn.pipeline.store.layout import LOGS, PROVENANCE, REPORT, REQUESTED, STORE, WITHDRAWN
 from fdtlearn.pipeline.store.schedule import STAGE_FILES, Schedule
 
 # The provenance again, written before the files that it lists, for when a run is killed midway.
@@ -26,6 +27,17 @@ def is_current(out: Path, provenance: dict[str, Any]) -> bool:
     return published in (provenance, provenance | {"tables_only": False}) and all(
         (out / name).is_file() and file_hash(out / name) == outputs[name] for name in outputs
     )
+
+
+def request(out: Path, provenance: dict[str, Any]) -> None:
+    """Date the request, so that Snakemake finds whatever was made from other results outdated."""
+    current = is_current(out, provenance)
+    if current and (out / REQUESTED).exists() and (out / WITHDRAWN).exists():
+        return
+    when = (0, 0) if current else None
+    for name in (REQUESTED, WITHDRAWN) if current or not _our_provenance(out) else (REQUESTED,):
+        (out / name).touch()
+        os.utime(out / name, when)
 
 
 def refuse_foreign_files(out: Path, names: list[str]) -> None:

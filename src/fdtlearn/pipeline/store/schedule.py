@@ -23,15 +23,24 @@ from fdtlearn.pipeline.store.layout import (
 BATCH_SUBJECTS = 64
 BATCH_SAMPLES = 12_000_000
 
-SUBJECT_TABLES = ("summary", "conditions", "checks", *CURVES)
-# What each stage writes in its folder. Ingest comes first: its index vouches for the traces.
+
+def _table_files(*names: str) -> dict[str, str]:
+    return {name: table_file(name) for name in names}
+
+
+# What each stage writes in its folder, by the name of the rule's output. Ingest comes first: its
+# index vouches for the traces.
 STAGE_FILES = {
-    "ingest": ["index.json"],
-    "estimate": [f"{name}.parquet" for name in SUBJECT_TABLES],
-    "pool": [*map(table_file, ESTIMATE_TABLES + CURVES), "references.json"],
-    "reference": ["run.json"],
-    "compare": [*map(table_file, REFERENCE_TABLES)],
-    "report": ["files.json"],
+    "ingest": {"listing": "index.json"},
+    "estimate": {"estimates": "estimates.json", **_table_files(*CURVES)},
+    "pool": {
+        **_table_files(*ESTIMATE_TABLES, *CURVES),
+        "estimates": "estimates.json",
+        "reference_jobs": "references.json",
+    },
+    "reference": {"reading": "run.json"},
+    "compare": _table_files(*REFERENCE_TABLES),
+    "report": {"listing": "files.json"},
 }
 
 
@@ -56,8 +65,12 @@ def split_batches(entries: list[StoredSubject], depth: int = 0) -> Iterator[list
         yield from split_batches(half, depth + 1)
 
 
-def stage_files(out: Path, stage: str, name: str = "{digest}") -> list[str]:
-    return [str(out / STORE / stage / name / file) for file in STAGE_FILES[stage]]
+def stage_files(out: Path, stage: str, name: str = "{digest}") -> dict[str, str]:
+    return {key: str(out / STORE / stage / name / file) for key, file in STAGE_FILES[stage].items()}
+
+
+def read_index(path: Path) -> list[StoredSubject]:
+    return [StoredSubject(*row) for row in read_json(path)]
 
 
 class Schedule:
@@ -80,8 +93,7 @@ class Schedule:
 
     @cached_property
     def entries(self) -> list[StoredSubject]:
-        index = read_json(self.folder("ingest", self.ingest) / "index.json")
-        return [StoredSubject(*row) for row in index]
+        return read_index(self.folder("ingest", self.ingest) / "index.json")
 
     @property
     def ingested(self) -> bool:
@@ -91,14 +103,14 @@ class Schedule:
     def batches(self) -> dict[str, list[StoredSubject]]:
         return {digest(self._method, batch): batch for batch in split_batches(self.entries)}
 
-    def batch_traces(self, name: str) -> list[str]:
-        files = {file for entry in self.batches[name] for file in (entry.stimuli, entry.responses)}
+    def trace_files(self, entries: list[StoredSubject]) -> list[str]:
+        files = {file for entry in entries for file in (entry.stimuli, entry.responses)}
         return [str(self.traces / file) for file in sorted(files)]
 
     @cached_property
     def _unfitted(self) -> list[str]:
         """The batches left to fit, largest first, as of the first time of asking."""
-        files = {name: stage_files(self.out, "estimate", name) for name in self.batches}
+        files = {name: stage_files(self.out, "estimate", name).values() for name in self.batches}
         left = [name for name in files if not all(Path(file).exists() for file in files[name])]
         return sorted(left, key=lambda name: -sum(entry.samples for entry in self.batches[name]))
 
@@ -134,5 +146,9 @@ class Schedule:
     def tables(self) -> dict[str, Path]:
         """Where each finished table lies in the store, by its name in the results folder."""
         stages = ["pool"] if self.provenance["tables_only"] else ["pool", "compare"]
-        files = [Path(file) for stage in stages for file in stage_files(self.out, stage, self.pool)]
+        files = [
+            Path(file)
+            for stage in stages
+            for file in stage_files(self.out, stage, self.pool).values()
+        ]
         return {file.name: file for file in files if file.suffix != ".json"}

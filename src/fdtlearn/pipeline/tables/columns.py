@@ -3,7 +3,7 @@
 TEXT_COLUMNS = frozenset(
     "subject group animal protocol verdict reason cautions explanation readout condition kind "
     "masked drive_name check role message pooling counts group_a group_b quantity "
-    "nu_by_term".split()
+    "nu_by_term fails".split()
 )
 
 _VERDICT = "nu nu_low nu_high verdict reason cautions explanation"
@@ -36,7 +36,7 @@ COLUMNS: dict[str, list[str]] = {
         "delta_rms delta_rms_low delta_rms_high learning_rate",
         "reference_distances": "protocol group learner distance nearest agrees",
         # In the remaining tables, rows with an empty subject belong to the group.
-        "checks": "subject group check role value limit failed message",
+        "checks": "subject group check role value limit failed message fails",
         "trajectories": "subject group condition time stimulus response fitted",
         "errors": "subject group error density predicted",
     }.items()

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from fdtlearn.files import read_tsv
 from fdtlearn.pipeline.tables.columns import COLUMNS, TEXT_COLUMNS
+
+Row = dict[str, Any]
 
 TEXT = TEXT_COLUMNS | {"learner", "settings"}
 _FLAGS = {"failed", "paired", "nearest", "separates", "agrees"}
@@ -21,12 +24,16 @@ def typed(name: str, table: pd.DataFrame | None = None) -> pd.DataFrame:
     return table.assign(**{column: _typed(column, table[column]) for column in table})
 
 
+def from_rows(name: str, rows: Iterable[Row]) -> pd.DataFrame:
+    return typed(name, pd.DataFrame(list(rows), columns=COLUMNS[name]))
+
+
 def read_table(path: Path) -> pd.DataFrame:
     return typed(path.stem, read_tsv(path, TEXT))
 
 
 def stacked(name: str, parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
-    filled = [typed(name, part) for part in parts if len(part)]
+    filled = [part for part in parts if len(part)]
     return typed(name, pd.concat(filled) if filled else None)
 
 

@@ -1,34 +1,123 @@
-"""Subjects' estimates as tables."""
+"""Estimates as rows of the result tables. Nothing reads these back to compute with."""
 
+import math
+from collections import Counter
 from collections.abc import Iterable
+from dataclasses import asdict
 
 import pandas as pd
 
-from fdtlearn.estimate.subjects.estimating import Estimate, estimate_subject
-from fdtlearn.pipeline.tables.columns import COLUMNS
-from fdtlearn.settings import Settings
-from fdtlearn.traces import Subject
+from fdtlearn.estimate.groups.contrasts import Contrast
+from fdtlearn.estimate.groups.group import Group
+from fdtlearn.estimate.measured import Measured, nu_interval, reciprocal
+from fdtlearn.estimate.subjects.estimate import ConditionEstimate, Estimate
+from fdtlearn.pipeline.tables.frames import Row, stacked
+
+_QUANTITY_NAMES = {"inverse_nu": "nu", "log_rate": "learning_rate"}
 
 
-def analyse_subjects(subjects: Iterable[Subject], settings: Settings) -> dict[str, pd.DataFrame]:
-    """The tables summary, conditions, checks, trajectories and errors. Subjects are not kept."""
-    estimates = [each for subject in subjects for each in estimate_subject(subject, settings)]
-    summary = pd.DataFrame([estimate.row for estimate in estimates], columns=COLUMNS["summary"])
-    return {"summary": summary} | detail_tables(estimates)
-
-
-def detail_tables(estimates: Iterable[Estimate]) -> dict[str, pd.DataFrame]:
-    rows: dict[str, list[dict]] = {"conditions": [], "checks": []}
-    curves: dict[str, list[pd.DataFrame]] = {"trajectories": [], "errors": []}
-    for estimate in estimates:
-        labels = {"subject": estimate.row.get("subject", ""), "group": estimate.row["group"]}
-        rows["conditions"] += [labels | row for row in estimate.conditions]
-        rows["checks"] += [labels | row for row in estimate.checks]
-        curves["trajectories"] += [pd.DataFrame(labels | part) for part in estimate.trajectories]
-        if estimate.errors:
-            curves["errors"].append(pd.DataFrame(labels | estimate.errors))
-    tables = {name: pd.DataFrame(parts) for name, parts in rows.items()} | {
-        name: pd.concat(parts or [pd.DataFrame()], ignore_index=True)
-        for name, parts in curves.items()
+def summary_row(estimate: Estimate) -> Row:
+    judgement, fitted = estimate.judgement, estimate.fitted
+    by_term = fitted.inverse_nu_by_term.items()
+    return {
+        **_labels(estimate),
+        "animal": estimate.labels.animal,
+        **_columns("nu", *nu_interval(judgement.inverse_nu)),
+        "verdict": judgement.verdict,
+        "reason": judgement.reason,
+        "cautions": ";".join(judgement.cautions),
+        "explanation": judgement.explanation,
+        "inverse_nu": judgement.inverse_nu.value,
+        "inverse_nu_se": judgement.inverse_nu.error,
+        **_interval("dimension_slope", judgement.dimension_slope),
+        "m": fitted.order.value,
+        "beta": fitted.beta.value,
+        **_interval("delay", fitted.delay),
+        **_log_interval("learning_rate", fitted.log_rate),
+        "r2": fitted.r2,
+        "relative_error": fitted.relative_error,
+        "smoothness": fitted.smoothness,
+        **_columns("nu_scaling", *nu_interval(fitted.inverse_nu_scaling)),
+        **_columns("nu_sigma", *nu_interval(fitted.inverse_nu_sigma)),
+        **_columns("nu_tau", *nu_interval(fitted.inverse_nu_tau)),
+        "readout": ";".join(fitted.readout),
+        "nu_by_term": ";".join(f"{term}:{reciprocal(value):.4g}" for term, value in by_term),
     }
-    return {name: table.reindex(columns=COLUMNS[name]) for name, table in tables.items()}
+
+
+def group_row(group: Group) -> Row:
+    counts = Counter(each.verdict for each in group.members).most_common()
+    return summary_row(group.estimate) | {
+        "n_subjects": len(group.members),
+        "pooling": group.pooling,
+        "n_pooled": len(group.pooled),
+        "heterogeneity": group.spread,
+        "counts": ";".join(f"{verdict}:{count}" for verdict, count in counts),
+    }
+
+
+def condition_rows(estimate: Estimate) -> list[Row]:
+    return [_labels(estimate) | _condition_row(each) for each in estimate.conditions]
+
+
+def check_rows(estimate: Estimate) -> list[Row]:
+    names = ("role", "value", "limit", "fails", "failed", "message")
+    return [
+        _labels(estimate) | {"check": check.code} | {name: getattr(check, name) for name in names}
+        for check in estimate.judgement.checks
+    ]
+
+
+def contrast_row(contrast: Contrast) -> Row:
+    difference, low, high = contrast.in_own_units
+    row = {
+        "group_a": contrast.a,
+        "group_b": contrast.b,
+        "quantity": _QUANTITY_NAMES.get(contrast.quantity, contrast.quantity),
+        "difference": difference,
+        "low": low,
+        "high": high,
+        "paired": contrast.is_paired,
+    }
+    is_log = contrast.quantity.startswith("log_")
+    return row | (_log_interval("ratio", contrast.change) if is_log else {})
+
+
+def curve_table(name: str, estimates: Iterable[Estimate]) -> pd.DataFrame:
+    parts = (
+        pd.DataFrame(_labels(estimate) | columns)
+        for estimate in estimates
+        for columns in estimate.curves.get(name, ())
+    )
+    return stacked(name, parts)
+
+
+def _labels(estimate: Estimate) -> Row:
+    return {"subject": estimate.labels.subject, "group": estimate.labels.group}
+
+
+def _condition_row(condition: ConditionEstimate) -> Row:
+    names = ("dimensions", "step", "n_trials", "n_samples", "noise", "rate_constant_line")
+    return {
+        "condition": condition.name,
+        **{name: getattr(condition, name) for name in names},
+        "masked_fraction": 1 - condition.n_recorded / max(condition.n_samples, 1),
+        "masked": ";".join(f"{cause}:{n}" for cause, n in condition.masked.items() if n),
+        **(asdict(condition.stimulus) if condition.stimulus else {}),
+        **_log_interval("delta_rms", condition.log_error),
+        **_log_interval("learning_rate", condition.log_rate),
+        **_log_interval("rate_constant", condition.log_rate_constant),
+    }
+
+
+def _interval(name: str, measured: Measured) -> Row:
+    return _columns(name, measured.value, measured.low, measured.high)
+
+
+def _log_interval(name: str, log: Measured) -> Row:
+    ends = (log.value, log.low, log.high)
+    return _columns(name, *(math.inf if end > 700 else math.exp(end) for end in ends))
+
+
+def _columns(name: str, value: float, low: float, high: float) -> Row:
+    return {name: float(value), f"{name}_low": float(low), f"{name}_high": float(high)}

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from fdtlearn.estimate.exponent.classes import UNDETERMINED
+from fdtlearn.estimate.verdict.table import RULES
 from fdtlearn.pipeline.tables.results import Results
 from fdtlearn.report.reading.cases import Row
 from fdtlearn.report.wording import counted, decimals, listed, span
@@ -20,22 +21,6 @@ _MANNERS = {
     "other": "with an exponent that fits none of the three classes",
 }
 VERDICT_ORDER = (*_MANNERS, MIXED, UNDETERMINED)
-
-_REASONS = {
-    "not-tracking": "the response does not follow the stimulus",
-    "too-fast": "the response is too fast for the sampling rate",
-    "leads": "the response leads the stimulus",
-    "too-few-conditions": "the stimulus had only one level of drive",
-    "no-power-law": "the rates do not follow a power law",
-    "model-dependent": "the class depends on how the read-out is modelled",
-    "out-of-range": "the fitted exponent is implausible",
-    "noisy-stimulus": "the record of the stimulus is too noisy",
-    "no-usable-data": "no condition has enough usable data",
-    "too-many-conditions": "there are too many conditions",
-    "too-few-subjects": "too few subjects can be pooled",
-    "fit-failed": "the fit failed",
-    "imprecise": "the interval of ν is too wide",
-}
 
 
 def answer(results: Results) -> list[str]:
@@ -98,6 +83,6 @@ def _sentence(group: Row, members: pd.DataFrame, several: bool) -> str:
         verb = "learns" if alone else "learn"
         opening = opening if alone else f"Taken together, {who}"
         return f"{opening} {verb} {_MANNERS[verdict]}: {exponent(group)}."
-    reason = _REASONS.get(group["reason"])
+    reason = RULES[group["reason"]].failure if group["reason"] in RULES else ""
     together = "" if alone else " together"
     return f"No class can be named for {who}{together}{f': {reason}' if reason else ''}."

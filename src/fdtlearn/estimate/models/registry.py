@@ -1,0 +1,29 @@
+"""Every model that the fit of a trace can choose. To add one, see docs/architecture.md."""
+
+from fdtlearn.estimate.models.term import NoiseModel, Term
+from fdtlearn.estimate.models.terms import (
+    adaptation,
+    curve,
+    gain_control,
+    kernel,
+    latency,
+    slow_noise,
+)
+
+# In the order in which the signal meets them.
+TERMS: list[Term] = [
+    adaptation.SLOW,
+    adaptation.BRIEF,
+    curve.FIRST,
+    kernel.KERNEL,
+    kernel.SECOND_STAGE,
+    curve.LAST,
+    gain_control.GAIN_CONTROL,
+    latency.BY_SIZE,
+    latency.JITTER,
+]
+NOISE_MODELS: list[NoiseModel] = [slow_noise.best_high_pass]
+
+
+def term_named(name: str) -> Term:
+    return next(term for term in TERMS if term.name == name)

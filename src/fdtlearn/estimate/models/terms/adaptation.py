@@ -1,0 +1,76 @@
+"""Adaptation: a slow copy of the estimate is taken from it."""
+
+import math
+
+import numpy as np
+
+from fdtlearn.compiled import compiled
+from fdtlearn.estimate.models.filters import difference, low_pass
+from fdtlearn.estimate.models.parameters import (
+    VALUE,
+    Flags,
+    Indices,
+    Model,
+    Parameter,
+    new_row,
+)
+from fdtlearn.estimate.models.term import Signal, Standing, Term
+from fdtlearn.traces import Array
+
+ADAPTATION, LOG_ADAPTATION_TIME = new_row("adaptation"), new_row("log adaptation time")
+
+
+@compiled
+def _adapt(rows: Array, live: Flags, starts: Indices, strength: float, lag: float) -> None:
+    for row in range(len(live)):
+        if live[row]:
+            signal, slow = rows[row], rows[row].copy()
+            low_pass(slow, starts, lag)
+            for i in range(len(slow)):
+                signal[i] -= strength * slow[i]
+            if row == VALUE:
+                for i in range(len(slow)):
+                    rows[ADAPTATION, i] = -slow[i]
+                difference(slow, starts, strength * lag, rows[LOG_ADAPTATION_TIME])
+                low_pass(rows[LOG_ADAPTATION_TIME], starts, lag)
+    live[ADAPTATION] = live[LOG_ADAPTATION_TIME] = True
+
+
+def _effect(signal: Signal, own: Array) -> None:
+    lag = math.exp(own[LOG_ADAPTATION_TIME]) / signal.step
+    _adapt(signal.rows, signal.live, signal.starts, own[ADAPTATION], lag)
+
+
+def _slower_than_learner(fit: Standing, name: str) -> list[Model]:
+    fastest = max(2 * float(np.median(fit.time_constants)), 2.0)
+    slowest = fit.duration / 5
+    if slowest <= fastest:
+        return []
+    time = Parameter(
+        LOG_ADAPTATION_TIME,
+        fit.shared,
+        start=math.log(min(3 * fastest, math.sqrt(fastest * slowest))),
+        lower=math.log(fastest),
+        upper=math.log(slowest),
+        span=1.0,
+    )
+    return [fit.model.adding(name, [Parameter(ADAPTATION, fit.shared, 0.0, -1.0, 1.5), time])]
+
+
+def _as_fast_as_learner(fit: Standing, name: str) -> list[Model]:
+    """For adaptation that is surely there, and presses on its bound."""
+    for time in fit.model.parameters:
+        if time.row == LOG_ADAPTATION_TIME and time.start <= time.lower:
+            freed = fit.model.changing(time.row, lower=min(time.lower, max(time.lower - 2, 0.7)))
+            return [freed.adding(name, [])]
+    return []
+
+
+SLOW = Term(
+    "adaptation",
+    "adaptation",
+    _slower_than_learner,
+    _effect,
+    {ADAPTATION: 0.25, LOG_ADAPTATION_TIME: 1.0},
+)
+BRIEF = Term("brief-adaptation", "adaptation", _as_fast_as_learner, builds_on=(SLOW.name,))

@@ -1,0 +1,25 @@
+"""A delay that differs between conditions."""
+
+from fdtlearn.estimate.models.parameters import (
+    DELAY,
+    Model,
+    Parameter,
+)
+from fdtlearn.estimate.models.term import Standing, Term
+
+
+def _linear_in_log_size(fit: Standing, name: str) -> list[Model]:
+    if JITTER.name in fit.model.terms or fit.size_levels < 2:
+        return []
+    slope = Parameter(DELAY, fit.log_sizes - fit.log_sizes.mean(), span=fit.duration / 10)
+    return [fit.model.adding(name, [slope])]
+
+
+def _free_in_each(fit: Standing, name: str) -> list[Model]:
+    delays = fit.each_but_one(DELAY, fit.duration / 10)
+    return [fit.model.adding(name, delays)] if len(delays) > 1 else []
+
+
+BY_SIZE = Term("latency", "latency", _linear_in_log_size)
+# As a rival, it would leave the rates of slow stimuli unknowable.
+JITTER = Term("jitter", "latency", _free_in_each, is_rival=False)

@@ -1,0 +1,231 @@
+"""Every check and caution: its code, its limit and why, its words, and what survives it.
+
+To add a check, give it a row here and a function in checks.py. docs/verdicts.md lists them all.
+"""
+
+import math
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Literal
+
+Side = Literal["below", "above", ""]
+
+
+class Stands(IntEnum):
+    """The most that can still be said of a subject that fails a check."""
+
+    NOTHING = 0
+    TRACKING = 1
+    RATE = 2
+    EXPONENT = 3
+
+
+@dataclass(frozen=True)
+class Rule:
+    """`asks` is what a pass means, and `failure` ends the sentence "No class can be named: …".
+
+    The check fails on the side `fails` of `limit`, for the reason `why`.
+    """
+
+    code: str
+    asks: str
+    failure: str
+    stands: Stands
+    fails: Side = ""
+    limit: float = math.nan
+    why: str = ""
+
+
+CLEAR = Rule("clear", "Every check passes", "", Stands.EXPONENT)
+NOT_TRACKING = Rule(
+    "not-tracking",
+    "The response follows the stimulus",
+    "the response does not follow the stimulus",
+    Stands.NOTHING,
+    "below",
+    0.2,
+    "A fit that explains under a fifth of the repeatable response describes something else.",
+)
+LEADS = Rule(
+    "leads",
+    "The response comes after the stimulus",
+    "the response leads the stimulus",
+    Stands.TRACKING,
+    "above",
+    0.45,
+    "Adaptation that takes back about half of a response makes it a signal of change.",
+)
+TOO_FAST = Rule(
+    "too-fast",
+    "The samples resolve the memory",
+    "the response is too fast for the sampling rate",
+    Stands.TRACKING,
+    "below",
+    0.5,
+    "A time constant under half a sample cannot be told from a pure delay.",
+)
+TOO_SLOW = Rule(
+    "too-slow",
+    "The memory fades within a trial",
+    "the memory outlasts the trials",
+    Stands.TRACKING,
+    "above",
+    0.5,
+    "A memory of over half a trial cannot be told from a running sum.",
+)
+TOO_FEW_CONDITIONS = Rule(
+    "too-few-conditions",
+    "The drive has several levels",
+    "the stimulus had only one level of drive",
+    Stands.RATE,
+    "below",
+    2,
+    "An exponent compares levels.",
+)
+NO_POWER_LAW = Rule(
+    "no-power-law",
+    "The rates follow a power law",
+    "the rates do not follow a power law",
+    Stands.RATE,
+    "above",
+    0.2,
+    "Simulated Bayesian learners scatter less than this about their line, in log rate.",
+)
+NOISY_STIMULUS = Rule(
+    "noisy-stimulus",
+    "The stimulus is logged cleanly",
+    "the record of the stimulus is too noisy",
+    Stands.RATE,
+    "above",
+    0.1,
+    "Noise of a tenth of the error's variance blurs a nonlinear law.",
+)
+IMPRECISE = Rule(
+    "imprecise",
+    "The interval of ν touches one class",
+    "the interval of ν is too wide",
+    Stands.EXPONENT,
+    "above",
+    1,
+    "A class is named only where the others are ruled out.",
+)
+OUT_OF_RANGE = Rule(
+    "out-of-range", "ν is plausible", "the fitted exponent is implausible", Stands.RATE
+)
+MODEL_DEPENDENT = Rule(
+    "model-dependent",
+    "The class survives other models",
+    "the class depends on how the response is modelled",
+    Stands.EXPONENT,
+)
+HETEROGENEOUS = Rule(
+    "heterogeneous",
+    "The subjects share a class",
+    "the subjects belong to different classes",
+    Stands.RATE,
+    "below",
+    0.01,
+    "One group in a hundred of like subjects differs this much by chance.",
+)
+TOO_FEW_SUBJECTS = Rule(
+    "too-few-subjects",
+    "Enough subjects can be pooled",
+    "too few subjects can be pooled",
+    Stands.RATE,
+    "below",
+    2,
+    "A group's interval comes from the variation between its subjects.",
+)
+TOO_MANY_CONDITIONS = Rule(
+    "too-many-conditions",
+    "The conditions are few enough",
+    "there are too many conditions",
+    Stands.TRACKING,
+    "above",
+    100,
+    "The fit's cost grows as the cube of their number.",
+)
+NO_USABLE_DATA = Rule(
+    "no-usable-data",
+    "A condition can be fitted",
+    "no condition has enough usable data",
+    Stands.NOTHING,
+)
+FIT_FAILED = Rule("fit-failed", "The fit ran", "the fit failed", Stands.NOTHING)
+
+RULES = {rule.code: rule for rule in list(globals().values()) if isinstance(rule, Rule)}
+
+# Limits that take the place of a rule's own.
+MOST_ORDER_TREND = 0.35  # no-power-law: m from the weakest drive to the strongest, relative
+MOST_SCATTER_NEAR_EDGE = 0.1  # no-power-law: where the scatter brings a second class within reach
+MOST_NOISE_IF_LINEAR = 0.5  # noisy-stimulus: noise misleads a linear law far less
+LINEAR_ORDER = 1.2
+EARLIEST_SAMPLES = 1.5  # leads: binning alone can advance a response by a sample
+
+# Cautions leave the verdict standing. Those from reading the files explain themselves.
+CAUTIONS = {
+    "periodic": "the subject may predict the stimulus instead of learning it",
+    "two-levels": "two levels of drive cannot test a power law",
+    "one-axis": "only the size or only the time scale was varied",
+    "uneven-rest": "the ramps rest for different shares of the time",
+    "rate-drift": "the rate changes over a condition",
+    "asymmetric": "rises and falls are followed at different rates",
+    "felt-drive": "ν was measured against the motion that the subject feels",
+    "leave-one-out": "one condition carries the result",
+    "fast-target": "the target is fast, which biases the scaling estimate",
+    "estimates-differ": "the scaling estimate disagrees",
+    "no-scaling-estimate": "the scaling laws do not apply",
+    "few-stimuli": "the interval holds for these stimuli only",
+    "one-animal": "all subjects come from one animal",
+    "subjects-left-out": "some subjects are left out of the group's ν",
+    "split-by-kind": "stimuli of different kinds were analysed apart",
+    "condition-left-out": "a condition was left out",
+}
+FAST_TARGET = 0.3  # Δ/Σ, beyond which the scaling laws bend
+LARGE_RATE_CHANGE = 1.3  # As a factor; smaller changes move ν by less than a band's width.
+UNEVEN_REST = 1.5  # The ratio between conditions' shares of time in motion
+
+
+@dataclass(frozen=True)
+class Check:
+    """`finding` says what was seen, and `remedy` what to do if that is a failure."""
+
+    code: str
+    failed: bool
+    finding: str
+    remedy: str = ""
+    value: float = math.nan
+    limit: float = math.nan
+    fails: Side = ""
+    role: str = "check"
+
+    @property
+    def message(self) -> str:
+        return f"{self.finding} {self.remedy}".strip() if self.failed else self.finding
+
+
+def against(
+    rule: Rule,
+    value: float,
+    finding: str,
+    remedy: str,
+    limit: float | None = None,
+    fails: Side = "",
+) -> Check:
+    """The check of a value against the rule's limit, or against another."""
+    limit, fails = rule.limit if limit is None else limit, fails or rule.fails
+    failed = value < limit if fails == "below" else value > limit
+    return Check(rule.code, bool(failed), finding, remedy, float(value), float(limit), fails)
+
+
+def refusal(rule: Rule, finding: str, remedy: str) -> Check:
+    return Check(rule.code, True, finding, remedy)
+
+
+def caution(code: str, finding: str, value: float = math.nan, limit: float = math.nan) -> Check:
+    return Check(code, True, finding, value=value, limit=limit, role="caution")
+
+
+def stands(reason: str) -> Stands:
+    """A reason from a later version vouches for nothing."""
+    return RULES[reason].stands if reason in RULES else Stands.NOTHING

@@ -1,0 +1,25 @@
+import numpy as np
+import pytest
+from scipy.signal import lfilter
+from support.models import check_derivatives, check_recovery
+
+from fdtlearn.estimate.models.registry import NOISE_MODELS, TERMS
+
+every_term = pytest.mark.parametrize("name", [term.name for term in TERMS])
+
+
+@every_term
+def test_derivatives_match_finite_differences(name):
+    check_derivatives(name)
+
+
+@every_term
+def test_parameters_are_recovered_without_noise(name):
+    check_recovery(name)
+
+
+@pytest.mark.parametrize("model", NOISE_MODELS)
+def test_a_noise_model_gains_on_slow_noise_and_not_on_white(model):
+    white = np.random.default_rng(0).normal(size=20_000)
+    assert model(white, 10.0).gain < 0.002
+    assert model(lfilter([1], [1, -0.99], white), 10.0).gain > 0.3

@@ -1,17 +1,26 @@
 import numpy as np
 import pandas as pd
 
+from fdtlearn.estimate.measured import Measured
+from fdtlearn.estimate.subjects.estimate import ConditionEstimate, Estimate, Labels, Stimulus
+from fdtlearn.estimate.verdict.judgement import Judgement
 from fdtlearn.references.protocols import assign_protocols
 
 
 def rows(subject, error=0.2, drives=(1, 4, 16), kind="diffusing", n_samples=1000):
-    return pd.DataFrame(
-        {"subject": subject, "group": "all", "kind": kind, "drive": drives, "step": 0.02}
-    ).assign(sigma=2.0, delta_rms=2.0 * error, n_samples=n_samples)
+    conditions = tuple(
+        ConditionEstimate(
+            *("c", 0.02, None, 1, n_samples, n_samples, {}),
+            Stimulus(kind, 2.0, *[np.nan] * 5, "diffusion", drive) if kind else None,
+            log_error=Measured(np.log(2.0 * error)),
+        )
+        for drive in drives
+    )
+    return Estimate(Judgement(Measured(), []), conditions=conditions, labels=Labels(subject, "all"))
 
 
-def protocols(*tables):
-    return assign_protocols(pd.concat(tables)).set_index("subject")["protocol"].to_dict()
+def protocols(*estimates):
+    return {labels.subject: name for labels, name in assign_protocols(estimates).items()}
 
 
 def test_like_subjects_share_and_unlike_ones_do_not():
@@ -37,4 +46,4 @@ def test_the_order_of_rows_does_not_matter():
 
 def test_missing_values_and_an_empty_table():
     assert protocols(rows("still", np.nan, drives=(0, np.nan), kind=None)) == {"still": "P1"}
-    assert assign_protocols(rows("a").iloc[:0]).columns.tolist() == ["subject", "group", "protocol"]
+    assert assign_protocols([]) == {}

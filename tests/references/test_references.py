@@ -1,8 +1,11 @@
 import numpy as np
-import pandas as pd
 import pytest
 from support.tracking import cell
 
+from fdtlearn.estimate.measured import Measured
+from fdtlearn.estimate.subjects.estimate import Estimate, Labels
+from fdtlearn.estimate.verdict.judgement import Judgement
+from fdtlearn.estimate.verdict.table import HETEROGENEOUS, refusal
 from fdtlearn.references.comparison import compare_references
 from fdtlearn.references.running import run_reference
 from fdtlearn.settings import Settings
@@ -32,9 +35,12 @@ def reading(nu, error):
 def compared(subjects, error, verdict="qft"):
     read = {"nested": 2.05, "qft": 3.1, "kalman": 1.6, "delta-rule": 1}
     runs = {name: {"row": reading(nu, error), "conditions": []} for name, nu in read.items()}
-    summary = pd.DataFrame({"protocol": ["P1", "P7"], "group": ["a", "b"]})
-    groups = pd.DataFrame([reading(subjects, 0.005) | {"group": "a", "verdict": verdict}])
-    return compare_references({"P1": runs}, summary, groups)["references"]
+    failures = [refusal(HETEROGENEOUS, "", "")] if verdict == "mixed" else []
+    a, b = (
+        Estimate(Judgement(Measured(1 / subjects, 0.005), failures), labels=Labels(group=name))
+        for name in "ab"
+    )
+    return compare_references({"P1": runs}, {"P1": [a], "P7": [b]}, [a])["references"]
 
 
 def test_the_nearest_reference_is_named_where_the_protocol_separates_them():

@@ -38,7 +38,7 @@ def compare_references(
         readings = _readings(runs[protocol])
         separates = not _agree(readings["nested"], readings["qft"])
         members = {each.labels.group for each in protocols[protocol]}
-        found = [
+        found: list[Row] = [
             {"protocol": protocol, "group": group.labels.group} | row
             for group in groups
             if group.labels.group in members and group.reason in READABLE

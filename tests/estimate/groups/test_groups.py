@@ -1,9 +1,16 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
-from support.tracking import cell, changed, targets
+from support.tracking import cell, changed, estimate, targets
 
 import fdtlearn
+from fdtlearn.estimate.groups.pooling import estimate_group
+from fdtlearn.estimate.measured import Measured
+from fdtlearn.estimate.subjects.estimate import Labels
+from fdtlearn.estimate.verdict.checks import precision
+from fdtlearn.estimate.verdict.judgement import Judgement
 from fdtlearn.simulate.subjects import tidy_table
 from fdtlearn.simulate.trackers import Langevin, ignore_targets
 
@@ -42,14 +49,12 @@ def test_weak_cells_name_a_class_together():
 
 
 def test_many_copies_of_a_weak_cell_cannot_average_away_its_bias():
-    from fdtlearn.estimate.groups.pooling import estimate_group
-
-    row = analysed(cells([Langevin(2)], noise=0.05)).summary
-    weak = row.assign(nu_low=1 / (0.5 + 0.49), inverse_nu=0.5, reason="imprecise")
-    many = pd.concat([weak] * 1000).assign(subject=list(map(str, range(1000))))
-    found = estimate_group(many, 2000, None, None).estimate
+    one = estimate(cell(Langevin(2))).estimate
+    weak = Judgement(Measured(0.5, 0.25), [precision(Measured(0.5, 0.25))])
+    many = [replace(one, judgement=weak, labels=Labels(str(n))) for n in range(1000)]
+    found = estimate_group(many, None, None).estimate
     assert found.reason == "imprecise"
-    assert "as long in each subject" in found.row["explanation"]
+    assert "as long in each subject" in found.judgement.explanation
 
 
 def test_subjects_that_cannot_be_analysed_do_not_stop_the_rest():

@@ -1,9 +1,10 @@
 import numpy as np
-import pandas as pd
 import pytest
 from scipy import stats
 
 from fdtlearn.estimate.groups.meta_analysis import combine, combine_by_animal
+from fdtlearn.estimate.measured import Measured
+from fdtlearn.estimate.subjects.estimate import Labels
 
 
 def test_precise_subjects_give_the_t_interval_of_their_values():
@@ -29,10 +30,15 @@ def test_the_interval_covers_with_few_unequal_subjects():
 
 def test_cells_of_one_animal_count_once():
     animals = np.array([0.4, 0.5, 0.6])
-    cells = pd.DataFrame(
-        {"value": animals.repeat(30), "error": 1e-3, "animal": np.repeat(list("abc"), 30)}
-    )
+    cells = {
+        Labels(f"{name}{n}", animal=name): Measured(value, 1e-3)
+        for name, value in zip("abc", animals, strict=True)
+        for n in range(30)
+    }
     expected = stats.ttest_1samp(animals, 0).confidence_interval()
     found = combine_by_animal(cells).mean
     assert (found.low, found.high) == pytest.approx(tuple(expected), abs=1e-3)
-    assert combine_by_animal(cells.assign(animal="")).mean.margin < found.margin / 10
+    assert (
+        combine_by_animal({Labels(each.subject): cells[each] for each in cells}).mean.margin
+        < found.margin / 10
+    )

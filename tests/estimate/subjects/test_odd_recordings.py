@@ -41,4 +41,4 @@ def test_odd_recordings_get_a_reason_and_no_class(seed):
         for found in estimate_subject(odd_subject(rng), Settings()):
             assert found.verdict == "undetermined"
             assert found.reason != "fit-failed"
-            assert " nan" not in found.row["explanation"]
+            assert " nan" not in found.judgement.explanation

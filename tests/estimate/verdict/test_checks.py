@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from support.overshooting import Overshooting
-from support.tracking import STEP, cautions, cell, changed, estimate, targets
+from support.tracking import STEP, AsRows, cautions, cell, changed, estimate, targets
 
 from fdtlearn.estimate.subjects import estimating as subject_module
 from fdtlearn.estimate.subjects.estimating import estimate_subject
@@ -102,7 +102,7 @@ def test_a_caution_leaves_the_verdict_standing(code, tracker, shown):
 
 def test_kinds_of_stimulus_are_never_regressed_together():
     mixed = cell(Langevin(1)).conditions + cell(Langevin(3), targets("sine")).conditions
-    found = estimate_subject(Subject("cell", mixed, "drug"), Settings())
+    found = list(map(AsRows, estimate_subject(Subject("cell", mixed, "drug"), Settings())))
     assert [(each.row["group"], each.verdict) for each in found] == [
         ("drug (diffusing)", "fixed-rate"),
         ("drug (sine)", "qft"),

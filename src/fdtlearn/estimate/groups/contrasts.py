@@ -41,7 +41,7 @@ def contrasts(groups: Sequence[Group]) -> Iterator[Contrast]:
     for a, b in combinations(groups, 2) if few else ((groups[0], other) for other in groups[1:]):
         names = a.estimate.labels.group, b.estimate.labels.group
         for quantity in QUANTITIES:
-            yield Contrast(*names, quantity, *_change(a, b, quantity))
+            yield Contrast(names[0], names[1], quantity, *_change(a, b, quantity))
 
 
 def _change(a: Group, b: Group, quantity: str) -> tuple[float, Measured, bool]:

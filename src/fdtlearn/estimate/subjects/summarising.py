@@ -47,7 +47,7 @@ def unfitted_condition(condition: Condition, drive: Drive | None = None) -> Cond
         n_samples=sum(len(trial.response) for trial in condition.trials),
         n_recorded=sum(int(np.isfinite(trial.response).sum()) for trial in condition.trials),
         masked=dict(condition.masked),
-        stimulus=drive and stimulus_of(drive),
+        stimulus=stimulus_of(drive) if drive else None,
     )
 
 

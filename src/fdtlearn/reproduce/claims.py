@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+# Where an expected value comes from. A regression value is an earlier measurement, and no theory.
+PAPER, CLOSED_FORM, REGRESSION = "paper", "closed form", "regression value"
+
 
 @dataclass(frozen=True)
 class Claim:
@@ -12,6 +15,7 @@ class Claim:
     measured: float
     low: float
     high: float
+    source: str
 
     @property
     def holds(self) -> bool:
@@ -26,9 +30,13 @@ class Evidence:
     curves: dict[str, pd.DataFrame] = field(default_factory=dict)
 
 
-def between(claim: str, measured: float, expected: float, low: float, high: float) -> Claim:
-    return Claim(claim, float(expected), float(measured), float(low), float(high))
+def between(
+    claim: str, measured: float, expected: float, low: float, high: float, source: str = PAPER
+) -> Claim:
+    return Claim(claim, float(expected), float(measured), float(low), float(high), source)
 
 
-def near(claim: str, measured: float, expected: float, tolerance: float) -> Claim:
-    return between(claim, measured, expected, expected - tolerance, expected + tolerance)
+def near(
+    claim: str, measured: float, expected: float, tolerance: float, source: str = PAPER
+) -> Claim:
+    return between(claim, measured, expected, expected - tolerance, expected + tolerance, source)

@@ -6,7 +6,7 @@ from scipy.special import logsumexp
 
 from fdtlearn.learners import FiniteSetLearner, NestedLearner, ParametricLearner, QFTLearner
 from fdtlearn.learners.targets import shifted_cosines
-from fdtlearn.reproduce.claims import Claim, Evidence, between, near
+from fdtlearn.reproduce.claims import REGRESSION, Claim, Evidence, between, near
 from fdtlearn.reproduce.measuring import (
     curve_slope,
     curve_table,
@@ -49,7 +49,13 @@ def finite_set(rng: np.random.Generator) -> Checked:
     theory = measured[0] * np.exp(-chernoff * (sizes - sizes[0]))
     rate = -np.polyfit(sizes, np.log(measured), 1)[0]
     claims = [
-        near("Finite set of 4: rate at which the curve decays", rate, 0.129, 0.01),
+        near(
+            f"Finite set of 4: decay rate at N < 55 (as N → ∞, {chernoff:.3f})",
+            rate,
+            0.129,
+            0.01,
+            REGRESSION,
+        ),
         near("Finite set of 4: ν from the curve", curve_exponent(sizes, measured).nu, 1, 0.1),
     ]
     curve = pd.DataFrame({"n": sizes, "measured": measured, "theory": theory})
@@ -92,7 +98,14 @@ def qft(rng: np.random.Generator) -> Checked:
     smooth["theory"] = qft_theory(smooth_targets, QFT_SIZES, 2, 0.1)
     claims = [
         between("QFT, η = 1: slope of the curve", curve_slope(rough), -0.5, -0.52, -0.49),
-        between("QFT, η = 1: divergence over ∫√Q / 4√(Nℓ)", over_theory(rough), 1, 0.93, 0.98),
+        between(
+            "QFT, η = 1: divergence over ∫√Q / 4√(Nℓ) (as N → ∞, 1)",
+            over_theory(rough),
+            0.955,
+            0.93,
+            0.98,
+            REGRESSION,
+        ),
         near("QFT, η = 1: ν from the curve", _nu(rough), 3, 0.15),
         between("QFT, η = 2: slope of the curve", curve_slope(smooth), -0.75, -0.75, -0.72),
     ]

@@ -7,7 +7,7 @@ from fdtlearn.estimate.subjects.estimate import Estimate
 from fdtlearn.estimate.subjects.estimating import estimate_subject
 from fdtlearn.learners import NestedLearner, ParametricLearner
 from fdtlearn.learners.targets import static_modes
-from fdtlearn.reproduce.claims import Claim, Evidence, near
+from fdtlearn.reproduce.claims import CLOSED_FORM, Claim, Evidence, near
 from fdtlearn.reproduce.measuring import DRIVEN_SD, moving_error
 from fdtlearn.settings import Settings
 from fdtlearn.simulate.bayesian import Bayesian
@@ -29,8 +29,8 @@ def check(seed: int) -> Evidence:
     nested, fixed = (_estimate(dimension_subject(name, seed)) for name in ("nested", "parametric"))
     slope = "as a subject: slope of log rate on log dimensions"
     claims += [
-        near(f"Nested, {slope}", nested.judgement.dimension_slope.value, -0.5, 0.15),
-        near(f"Fixed K = 8, {slope}", fixed.judgement.dimension_slope.value, 0, 0.1),
+        near(f"Nested, {slope}", nested.judgement.dimension_slope.value, -0.5, 0.15, CLOSED_FORM),
+        near(f"Fixed K = 8, {slope}", fixed.judgement.dimension_slope.value, 0, 0.1, CLOSED_FORM),
     ]
     return Evidence(claims, {"nested-test": table})
 
@@ -56,11 +56,17 @@ def memories_and_errors(seed: int) -> tuple[list[Claim], pd.DataFrame]:
             error, memory = found["divergence"], found["memory"] * np.sqrt(DRIVEN * DIFFUSION / 2)
             if size < count:
                 ratio = error / _floor(still, size, rng)
-                claims += [near(f"{case}: divergence over that of its best model", ratio, 1, 0.15)]
+                claims += [near(f"{case}: divergence over that of its best model", ratio, 1, 0.1)]
             else:
                 least = np.sqrt(size * DRIVEN * DIFFUSION / 8)
-                claims += [near(f"{case}: divergence over √(KdΩ/8)", error / least, 1, 0.1)]
-            claims += [near(f"{case}: chosen memory over √(2K/dΩ)", memory / size**0.5, 1, 0.2)]
+                claims += [
+                    near(f"{case}: divergence over √(KdΩ/8)", error / least, 1, 0.1, CLOSED_FORM)
+                ]
+            claims += [
+                near(
+                    f"{case}: chosen memory over √(2K/dΩ)", memory / size**0.5, 1, 0.2, CLOSED_FORM
+                )
+            ]
     return claims, pd.DataFrame(rows)
 
 

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from scipy.optimize import brentq
 from scipy.special import logsumexp
 
-from fdtlearn.reproduce.claims import Evidence, between, near
+from fdtlearn.reproduce.claims import CLOSED_FORM, REGRESSION, Evidence, near
 from fdtlearn.reproduce.measuring import log_slope
 from fdtlearn.theory import fourier_density, nested_models
 from fdtlearn.theory.fourier import fourier_phi
@@ -40,9 +40,11 @@ def check(seed: int) -> Evidence:
     height = "height of the ridge goes as this power of ε"
     claims = [
         near(f"Nested prior: {height}", log_slope(epsilons, nested_ratio), -1, 0.1),
-        near("Nested prior: half-width of the ridge, 2√ε", width, 2 * EPSILON**0.5, 0.01),
+        near(
+            "Nested prior: half-width of the ridge, 2√ε", width, 2 * EPSILON**0.5, 0.01, CLOSED_FORM
+        ),
         near(f"QFT prior: {height}", log_slope(epsilons, np.ravel(qft_ratio)), 0, 0.35),
-        between("On the ridge, decades by which nested exceeds QFT", lead, 4, 2, 6),
+        near("On the ridge, decades by which nested exceeds QFT", lead, 2.49, 0.05, REGRESSION),
     ]
     return Evidence(claims, {"ridge": table})
 

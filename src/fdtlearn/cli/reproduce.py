@@ -35,6 +35,9 @@ def reproduce(
             claims = list(csv.DictReader(file, delimiter="\t"))
     failed = [claim for claim in claims if claim["holds"] != "true"]
     typer.echo(f"{len(claims) - len(failed)} of {len(claims)} claims hold.")
+    for source in dict.fromkeys(claim["source"] for claim in claims):
+        holds = [claim["holds"] == "true" for claim in claims if claim["source"] == source]
+        typer.echo(f"  {source}: {sum(holds)} of {len(holds)}")
     for claim in failed:
         value, low, high = (float(claim[name] or "nan") for name in ("measured", "low", "high"))
         typer.echo(f"Fails: {claim['claim']}. {value:.4g} is not in {low:.4g} to {high:.4g}.")

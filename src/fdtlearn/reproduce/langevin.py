@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from fdtlearn.learners import track_langevin
-from fdtlearn.reproduce.claims import Claim, Evidence, near
+from fdtlearn.reproduce.claims import CLOSED_FORM, REGRESSION, Claim, Evidence, near
 from fdtlearn.reproduce.measuring import curve_table
 from fdtlearn.theory import (
     diffusion_error,
@@ -22,7 +22,8 @@ STEPS, STEPS_PER_TIME_CONSTANT = 4_000_000, 100
 DIFFUSIONS = (1e-4, 1e-3, 1e-2, 0.1, 1.0)
 EXPONENTS = (1, 2, 3)
 FREQUENCIES = (1, 0.1, 0.01, 0.001)
-# At each frequency, with A = ζ = 1: Δ_rms, and the left side of 4.9 over its right side.
+# Measured by an independent integrator, at each frequency,
+# with A = ζ = 1: Δ_rms, and the left side of 4.9 over its right side.
 SINE = {
     1: ((0.5, 0.5), (0.07036, 0.9901), (0.00707, 0.9999), (0.00071, 1)),
     2: ((0.6078, 0.2416), (0.34821, 0.7214), (0.17303, 0.9198), (0.08257, 0.9784)),
@@ -42,8 +43,8 @@ def check(seed: int) -> Evidence:
         curves |= {(panel, f"ν = {nu}"): table for panel, table in tables}
     ou, sine = ou_error(1, sigma=1, tau=3), sine_error(1, amplitude=2, angular_frequency=3)
     claims += [
-        near("ν = 1, OU target: Δ_rms is Σ / √(1 + ζτ)", ou, 0.5, 0.005),
-        near("ν = 1, sine: Δ_rms is Aω / √(2ζ² + 2ω²)", sine, 6 / np.sqrt(20), 1e-5),
+        near("ν = 1, OU target: Δ_rms is Σ / √(1 + ζτ)", ou, 0.5, 0.005, CLOSED_FORM),
+        near("ν = 1, sine: Δ_rms is Aω / √(2ζ² + 2ω²)", sine, 6 / np.sqrt(20), 1e-5, CLOSED_FORM),
     ]
     return Evidence(claims, {"langevin": curve_table(curves)})
 
@@ -86,8 +87,8 @@ def behind_sine(nu: int) -> tuple[list[Claim], pd.DataFrame]:
         errors, name = sine_cycle(nu, 1, frequency), f"ν = {nu}, sine at ω = {frequency}"
         ratios.append(float(np.mean(errors ** (4 * nu - 2)) / sine_moment(1, frequency)))
         claims += [
-            near(f"{name}: Δ_rms", np.sqrt(np.mean(errors**2)), size, 1e-5),
-            near(f"{name}: left side of 4.9 over right", ratios[-1], ratio, 1e-4),
+            near(f"{name}: Δ_rms", np.sqrt(np.mean(errors**2)), size, 1e-5, REGRESSION),
+            near(f"{name}: left side of 4.9 over right", ratios[-1], ratio, 1e-4, REGRESSION),
         ]
     return claims, pd.DataFrame({"x": FREQUENCIES, "measured": ratios, "theory": 1.0})
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from fdtlearn.learners import NestedLearner, ParametricLearner, QFTLearner
-from fdtlearn.reproduce.claims import Evidence, between, near
+from fdtlearn.reproduce.claims import CLOSED_FORM, REGRESSION, Evidence, between, near
 from fdtlearn.reproduce.measuring import (
     curve_slope,
     curve_table,
@@ -41,7 +41,11 @@ def on_a_finite_target(rng: np.random.Generator) -> Evidence:
     claims = [
         between("QFT on a finite target: slope of the curve", curve_slope(qft), -0.5, -0.5, -0.48),
         near(
-            "QFT on a finite target: share of its usual prefactor", over_theory(qft) / 2, 0.5, 0.05
+            "QFT on a finite target: share of its usual prefactor",
+            over_theory(qft) / 2,
+            0.5,
+            0.05,
+            CLOSED_FORM,
         ),
         near("Nested on a finite target: slope of the curve", curve_slope(nested), -1, 0.05),
         near(
@@ -67,8 +71,14 @@ def on_qft_draws(rng: np.random.Generator) -> Evidence:
     name = "Nested on QFT draws"
     claims = [
         near("K = 4 on QFT draws: divergence over its floor (3.8)", _last(small), 1, 0.01),
-        near(f"{name}: slope of the curve from N = 10³", curve_slope(nested[1:]), -0.44, 0.04),
-        near(f"{name}: divergence over the QFT formula at N = 10⁵", excess, 2.1, 0.25),
+        near(
+            f"{name}: slope of the curve from N = 10³",
+            curve_slope(nested[1:]),
+            -0.44,
+            0.04,
+            REGRESSION,
+        ),
+        near(f"{name}: divergence over the QFT formula at N = 10⁵", excess, 2.1, 0.25, REGRESSION),
         near(f"{name}: power of N with which r* grows (C.2)", growth, law, 0.08),
     ]
     curves = {"Parametric, too few modes": small, "Nested": nested, "QFT": qft}

@@ -11,7 +11,7 @@ import pandas as pd
 
 from fdtlearn.learners import FiniteSetLearner, Learner, NestedLearner, ParametricLearner
 from fdtlearn.learners.targets import STATIC_MODES, shifted_cosines
-from fdtlearn.reproduce.claims import Claim, Evidence, between, near
+from fdtlearn.reproduce.claims import PAPER, REGRESSION, Claim, Evidence, between, near
 from fdtlearn.reproduce.measuring import SETTLING, log_slope, moving_error
 from fdtlearn.theory.fourier import bin_centres, divergence, fourier_phi
 from fdtlearn.traces import Array, generator_for
@@ -21,7 +21,10 @@ DIFFUSIONS, HOP_RATES = (1e-4, 1e-5, 1e-6, 1e-7), (1e-2, 1e-3, 1e-4, 1e-5)
 
 
 class MovingCase(NamedTuple):
-    """`length` gives the samples for a drive Ω. `coefficient` is the ν expected of that alone."""
+    """`length` gives the samples for a drive Ω. `coefficient` is the ν expected of that alone.
+
+    Where it differs from `nu`, it is an earlier measurement.
+    """
 
     name: str
     learner: Learner
@@ -66,10 +69,15 @@ def diffusing(case: MovingCase, seed: int) -> tuple[list[Claim], pd.DataFrame]:
         ]
     table = pd.DataFrame(rows).assign(curve=case.name, nu=case.nu)
     whole, alone = (_mean_nu(table, column) for column in ("divergence", "coefficient"))
+    source = PAPER if case.coefficient == case.nu else REGRESSION
     claims = [
         near(f"{case.name}: ν from the divergence", whole, case.nu, case.tolerance),
         near(
-            f"{case.name}: ν from the driven coefficient", alone, case.coefficient, case.tolerance
+            f"{case.name}: ν from the driven coefficient",
+            alone,
+            case.coefficient,
+            case.tolerance,
+            source,
         ),
     ]
     return claims, table
@@ -85,7 +93,9 @@ def hopping(seed: int) -> tuple[list[Claim], pd.DataFrame]:
         ]
     table = pd.DataFrame(rows).assign(curve=name, nu=1)
     nu = _mean_nu(table, "divergence")
-    return [between(f"{name}: ν, which a logarithm lifts above 1", nu, 1.2, 1, 1.4)], table
+    return [
+        between(f"{name}: ν, which a logarithm lifts above 1", nu, 1.2, 1, 1.4, REGRESSION)
+    ], table
 
 
 def _hopping_error(rate: float, rng: np.random.Generator) -> float:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from fdtlearn.reproduce.claims import Claim, Evidence, between, near
+from fdtlearn.reproduce.claims import CLOSED_FORM, REGRESSION, Claim, Evidence, between, near
 from fdtlearn.reproduce.direction_finding import pca_overlap, squared_overlaps
 from fdtlearn.theory import Mixture, retardation, risk_bound
 from fdtlearn.theory.retarded import first_order_range, two_gaussians
@@ -11,6 +11,7 @@ from fdtlearn.traces import generator_for
 
 SD = 0.5
 DIMENSIONS, ALPHAS, DATA_SETS = (40, 160), (1, 2, 4, 8, 16, 32, 64), 12
+# The paper gives two or three digits. Five come from an independent quadrature, and are no theory.
 _DIGITS = 5e-5
 
 
@@ -30,16 +31,24 @@ def bound_claims(kink: float, join: float) -> list[Claim]:
     deltas = retardation(Mixture([0.1, 0.1, 0.4, 0.4], [-0.5, 0.5, -1.4, 1.4], [0] * 4))
     pair = "Two Gaussians of sd 0.5 at ±ρ:"
     return [
-        near(f"{pair} α₁ at ρ = 1", at_one.alpha_1, 4.47759, _DIGITS),
-        near(f"{pair} q₁ at ρ = 1", at_one.q_1, 0.87648, _DIGITS),
-        near(f"{pair} α_lb at ρ = 1", at_one.alpha_lb, 16, _DIGITS),
-        near(f"{pair} ρ at which α₁ leaves α_lb with a kink", kink, 0.702367, _DIGITS),
-        near(f"{pair} α₁ at the kink", at_kink.alpha_1, 15.17794, _DIGITS),
-        near(f"{pair} q₁ at the kink", at_kink.q_1, 0.90052, _DIGITS),
-        near(f"{pair} ρ at which α₁ rejoins α_lb smoothly", join, 1.338056, _DIGITS),
-        near(f"{pair} α₁ at the join (misprinted as 0.96)", at_join.alpha_1, 0.92386, _DIGITS),
-        near("Four delta functions: α_lb", deltas.alpha_lb, 2.6183, _DIGITS),
-        near("Four delta functions: α₁, where q jumps to 1", deltas.alpha_1, 1, _DIGITS),
+        near(f"{pair} α₁ at ρ = 1", at_one.alpha_1, 4.47759, _DIGITS, REGRESSION),
+        near(f"{pair} q₁ at ρ = 1", at_one.q_1, 0.87648, _DIGITS, REGRESSION),
+        near(f"{pair} α_lb at ρ = 1", at_one.alpha_lb, 16, _DIGITS, CLOSED_FORM),
+        near(f"{pair} ρ at which α₁ leaves α_lb with a kink", kink, 0.702367, _DIGITS, REGRESSION),
+        near(f"{pair} α₁ at the kink", at_kink.alpha_1, 15.17794, _DIGITS, REGRESSION),
+        near(f"{pair} q₁ at the kink", at_kink.q_1, 0.90052, _DIGITS, REGRESSION),
+        near(f"{pair} ρ at which α₁ rejoins α_lb smoothly", join, 1.338056, _DIGITS, REGRESSION),
+        near(
+            f"{pair} α₁ at the join (misprinted as 0.96)",
+            at_join.alpha_1,
+            0.92386,
+            _DIGITS,
+            REGRESSION,
+        ),
+        near("Four delta functions: α_lb", deltas.alpha_lb, 2.6183, _DIGITS, CLOSED_FORM),
+        near(
+            "Four delta functions: α₁, where q jumps to 1", deltas.alpha_1, 1, _DIGITS, CLOSED_FORM
+        ),
     ]
 
 
@@ -97,6 +106,14 @@ def finite_size_claims(overlaps: pd.DataFrame) -> list[Claim]:
             between(f"Below α₁ in {size} dimensions, q² of {method} stays near 0", q2, 0, 0, 0.06)
             for method, q2 in below.items()
         ),
-        near(f"q² of PCA {far}, follows random matrix theory", pca.overlap, pca.pca_theory, 0.06),
-        between(f"q² of maximum likelihood {far}, is near 1", likelihood.overlap, 1, 0.95, 1),
+        near(
+            f"q² of PCA {far}, follows random matrix theory",
+            pca.overlap,
+            pca.pca_theory,
+            0.06,
+            CLOSED_FORM,
+        ),
+        between(
+            f"q² of maximum likelihood {far}, is near 1", likelihood.overlap, 1, 0.95, 1, REGRESSION
+        ),
     ]

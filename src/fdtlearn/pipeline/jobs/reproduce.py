@@ -77,7 +77,7 @@ def write_claims(findings: dict[str, "Evidence"], folder: Path) -> None:
         for part, found in findings.items()
         for claim in found.claims
     ]
-    columns = "claim expected measured holds low high part".split()
+    columns = "claim expected measured holds low high part source".split()
     write_tsv(pd.DataFrame(rows, columns=columns), folder / CLAIMS)
 
 

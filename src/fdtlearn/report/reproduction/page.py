@@ -89,5 +89,5 @@ def write_reproduction(findings: Mapping[str, Evidence], seed: int, folder: Path
             for name, found in findings.items()
         ]
     claims = [claim for found in findings.values() for claim in found.claims]
-    context = {"title": "The theory, recomputed", "parts": parts, "claims": claims, "seed": seed}
+    context = {"title": "The papers, recomputed", "parts": parts, "claims": claims, "seed": seed}
     return write_page("reproduction.html", folder / REPORT, **context)

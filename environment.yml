@@ -5,7 +5,7 @@ channels:
   - nodefaults
 dependencies:
   - python >=3.11
-  - filelock >=3.13
+  - filelock >=3.16
   - h5py >=3.10
   - jinja2 >=3.1
   - matplotlib-base >=3.8
@@ -16,14 +16,14 @@ dependencies:
   - pooch >=1.8
   - pyarrow >=15
   - pydantic >=2.7
-  - pynwb >=2.8
+  - pynwb >=3.1
   - rich >=13
   - ruamel.yaml >=0.18
   - scipy >=1.13
   - seaborn >=0.13
   - statsmodels >=0.14
-  - typer >=0.15
+  - typer >=0.17
   - pip
   - pip:
       - neo >=0.13
-      - snakemake >=9,<10
+      - snakemake >=9.12,<10

@@ -4,6 +4,7 @@ import shutil
 import sys
 import tomllib
 
+import pandas as pd
 import pytest
 from packaging.requirements import Requirement
 from ruamel.yaml import YAML
@@ -77,6 +78,21 @@ def test_a_new_environment_runs_the_main_job(source, sources, tmp_path):
     assert {"fixed-rate", "qft"} < set(
         fdtlearn.read_results(tmp_path / "results/demo").summary.verdict
     )
+
+
+@pytest.mark.slow
+def test_the_lowest_versions_run_the_main_job(sources, clean, tmp_path):
+    tools = tmp_path / "environment/bin"
+    execute(sys.executable, "-m", "venv", tools.parent)
+    lowest = [line.replace(">=", "==") for line in PROJECT["dependencies"]]
+    execute(tools / "pip", "install", "--prefer-binary", *lowest, sources["wheel"])
+    execute(tools / "python", "-c", "import neo, pynwb")
+    execute(tools / "fdtlearn", "run", clean.table, "--out", "out", cwd=tmp_path, PYTHONPATH="")
+    found = fdtlearn.read_results(tmp_path / "out").summary
+    assert list(found.verdict) == list(fdtlearn.analyse(pd.read_csv(clean.table)).summary.verdict)
+    assert (tmp_path / "out/report.html").exists()
+    refused = execute(tools / "fdtlearn", "run", "--help", cwd=tmp_path)
+    assert "Traceback" not in refused.stderr
 
 
 def test_the_conda_environment_asks_for_what_the_package_does():

@@ -1,6 +1,6 @@
 """What happens before any job runs, whether `fdtlearn run` or Snakemake itself was called."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,12 @@ _held_until_exit = ExitStack()
 
 
 def checked_manifest(
-    study: Path, out: Path, tables_only: bool, detail: Sequence[str] = (), executing: bool = True
+    study: Path,
+    out: Path,
+    tables_only: bool,
+    detail: Sequence[str] = (),
+    executing: bool = True,
+    overrides: Mapping[str, str] | None = None,
 ) -> dict[str, Any]:
     """Validate the study. If it is at fault, old results must not stay and pass for its own."""
     try:
@@ -26,7 +31,7 @@ def checked_manifest(
 
         from fdtlearn.pipeline.store.manifest import build_manifest
 
-        return build_manifest(study, out, tables_only, detail)
+        return build_manifest(study, out, tables_only, detail, overrides or {})
     except Exception:
         if executing and (out / PROVENANCE).exists():
             with suppress(InputError), locked(out):

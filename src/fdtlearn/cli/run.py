@@ -33,6 +33,14 @@ def run(
     slurm: Annotated[
         bool, typer.Option("--slurm", help="Submit the jobs to a Slurm cluster.")
     ] = False,
+    response_type: Annotated[
+        str | None,
+        typer.Option(
+            metavar="TYPE",
+            help="`estimate` for a prediction, slider or cursor in the stimulus's units; "
+            "`choices` for choices between two options.",
+        ),
+    ] = None,
 ) -> None:
     """Estimate ν for every subject, and write the tables and a report."""
     extra = snakemake_arguments or []
@@ -44,7 +52,8 @@ def run(
     from fdtlearn.cli.preparing import checked_manifest, pointing_to_withdrawn
 
     with pointing_to_withdrawn(out):
-        manifest = checked_manifest(path, out, tables_only, detail or ())
+        overrides = {"response_type": response_type} if response_type else {}
+        manifest = checked_manifest(path, out, tables_only, detail or (), overrides=overrides)
         _bring_up_to_date(out, manifest, cores, extra, "slurm" if slurm else "local")
 
 

@@ -34,6 +34,11 @@ class Measured:
         return math.isfinite(self.value + self.error) and self.error > 0
 
     @property
+    def is_determined(self) -> bool:
+        """Whether the number that this is the log of is known to within a factor of a hundred."""
+        return self.margin < math.log(100)
+
+    @property
     def normal(self) -> "Measured":
         """With the Gaussian error that gives the same interval."""
         return Measured(self.value, self.margin / Z_95)
@@ -59,3 +64,8 @@ def reciprocal(inverse_nu: float) -> float:
 def nu_interval(inverse_nu: Measured) -> tuple[float, float, float]:
     """ν with the low and high ends of its interval, which is symmetric in 1/ν."""
     return reciprocal(inverse_nu.value), reciprocal(inverse_nu.high), reciprocal(inverse_nu.low)
+
+
+def gain_per_step(log_rate: float, step: float = 1.0) -> float:
+    """The share of an error that is corrected in one step."""
+    return -math.expm1(-step * math.exp(min(log_rate, 700)))

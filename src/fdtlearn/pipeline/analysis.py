@@ -8,6 +8,7 @@ from pydantic import ValidationError
 from fdtlearn.errors import InputError
 from fdtlearn.estimate.subjects.estimating import estimate_subject
 from fdtlearn.ingest.assemble.tidy import subjects_from_table
+from fdtlearn.ingest.study.schema import StudyFile, Treatment
 from fdtlearn.labels import label_order
 from fdtlearn.pipeline.store.layout import CURVES
 from fdtlearn.pipeline.store.manifest import describe_method
@@ -21,15 +22,17 @@ def analyse(table: pd.DataFrame, *, name: str = "table", **settings: Any) -> Res
     """The numbers of `fdtlearn run --tables-only` for a tidy table, on one core, writing nothing.
 
     `name` labels the subject if there is no `subject` column, as a file's stem does.
-    `settings` are those of study.yaml, such as `seed` and `max_delay`.
+    `settings` are those of study.yaml, such as `seed` and `max_delay`, and the keys that apply to
+    a table, such as `response_type` and `time_unit`.
     """
     if not isinstance(table, pd.DataFrame):
         raise InputError(
             f"analyse takes a pandas DataFrame, not a {type(table).__name__}. Read the file with "
             "pandas first, or give its path to `fdtlearn run`."
         )
-    options = _settings(settings)
-    subjects = list(subjects_from_table(table, name))
+    study = _study(settings)
+    options = study.settings
+    subjects = list(subjects_from_table(table, name, study))
     subjects.sort(key=lambda subject: label_order(subject.group, subject.name))
     estimates = [each for subject in subjects for each in estimate_subject(subject, options)]
     traces = {(subject.name, subject.group): subject for subject in subjects}
@@ -40,10 +43,12 @@ def analyse(table: pd.DataFrame, *, name: str = "table", **settings: Any) -> Res
     return results_from_tables(study_tables(pooled) | curves, describe_method(name, options))
 
 
-def _settings(given: dict[str, Any]) -> Settings:
+def _study(given: dict[str, Any]) -> StudyFile:
+    known = [*Settings.model_fields, *Treatment.model_fields]
+    keys = {key: value for key, value in given.items() if key in Treatment.model_fields}
     try:
-        return Settings(**given)
+        settings = Settings(**{key: value for key, value in given.items() if key not in keys})
+        return StudyFile(**keys, settings=settings)
     except ValidationError as error:
         faults = "; ".join(f"{f['loc'][0]}={f['input']!r}: {f['msg']}" for f in error.errors())
-        known = ", ".join(Settings.model_fields)
-        raise InputError(f"{faults}. The settings are {known}.") from None
+        raise InputError(f"{faults}. The settings are {', '.join(known)}.") from None

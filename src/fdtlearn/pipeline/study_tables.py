@@ -2,15 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 
 import pandas as pd
 
 from fdtlearn.estimate.groups.contrasts import contrasts
 from fdtlearn.estimate.groups.group import Group
-from fdtlearn.estimate.groups.pooling import Loader, estimate_group
+from fdtlearn.estimate.groups.pooling import Loader
+from fdtlearn.estimate.groups.study import estimate_groups
 from fdtlearn.estimate.subjects.estimate import Estimate, Labels
-from fdtlearn.labels import label_order
 from fdtlearn.pipeline.tables import rows
 from fdtlearn.pipeline.tables.frames import from_rows
 from fdtlearn.references.protocols import assign_protocols
@@ -33,12 +32,8 @@ class Pooled:
 
 
 def pool(estimates: Iterable[Estimate], load: Loader, settings: Settings) -> Pooled:
-    ordered = sorted(
-        estimates, key=lambda each: label_order(each.labels.group, each.labels.subject)
-    )
-    by_group = groupby(ordered, key=lambda each: each.labels.group)
-    groups = [estimate_group(list(members), load, settings) for _, members in by_group]
-    return Pooled(groups, assign_protocols(ordered))
+    groups = estimate_groups(list(estimates), load, settings)
+    return Pooled(groups, assign_protocols([each for group in groups for each in group.members]))
 
 
 def study_tables(pooled: Pooled) -> dict[str, pd.DataFrame]:
@@ -52,6 +47,11 @@ def study_tables(pooled: Pooled) -> dict[str, pd.DataFrame]:
         "contrasts": map(rows.contrast_row, contrasts(pooled.groups)),
         "conditions": (row for each in subjects for row in rows.condition_rows(each)),
         "group_conditions": (row for each in groups for row in rows.condition_rows(each)),
+        "condition_contrasts": (
+            row for group in pooled.groups for row in rows.condition_contrast_rows(group)
+        ),
+        "updates": (row for group in pooled.groups for row in rows.update_rows(group)),
+        "reversals": (row for group in pooled.groups for row in rows.reversal_rows(group)),
         "checks": (row for each in subjects + groups for row in rows.check_rows(each)),
     }
     return {name: from_rows(name, table) for name, table in tables.items()}

@@ -2,7 +2,7 @@
 
 import math
 
-from fdtlearn.estimate.measured import Measured, nu_interval
+from fdtlearn.estimate.measured import Measured, nu_interval, reciprocal
 
 FIXED_RATE = "fixed-rate"
 PARAMETRIC_OR_NESTED = "parametric-or-nested"
@@ -14,6 +14,7 @@ BANDS: dict[str, tuple[float, float]] = {
     "qft": (2.25, math.inf),
 }
 PLAUSIBLE_NU = (0.6, 6.0)
+_WIDER = 1.55
 
 MEANINGS: dict[str, str] = {
     FIXED_RATE: "an exponential learning curve: a finite set of hypotheses, "
@@ -24,7 +25,12 @@ MEANINGS: dict[str, str] = {
     "parameters the stimulus has: a model with a fixed number of parameters",
     "nested": "a learning curve that falls as 1/N, more slowly when the stimulus has more "
     "parameters: a nested family of models",
-    "qft": "a learning curve slower than 1/N: a nonparametric learner with a smoothness prior",
+    "qft": ("an error that grows more slowly with the drive than a parametric learner's, as "
+    "that of a ")
+    "nonparametric learner (QFT, for quantum field theory) does. Any rate that rises "
+    "steeply with "
+    "the error or the drive reads "
+    "the same",
     "other": "a well-measured exponent that belongs to none of the three classes",
     "mixed": "subjects that belong to different classes, so no one exponent describes the group",
     UNDETERMINED: "no class can be named from these recordings",
@@ -39,15 +45,28 @@ def band_of(nu: float) -> str | None:
     return next(iter(classes_touched(nu, nu)), None)
 
 
+def rules_out_two(inverse_nu: Measured) -> bool:
+    """The middle band is narrow, so a rough estimate of ν = 2 can only ever be named wrongly.
+
+    Leaving it takes about the 99.8% interval. Precise data pass this whenever they miss the band.
+    """
+    return abs(inverse_nu.value - 0.5) > _WIDER * inverse_nu.margin
+
+
+def classes_allowed(inverse_nu: Measured) -> list[str]:
+    touched = classes_touched(*nu_interval(inverse_nu)[1:])
+    is_allowed = {PARAMETRIC_OR_NESTED: not rules_out_two(inverse_nu)}
+    return [name for name in BANDS if name in touched or is_allowed.get(name)]
+
+
 def classify(inverse_nu: Measured) -> str:
-    """A class needs the estimate inside its band, and an interval that touches no other."""
-    nu, low, high = nu_interval(inverse_nu)
-    if math.isnan(low):
+    """A class needs the estimate inside its band, and an interval that allows no other."""
+    if math.isnan(inverse_nu.margin + inverse_nu.value):
         return UNDETERMINED
-    touched = classes_touched(low, high)
-    if not touched:
+    allowed = classes_allowed(inverse_nu)
+    if not allowed:
         return "other"
-    return touched[0] if touched == [band_of(nu)] else UNDETERMINED
+    return allowed[0] if allowed == [band_of(reciprocal(inverse_nu.value))] else UNDETERMINED
 
 
 def nested_or_parametric(dimension_slope: Measured) -> str:

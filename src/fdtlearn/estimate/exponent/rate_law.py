@@ -26,12 +26,12 @@ class RateLaw:
     m and the rates trade off in the fit, so holding the rates to a line sharpens m as well.
     Coefficients are m, the intercept, the slope B, then one for each of `extra`.
     `independent` is the estimates' covariance if residuals were white; `influences` holds their
-    change on leaving out each block.
+    change on leaving out each block, and is None where `independent` needs no such check.
     """
 
     estimates: Array
     independent: Array
-    influences: Array
+    influences: Array | None
     motion: Motion
     extra: Sequence[Array] = ()
     allow_scatter: bool = True
@@ -40,6 +40,8 @@ class RateLaw:
     @cached_property
     def covariance(self) -> Array:
         """Block variances are too noisy to weigh conditions by, so they set only the scale."""
+        if self.influences is None:
+            return self.independent
         whitened = np.sum(self.influences.T * np.linalg.solve(self.independent, self.influences.T))
         return self.independent * max(whitened / len(self.estimates), LEAST_SHARE)
 
@@ -107,14 +109,25 @@ class RateLaw:
 
     def inverse_nu(self, along: Sequence[int] = (2,)) -> Measured:
         """1/ν = (1 − HB) / (m + (½ − H)B), where B is the sum of the coefficients `along`."""
+        measured = self._measured(*self._inverse_nu(along))
+        return replace(
+            measured, error=math.hypot(measured.error, _NUMERICAL_ERROR * measured.value)
+        )
+
+    @property
+    def influences_on_inverse_nu(self) -> Array:
+        assert self.influences is not None
+        return self.influences @ (self._inverse_nu((2,))[1] @ self.projection)
+
+    def _inverse_nu(self, along: Sequence[int]) -> tuple[float, Array]:
+        """Its value, and its gradient by the coefficients."""
         smoothness, slope = self.motion.smoothness, self.coefficients[list(along)].sum()
         below = max(self.order + (0.5 - smoothness) * slope, 1e-3)
         value = (1 - smoothness * slope) / below
         gradient = np.zeros(len(self.coefficients))
         gradient[0] = -value / below
         gradient[list(along)] = -(smoothness + value * (0.5 - smoothness)) / below
-        measured = self._measured(value, gradient)
-        return replace(measured, error=math.hypot(measured.error, _NUMERICAL_ERROR * value))
+        return value, gradient
 
     def coefficient(self, index: int) -> Measured:
         return self._measured(self.coefficients[index], np.eye(len(self.coefficients))[index])
@@ -133,7 +146,7 @@ class RateLaw:
         return RateLaw(
             self.estimates[kept],
             self.independent[np.ix_(kept, kept)],
-            self.influences[:, kept],
+            None if self.influences is None else self.influences[:, kept],
             Motion(motion.log_size[kept[:-1]], motion.errors[kept[:-1]], motion.smoothness),
             [column[kept[:-1]] for column in self.extra],
         )
@@ -150,9 +163,10 @@ class RateLaw:
 
     def _measured(self, value: float, gradient: Array) -> Measured:
         weights = gradient @ self.projection
-        blocks = (self.influences @ weights) ** 2
+        blocks = np.zeros(0) if self.influences is None else (self.influences @ weights) ** 2
+        least = 1.0 if self.influences is None else LEAST_SHARE
         scatter = self.scatter**2 * float(weights[:-1] @ weights[:-1])
-        fitted = max(blocks.sum(), LEAST_SHARE * weights @ self.independent @ weights)
+        fitted = max(blocks.sum(), least * weights @ self.independent @ weights)
         variance = fitted * self.count_noise + scatter + weights[:-1] ** 2 @ self.drive_variance
         # Satterthwaite's degrees of freedom; a Gaussian's fourth moment is three.
         spread = self.count_noise * blocks @ blocks / 3 + scatter**2 / max(self.freedom, 1)

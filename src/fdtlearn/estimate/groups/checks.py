@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from fdtlearn.estimate.exponent.classes import PARAMETRIC_OR_NESTED, UNDETERMINED, classes_touched
-from fdtlearn.estimate.groups.meta_analysis import Combined, count_units
-from fdtlearn.estimate.measured import reciprocal
+from fdtlearn.estimate.groups.meta_analysis import Combined, count_units, per_subject
+from fdtlearn.estimate.measured import nu_interval, reciprocal
 from fdtlearn.estimate.subjects.estimate import Estimate
 from fdtlearn.estimate.verdict import table
 from fdtlearn.estimate.verdict.table import Check, Stands, against, caution
@@ -35,17 +35,33 @@ def enough_subjects(subjects: Sequence[Estimate], pooled: Sequence[Estimate]) ->
 
 
 def homogeneity(subjects: Sequence[Estimate], combined: Combined) -> Check:
+    """`mixed` needs subjects of a class, and others that are surely not of it."""
+    least = max(_NAMED_BY_CHANCE * len(subjects), 1)
     classes = Counter(
         PARAMETRIC_OR_NESTED if each.verdict in ("nested", "parametric") else each.verdict
         for each in subjects
         if each.reason == table.CLEAR.code
     )
-    common = [name for name, count in classes.items() if count >= _NAMED_BY_CHANCE * len(subjects)]
+    common = [name for name, count in classes.items() if count >= least]
+    exponents = per_subject(subjects, "inverse_nu").values()
+    allowed = [classes_touched(*nu_interval(each)[1:]) for each in exponents]
+    is_split = len(common) > 1 or any(
+        sum(bool(own) and name not in own for own in allowed) >= least for name in common
+    )
     mean, spread = combined.mean.value, combined.spread
     straddles = len(classes_touched(reciprocal(mean + spread), reciprocal(mean - spread))) > 1
-    failed = combined.p_alike < table.HETEROGENEOUS.limit and (len(common) > 1 or straddles)
+    is_sure = combined.p_alike < table.HETEROGENEOUS.limit
+    failed = is_sure and (straddles or len(common) > 1)
     verdicts = Counter(each.verdict for each in subjects)
     tally = ", ".join(f"{count} {name}" for name, count in verdicts.most_common())
+    if failed and not is_split:
+        return against(
+            table.SUBJECTS_DIFFER,
+            combined.p_alike,
+            f"Beyond their errors, the subjects' 1/ν has an sd of {spread:.2f}, which spans more "
+            f"than one class, but too few have a class of their own to say which: {tally}.",
+            "Record more from each subject.",
+        )
     check = against(
         table.HETEROGENEOUS,
         combined.p_alike,
@@ -54,7 +70,7 @@ def homogeneity(subjects: Sequence[Estimate], combined: Combined) -> Check:
         "Their pooled ν describes none of them. Read each subject's own verdict, or split the "
         "group by something other than ν, such as cell type.",
     )
-    return replace(check, failed=failed)
+    return replace(check, failed=bool(failed))
 
 
 def left_out(count: int, cause: str) -> list[Check]:
@@ -68,11 +84,11 @@ def one_animal(subjects: Sequence[Estimate]) -> list[Check]:
     return [caution("one-animal", finding)] if is_one else []
 
 
-def shared_cautions(subjects: Sequence[Estimate]) -> list[Check]:
+def shared_cautions(subjects: Sequence[Estimate], but: Sequence[str] = ()) -> list[Check]:
     """The cautions that at least half of the subjects carry."""
     counts = Counter(code for each in subjects for code in each.judgement.cautions)
     return [
         caution(code, f"{count} of {len(subjects)} subjects carry this caution.", count)
         for code, count in counts.items()
-        if count >= math.ceil(len(subjects) / 2)
+        if count >= math.ceil(len(subjects) / 2) and code not in but
     ]

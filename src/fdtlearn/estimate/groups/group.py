@@ -2,17 +2,36 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from fdtlearn.estimate.groups.mean_response import Resampled
+from fdtlearn.estimate.measured import Measured
 from fdtlearn.estimate.subjects.estimate import Estimate
+
+
+@dataclass(frozen=True, eq=False)
+class Shared:
+    """A quantity of a whole group, and what each unit or bootstrap draw adds to its error."""
+
+    measured: Measured
+    influences: dict[str, float]
+
+    def change_to(self, other: "Shared") -> Measured:
+        """Paired, as far as the two share units."""
+        start, end = self.measured, other.measured
+        change = replace(end.widened_by(start), value=end.value - start.value)
+        shared = sum(its * other.influences.get(unit, 0) for unit, its in self.influences.items())
+        if not shared:
+            return change
+        error = math.sqrt(max(change.error**2 - 2 * shared, 0))
+        return replace(change, error=error, freedom=min(start.freedom, end.freedom))
 
 
 @dataclass(frozen=True, eq=False)
 class Group:
     """`members` are all its subjects, and `pooled` those that its estimate speaks for.
 
-    `spread` is the sd of 1/ν between subjects. `resampled` comes with a mean response.
+    `spread` is the sd of 1/ν between subjects. A group that is fitted as one has `shared`
+    quantities, and may have the log rate of each condition in `rates`.
     """
 
     estimate: Estimate
@@ -20,4 +39,5 @@ class Group:
     pooled: Sequence[Estimate]
     pooling: str
     spread: float = math.nan
-    resampled: dict[str, Resampled] = field(default_factory=dict)
+    shared: dict[str, Shared] = field(default_factory=dict)
+    rates: dict[str, Shared] = field(default_factory=dict)

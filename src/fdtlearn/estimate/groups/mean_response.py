@@ -13,6 +13,7 @@ from fdtlearn.estimate.exponent.rate_law import rate_law
 from fdtlearn.estimate.fit.least_squares import TrajectoryFit, minimise
 from fdtlearn.estimate.fit.rates import mean_delay
 from fdtlearn.estimate.fit.records import finite_or_zero
+from fdtlearn.estimate.groups.group import Shared
 from fdtlearn.estimate.measured import Measured
 from fdtlearn.estimate.models.parameters import Indices
 from fdtlearn.estimate.subjects.estimate import Labels
@@ -26,21 +27,13 @@ FEWEST_UNITS = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Resampled:
-    """A quantity of the mean response, and its value in each bootstrap draw."""
-
-    measured: Measured
-    draws: Array
-
-
-@dataclass(frozen=True, eq=False)
 class MeanResponse:
     """`quantities` holds each of `QUANTITIES`."""
 
     found: Findings
     part: KindPart
     subjects: list[str]
-    quantities: dict[str, Resampled]
+    quantities: dict[str, Shared]
 
 
 def fit_mean_response(
@@ -160,8 +153,9 @@ def _quantities(found: Findings, fit: TrajectoryFit) -> tuple[float, float, floa
     return inverse_nu, drawn.log_rate.value, mean_delay(fit).value
 
 
-def _resampled(own: Measured, draws: Array, units: int) -> Resampled:
+def _resampled(own: Measured, draws: Array, units: int) -> Shared:
     """`own` carries the error that all subjects share."""
     draws = own.value + (draws - draws.mean()) * math.sqrt((units + 1) / (units - 1))
     between = Measured(own.value, float(draws.std(ddof=1)), units - 1)
-    return Resampled(between.widened_by(own), draws)
+    shares = (draws - draws.mean()) / math.sqrt(len(draws) - 1)
+    return Shared(between.widened_by(own), {f"draw {n}": each for n, each in enumerate(shares)})

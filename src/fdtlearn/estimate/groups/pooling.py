@@ -32,13 +32,10 @@ Loader = Callable[[Sequence[Labels]], Iterable[Subject]]
 
 def estimate_group(subjects: Sequence[Estimate], load: Loader, settings: Settings) -> Group:
     if len(subjects) == 1:
-        group = Group(replace(subjects[0], curves={}), subjects, subjects, "single-subject")
-    else:
-        combined = combine_by_animal(per_subject(subjects, "inverse_nu"))
-        mean = _mean_response(subjects, combined, load, settings) if _are_short(subjects) else None
-        group = mean or meta_analysis(subjects, combined)
-    labels = replace(subjects[0].labels, subject="", animal="")
-    return replace(group, estimate=replace(group.estimate, labels=labels))
+        return Group(replace(subjects[0], curves={}), subjects, subjects, "single-subject")
+    combined = combine_by_animal(per_subject(subjects, "inverse_nu"))
+    mean = _mean_response(subjects, combined, load, settings) if _are_short(subjects) else None
+    return mean or meta_analysis(subjects, combined)
 
 
 def _are_short(subjects: Sequence[Estimate]) -> bool:
@@ -90,9 +87,14 @@ def meta_analysis(subjects: Sequence[Estimate], combined: Combined) -> Group:
     is_split = {"nested", "parametric"} <= {each.verdict for each in pooled}
     judgement = Judgement(inverse_nu, checks, Measured() if is_split else mean("dimension_slope"))
     fits = [each.fitted for each in pooled]
+    orders, betas = (
+        combine_by_animal(per_subject(pooled or subjects, q)) for q in ("order", "beta")
+    )
     fitted = Fitted(
-        order=Measured(_median(each.order.value for each in fits)),
-        beta=Measured(_median(each.beta.value for each in fits)),
+        order=_about_median(orders, [each.order.value for each in fits]),
+        beta=_about_median(betas, [each.beta.value for each in fits]),
+        order_spread=orders.spread,
+        beta_spread=betas.spread,
         delay=mean("delay"),
         log_rate=mean("log_rate"),
         r2=_median(each.r2 for each in fits),
@@ -103,6 +105,16 @@ def meta_analysis(subjects: Sequence[Estimate], combined: Combined) -> Group:
         inverse_nu_tau=mean("inverse_nu_tau"),
     )
     return Group(Estimate(judgement, fitted), subjects, pooled, "meta-analysis", combined.spread)
+
+
+def _about_median(combined: Combined, values: Sequence[float]) -> Measured:
+    """The subjects' median, with an interval wide enough to hold that of their mean."""
+    mean, median = combined.mean, _median(values)
+    if math.isnan(median) or not mean.is_known:
+        return mean if math.isnan(median) else Measured(median)
+    return replace(
+        mean, value=median, error=mean.error * (1 + abs(median - mean.value) / mean.margin)
+    )
 
 
 def _median(values: Iterable[float]) -> float:

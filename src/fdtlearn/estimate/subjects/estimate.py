@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from fdtlearn.estimate.measured import UNKNOWN, Measured, nu_interval
+from fdtlearn.estimate.steps.evidence import StepEvidence
 from fdtlearn.estimate.verdict.judgement import Judgement
 from fdtlearn.estimate.verdict.table import Stands
 
@@ -46,6 +47,7 @@ class ConditionEstimate:
     log_rate_constant: Measured = UNKNOWN
     rate_constant_line: float = math.nan
     noise: float = math.nan
+    raw_error: float = math.nan
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,9 @@ class Fitted:
     inverse_nu_tau: Measured = UNKNOWN
     readout: tuple[str, ...] = ()
     inverse_nu_by_term: dict[str, float] = field(default_factory=dict)
+    order_spread: float = math.nan
+    beta_spread: float = math.nan
+    in_steps: bool = False
 
 
 @dataclass(frozen=True)
@@ -83,12 +88,16 @@ class Labels:
 
 @dataclass(frozen=True)
 class Estimate:
-    """`curves` holds what the report draws, by table. No later stage reads it."""
+    """`steps` holds the likelihoods of a task in steps, for pooling.
+
+    `curves` holds what the report draws, by table. No later stage reads it.
+    """
 
     judgement: Judgement
     fitted: Fitted = field(default_factory=Fitted)
     conditions: tuple[ConditionEstimate, ...] = ()
     labels: Labels = Labels()
+    steps: StepEvidence | None = None
     curves: dict[str, list[Columns]] = field(default_factory=dict, compare=False, repr=False)
 
     @property
@@ -105,6 +114,8 @@ class Estimate:
 
     def sound(self, quantity: str) -> Measured:
         """`inverse_nu`, `dimension_slope` or a field of `fitted`, unless a check voids it."""
-        needs = Stands.RATE if quantity in ("log_rate", "delay") else Stands.EXPONENT
+        needs = (
+            Stands.RATE if quantity in ("log_rate", "delay", "order", "beta") else Stands.EXPONENT
+        )
         source = self.fitted if hasattr(self.fitted, quantity) else self.judgement
         return getattr(source, quantity) if self.judgement.stands >= needs else UNKNOWN

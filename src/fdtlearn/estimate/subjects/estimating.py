@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fdtlearn.estimate.drive.measuring import Drive, measure_drives
+from fdtlearn.estimate.drive.measuring import ROUGH_KINDS, Drive, measure_drives
 from fdtlearn.estimate.exponent.findings import Findings, fit_conditions
 from fdtlearn.estimate.measured import Measured
 from fdtlearn.estimate.subjects.artefacts import mask_artefacts
 from fdtlearn.estimate.subjects.curves import error_histogram, excerpts
 from fdtlearn.estimate.subjects.estimate import ConditionEstimate, Estimate, Fitted, Labels
+from fdtlearn.estimate.subjects.step_subjects import gather_evidence, step_kind
 from fdtlearn.estimate.subjects.summarising import fitted_conditions, fitted_of, unfitted_condition
 from fdtlearn.estimate.verdict import table
 from fdtlearn.estimate.verdict.judgement import Judgement, judge
@@ -37,7 +38,7 @@ def estimate_subject(subject: Subject, settings: Settings) -> list[Estimate]:
     """One estimate per kind of stimulus. A subject that cannot be analysed is `undetermined`."""
     try:
         with np.errstate(all="ignore"):
-            estimates = [(part.group, _estimate(part, settings)) for part in split_by_kind(subject)]
+            estimates = _estimates(subject, settings)
     except Exception as error:  # One subject's numerical accident must not stop a study.
         logging.getLogger(__name__).exception("The fit of %r failed", subject.name)
         finding = f"The fit failed ({type(error).__name__}: {error})."
@@ -48,6 +49,18 @@ def estimate_subject(subject: Subject, settings: Settings) -> list[Estimate]:
         replace(estimate, labels=Labels(subject.name, group, subject.group, subject.animal or ""))
         for group, estimate in estimates
     ]
+
+
+def _estimates(subject: Subject, settings: Settings) -> list[tuple[str, Estimate]]:
+    kind = step_kind(subject)
+    if kind and subject.response_kind:
+        return [(subject.group, gather_evidence(subject, kind))]
+    estimates = [(part.group, _estimate(part, settings)) for part in split_by_kind(subject)]
+    as_steps = gather_evidence(subject, kind) if kind and len(estimates) == 1 else None
+    if as_steps and as_steps.steps and not as_steps.judgement.failure:
+        evidence = replace(as_steps.steps, is_declared=False)
+        return [(group, replace(estimate, steps=evidence)) for group, estimate in estimates]
+    return estimates
 
 
 def split_by_kind(subject: Subject) -> list[KindPart]:
@@ -62,6 +75,10 @@ def split_by_kind(subject: Subject) -> list[KindPart]:
             cautions.append(caution("condition-left-out", finding))
     drives = measure_drives(usable)
     kinds = sorted({drive.kind for drive in drives})
+    if kinds == sorted(ROUGH_KINDS) and step_kind(subject):
+        # Answer by answer, a target that jumps often is a random walk.
+        usable = [replace(each, kind="diffusing") for each in usable]
+        return [KindPart(subject.group, usable, measure_drives(usable), cautions, left_out)]
     if len(kinds) < 2:
         return [KindPart(subject.group, usable, drives, cautions, left_out)]
     finding = (

@@ -9,11 +9,13 @@ from scipy.special import chdtri
 from fdtlearn.estimate.exponent.classes import (
     BANDS,
     FIXED_RATE,
+    PARAMETRIC_OR_NESTED,
     PLAUSIBLE_NU,
     UNDETERMINED,
     band_of,
     classes_touched,
     classify,
+    rules_out_two,
 )
 from fdtlearn.estimate.exponent.findings import Findings
 from fdtlearn.estimate.exponent.rate_law import RateLaw
@@ -135,14 +137,30 @@ def _lead(found: Findings) -> Check:
     )
 
 
-def enough_levels(levels: int) -> Check:
+def enough_levels(levels: int, in_steps: bool = False) -> Check:
+    how = (
+        "with blocks whose target drifts or jumps at different rates"
+        if in_steps
+        else "by crossing the stimulus's size with its time scale"
+    )
     return against(
         table.TOO_FEW_CONDITIONS,
         levels,
-        f"The conditions hold {levels} level{'s' * (levels > 1)} of drive.",
-        "ν compares levels, so record at least three, spanning a factor of ten or more, by "
-        "crossing the stimulus's size with its time scale.",
+        f"The conditions hold {levels} level{'s' * (levels != 1)} of drive.",
+        f"ν compares levels, so record at least three, spanning a factor of ten or more, {how}.",
     )
+
+
+def one_mechanism(order: Measured, beta: Measured) -> Check:
+    is_steep = order.low > table.STEEP_ORDER
+    check = against(
+        table.TWO_MECHANISMS,
+        beta.value,
+        f"m is {order.value:.2f}, and β is {beta.value:.2f}.",
+        "A threshold or a change detector shows both, and has no exponent, since its rate depends "
+        "on the error's size against the threshold's. Use larger stimuli, to stay clear of it.",
+    )
+    return replace(check, failed=bool(check.failed and is_steep and beta.low > 0))
 
 
 _ONE_SIDE = (
@@ -213,6 +231,8 @@ def precision(inverse_nu: Measured, more: str = "as long") -> Check:
     edges = [1 / edge for name in BANDS if name != band_of(nu) for edge in BANDS[name]]
     room = min(abs(inverse_nu.value - edge) for edge in edges if edge)
     factor = (1.4 * inverse_nu.margin / max(room, 1e-9)) ** 2
+    if len(touched) == 1 and not rules_out_two(inverse_nu) and PARAMETRIC_OR_NESTED not in touched:
+        finding += ", but with so little data a true ν of 2 reads so far out too often"
     remedy = (
         f"If ν stays where it is, recording about {max(float(f'{factor:.2g}'), 2):.0f} times "
         f"{more} would settle it; a wider range of drives helps too."

@@ -118,6 +118,54 @@ MODEL_DEPENDENT = Rule(
     "the class depends on how the response is modelled",
     Stands.EXPONENT,
 )
+GAIN_FLOOR = Rule(
+    "gain-floor",
+    "One power law gives the gain at all errors",
+    "the gain has a floor, so no one exponent holds",
+    Stands.RATE,
+    "above",
+    10,
+    "In simulation, change-point observers lie above this, and true power laws below.",
+)
+TWO_MECHANISMS = Rule(
+    "two-mechanisms",
+    "The error or the context sets the rate, and not both",
+    "the rate follows both the error and the context, as it does behind a threshold",
+    Stands.RATE,
+    "above",
+    0.15,
+    "Simulated thresholds show an m over 1.5 with a larger β; true learners show one or the other.",
+)
+NO_MEMORY = Rule(
+    "no-memory",
+    "The answers use more than the last outcome",
+    "each answer follows the last outcome alone",
+    Stands.RATE,
+)
+OTHER_UNITS = Rule(
+    "other-units",
+    "The estimate is in the units of the stimulus",
+    "the estimate is not in the units of the stimulus",
+    Stands.TRACKING,
+    "above",
+    1.6,
+    "People under- or overshoot by far less than this factor.",
+)
+UNDECLARED_TYPE = Rule(
+    "undeclared-type",
+    "The response is read as what it is",
+    "the answers come once a step, and their type was not given",
+    Stands.TRACKING,
+)
+SUBJECTS_DIFFER = Rule(
+    "subjects-differ",
+    "The subjects are alike enough for one class",
+    "the subjects differ too much for one class",
+    Stands.RATE,
+    "below",
+    0.01,
+    "One group in a hundred of like subjects differs this much by chance.",
+)
 HETEROGENEOUS = Rule(
     "heterogeneous",
     "The subjects share a class",
@@ -160,6 +208,12 @@ MOST_ORDER_TREND = 0.35  # no-power-law: m from the weakest drive to the stronge
 MOST_SCATTER_NEAR_EDGE = 0.1  # no-power-law: where the scatter brings a second class within reach
 MOST_NOISE_IF_LINEAR = 0.5  # noisy-stimulus: noise misleads a linear law far less
 LINEAR_ORDER = 1.2
+LEAST_LOG_BAYES_FACTOR = 3.0  # not-tracking, in steps: 20 to 1
+CLEARLY_FOLLOWS = 0.7  # other-units: the correlation from which a scale can be read
+RISING_ORDER = 1.1  # An m surely above this is a gain that rises with the error.
+STEEP_ORDER = 1.5  # two-mechanisms
+FLOOR_EXCLUDED = -4.0  # model-dependent, in steps: a floor fits this much worse, as χ²
+MOST_GAIN = 0.985  # no-memory
 EARLIEST_SAMPLES = 1.5  # leads: binning alone can advance a response by a sample
 
 # Cautions leave the verdict standing. Those from reading the files explain themselves.
@@ -180,7 +234,14 @@ CAUTIONS = {
     "subjects-left-out": "some subjects are left out of the group's ν",
     "split-by-kind": "stimuli of different kinds were analysed apart",
     "condition-left-out": "a condition was left out",
+    "odd-condition": "one condition lies off the line of the others",
+    "order-effect": "the rate changes with the order of the blocks",
+    "order-confounded": "the order of the blocks goes with their drive",
+    "left-alone": "the report was often left as it was",
 }
+# A population raises these for itself, and does not inherit them from its subjects.
+OF_THE_LAW = ("two-levels", "leave-one-out", "odd-condition")
+OFTEN_LEFT_ALONE = 0.25  # As a share of steps
 FAST_TARGET = 0.3  # Δ/Σ, beyond which the scaling laws bend
 LARGE_RATE_CHANGE = 1.3  # As a factor; smaller changes move ν by less than a band's width.
 UNEVEN_REST = 1.5  # The ratio between conditions' shares of time in motion

@@ -25,6 +25,7 @@ ADDRESSES: dict[str, Role] = {
     "response": "response",
     "response_time": "response",
     "side": "response",
+    "reward": "response",
 }
 
 

@@ -1,5 +1,6 @@
 """Open a study: a tidy table, a study folder or a study.yaml."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -39,10 +40,11 @@ def open_tidy(path: Path, options: StudyFile) -> Table:
     return open_table(path, headers_sought(options).values(), options.encoding, options.decimal)
 
 
-def load_study(path: Path | str) -> Study:
+def load_study(path: Path | str, overrides: Mapping[str, str] | None = None) -> Study:
     """Check the keys, the sheet and that every file exists; one InputError lists the faults.
 
     A sound study's recordings are not opened, so this is cheap however large they are.
+    `overrides` are keys from the command line, which replace those of study.yaml.
     """
     path = Path(path).absolute()
     if path.is_dir():
@@ -51,10 +53,12 @@ def load_study(path: Path | str) -> Study:
         path /= STUDY_FILE
     if not path.is_file():
         raise InputError(f"{path} does not exist. Give a tidy table or a study folder.")
+    faults, overrides = Faults(), dict(overrides or {})
     if path.suffix.lower() not in (".yaml", ".yml"):
-        return _table_study(path.stem, StudyFile(), path, [path])
-    faults = Faults()
-    options = read_study_file(path, faults)
+        options = faults.validate(StudyFile, overrides, "The command line")
+        faults.raise_any()
+        return _table_study(path.stem, options, path, [path])
+    options = read_study_file(path, faults, overrides)
     name = path.resolve().parent.name
     study = None
     with faults.at(""):

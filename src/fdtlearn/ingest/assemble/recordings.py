@@ -49,6 +49,12 @@ def read_runs(entry: Entry, sources: Sources) -> Iterator[tuple[Cut, str, Run]]:
             run = align(stimulus, response, given, (part.start, part.stop), float(onset or 0))
             if response.type == "choices":
                 choices.refuse_obtained_income(run.stimulus, run.response, stimulus.track.name)
+                run.cautions |= choices.third_option(response.track.values)
+            has_unit = (
+                given.rate or given.response_rate or sources["response"].kind in ("NWB", "Axon ABF")
+            )
+            unit = given.response_time_unit or given.time_unit or ("s" if has_unit else None)
+            run.declare(given.response_type, unit, given.order)
             if part.is_presumed:
                 run.cautions["silent-trials"] = (
                     "Some trial numbers have no row of spikes, and were counted as trials without "
@@ -186,6 +192,11 @@ def _responses(
         sides = read_series(source, given.side, given, "response", selection, read_labels)
         if len(sides) != len(recorded):
             raise InputError(f"`{given.side}` must have as many trials as `{given.response}`.")
+    rewards = []
+    if given.reward and kind == "choices":
+        rewards = read_series(source, given.reward, given, "response", selection)
+        if [len(each.values) for each in rewards] != [len(each.values) for each in recorded]:
+            raise InputError(f"`{given.reward}` must have the shape of `{given.response}`.")
     for number, series in enumerate(recorded):
         if kind == "spike_times":
             times = spikes.spike_train(series, seconds(series), is_padded=len(recorded) > 1)
@@ -199,7 +210,8 @@ def _responses(
             if kind == "spike_counts":
                 spikes.require_counts(series)
             track = track_of(series, series.values)
-        yield Response(track, kind, _invalid_times(series.signal))
+        reward = track_of(series, rewards[number].values, is_events=True) if rewards else None
+        yield Response(track, kind, _invalid_times(series.signal), reward)
 
 
 def _invalid_times(signal: Signal) -> Array | None:

@@ -12,17 +12,18 @@ from numpy.typing import NDArray
 
 from fdtlearn.errors import InputError
 from fdtlearn.ingest.formats.tables import LABELS, Table, frame_table
+from fdtlearn.ingest.signals import choices
 from fdtlearn.ingest.signals.alignment import Response, Stimulus, align
 from fdtlearn.ingest.signals.clock import Grid, find_grid, tidy_step
 from fdtlearn.ingest.signals.runs import Draft, Run, build_subject
 from fdtlearn.ingest.signals.tracks import even_track
-from fdtlearn.ingest.study.layout import NUMBERS, Layout, find_layout
+from fdtlearn.ingest.study.layout import LENIENT, NUMBERS, Layout, find_layout
 from fdtlearn.ingest.study.schema import StudyFile
 from fdtlearn.ingest.text.names import label
 from fdtlearn.ingest.text.numbers import to_numbers, to_seconds
 from fdtlearn.ingest.text.values import SECONDS
 from fdtlearn.labels import natural
-from fdtlearn.traces import Subject
+from fdtlearn.traces import Array, Subject
 
 _IN_MEMORY = 2**24  # bytes; more than this goes to a temporary file
 
@@ -30,25 +31,37 @@ Labels = tuple[str, ...]  # one trial's cells in the LABELS columns
 Rows = NDArray[np.void]
 
 
-def subjects_from_table(table: pd.DataFrame, name: str) -> Iterator[Subject]:
+def subjects_from_table(
+    table: pd.DataFrame, name: str, options: StudyFile | None = None
+) -> Iterator[Subject]:
     """One Subject per subject and group. `name` is the subject's where no column gives one."""
     if not isinstance(table, pd.DataFrame):
         raise InputError(f"Expected a pandas DataFrame, but got {type(table).__name__}.")
     if any(table.index.names) and not set(table.index.names) & set(table.columns):
         table = table.reset_index()
-    return read_tidy(frame_table(table, "The table"), name, StudyFile())
+    return read_tidy(frame_table(table, "The table"), name, options or StudyFile())
 
 
 def read_tidy(table: Table, name: str, options: StudyFile) -> Iterator[Subject]:
     layout = find_layout(table, options)
+    if options.response_type in ("spike_times", "stays"):
+        raise InputError(
+            f"{table.source} has a row for each sample, so `response_type` cannot be "
+            f"{options.response_type}. Name the file in `file:`, or give trace, estimate "
+            "or choices."
+        )
     with tempfile.SpooledTemporaryFile(_IN_MEMORY) as file:
-        store = _Store(file, layout)
-        text = [layout.positions[column] for column in LABELS if column in layout.positions]
-        for piece in table.pieces(text, [layout.positions[n] for n in store.numbers]):
+        store = _Store(file, layout, options.response_type == "choices")
+        words = [*LABELS, *["response"] * store.has_choices]
+        text = [layout.positions[column] for column in words if column in layout.positions]
+        numbers = [layout.positions[column] for column in store.numbers if column not in words]
+        for piece in table.pieces(text, numbers):
             store.add(piece)
         if not store.trials:
             raise InputError(f"{table.source} has a header but no rows. Add one row per sample.")
         store.refuse_blank_labels()
+        column = f"{table.source}: column `{table.headers[layout.positions['response']]}`"
+        meanings = choices.option_values([*store.choices], column, options.options)
         for subject, group in sorted(store.parts, key=lambda key: tuple(map(natural, key))):
             drafts: dict[str, Draft] = defaultdict(Draft)
             animals = set()
@@ -61,6 +74,9 @@ def read_tidy(table: Table, name: str, options: StudyFile) -> Iterator[Subject]:
                         f"than one `animal` ({', '.join(map(repr, sorted(animals)))}). Give every "
                         "row its animal, and subjects from different animals different names."
                     )
+                if store.has_choices:
+                    made = ~np.isnan(rows["response"])
+                    rows["response"][made] = meanings[rows["response"][made].astype(int)]
                 draft.runs[trial] = _run(rows, layout, options)
                 draft.dimensions = _dimensions(rows, draft.dimensions, layout)
                 draft.kind = options.kind
@@ -70,9 +86,10 @@ def read_tidy(table: Table, name: str, options: StudyFile) -> Iterator[Subject]:
 class _Store:
     """Rows as numbers in one file, with a note of where each subject's parts lie."""
 
-    def __init__(self, file: IO[bytes], layout: Layout) -> None:
-        self.file, self.layout = file, layout
-        self.numbers = [column for column in NUMBERS if column in layout.positions]
+    def __init__(self, file: IO[bytes], layout: Layout, has_choices: bool) -> None:
+        self.file, self.layout, self.has_choices = file, layout, has_choices
+        self.choices: dict[str, int] = {}  # the code that stands for each label in `response`
+        self.numbers = [column for column in NUMBERS + LENIENT if column in layout.positions]
         self.dtype = np.dtype([("trial", "i4"), ("row", "u4"), *((n, "f8") for n in self.numbers)])
         self.trials: dict[Labels, tuple[int, int]] = {}  # its number, and its first row
         self.parts: dict[Labels, list[tuple[int, int]]] = defaultdict(list)  # offset and size
@@ -85,9 +102,8 @@ class _Store:
         rows["row"] = piece.index
         filled = np.zeros(len(piece), bool)
         for column in self.numbers:
-            at, convert = positions[column], to_seconds if column == "time" else to_numbers
-            rows[column] = convert(piece[at], table.source, table.headers[at], table.decimal)
-            filled |= ~np.isnan(rows[column])
+            rows[column] = self._numbers(column, piece[positions[column]])
+            filled |= ~np.isnan(rows[column]) & (column not in LENIENT)
         if not filled.all():
             rows, piece = rows[filled], piece[filled]
         if "time" in self.numbers and not np.isfinite(rows["time"]).all():
@@ -110,6 +126,22 @@ class _Store:
         for key, part in zip(subjects, _split_by(rows, np.array(owners, int)[codes]), strict=True):
             self.parts[key].append((self.file.tell(), part.nbytes))
             self.file.write(part.tobytes())
+
+    def _numbers(self, column: str, cells: pd.Series) -> Array:
+        table = self.layout.table
+        header = table.headers[self.layout.positions[column]]
+        if column == "response" and self.has_choices:
+            codes, found = pd.factorize(cells)
+            known = self.choices
+            numbers = [known.setdefault(n, len(known)) if n else np.nan for n in map(label, found)]
+            return np.array([*numbers, np.nan])[codes]
+        try:
+            convert = to_seconds if column == "time" else to_numbers
+            return convert(cells, table.source, header, table.decimal)
+        except InputError:
+            if column in LENIENT and not (column == "reward" and self.has_choices):
+                return np.full(len(cells), -np.inf)
+            raise
 
     def trials_of(self, subject: str, group: str) -> Iterator[tuple[Labels, Rows]]:
         content = bytearray()
@@ -176,24 +208,35 @@ def _run(rows: Rows, layout: Layout, options: StudyFile) -> Run:
         return f"{layout.table.source}, row {rows['row'][sample]}"
 
     values = np.stack([rows["stimulus"], rows["response"]])
-    if options.rate is None:
+    if "time" in layout.positions:
         grid = find_grid(rows["time"], values, locate, layout.restart_remedy)
-        scale = SECONDS[layout.time_unit]
+        scale = SECONDS[layout.time_unit or "s"]
     else:
         every = np.arange(len(rows))
-        grid, scale = Grid(0.0, 1 / options.rate, every, every), 1.0
+        grid, scale = Grid(0.0, 1 / (options.rate or 1), every, every), 1.0
     name = f"the trial at {locate(0)}"
     if len(grid.slots) < 2:
         return Run(name, np.nan, *values[:, :1])
     clock = even_track(
         name, grid.place(values[0]), grid.start * scale, tidy_step(grid.step * scale)
     )
-    observed = None
-    if "observed" in layout.positions:
-        observed = replace(clock, values=grid.place(rows["observed"]))
-    response = Response(replace(clock, values=grid.place(values[1])))
+    track, observed, reward = (
+        replace(clock, values=grid.place(rows[column])) if column in layout.positions else None
+        for column in ("response", "observed", "reward")
+    )
+    assert track
+    kind = options.response_type
+    response = Response(
+        track, kind or "trace", reward=reward if kind in (None, "choices") else None
+    )
     run = align(Stimulus(clock, observed), response, options, (options.start, options.stop))
     run.cautions |= grid.cautions | layout.cautions
+    if kind == "choices":
+        choices.refuse_obtained_income(run.stimulus, run.response, f"`stimulus` in {name}")
+        run.cautions |= choices.third_option(values[1])
+    places = np.unique(rows["order"]) if "order" in layout.positions else np.zeros(0)
+    places = places[~np.isnan(places)]
+    run.declare(kind, layout.time_unit, " ".join(map(str, places[:2])) or None)
     return run
 
 

@@ -57,6 +57,7 @@ class Response:
     track: Timed
     type: ResponseType = "trace"
     gaps: Array | None = None
+    reward: Timed | None = None
 
     @property
     def span(self) -> tuple[float, float]:
@@ -79,7 +80,9 @@ def align(
     target, observed, noted = stimulus.on_grid(round(start - onset, 12), step, count, options)
     values, masked = _response_values(response, start, step, count, options)
     cautions |= noted | response.track.cautions
-    return Run(response.track.name, step, target, values, observed, masked, cautions)
+    paid = response.reward
+    reward = None if paid is None else tracks.nearest_values(paid, start, step, count)
+    return Run(response.track.name, step, target, values, observed, masked, cautions, reward)
 
 
 def _choose_step(stimulus: Timed, response: Response, options: Treatment) -> float:
@@ -175,7 +178,7 @@ def _response_values(
         part = track.between(start - slack, start + count * step - slack)
         for cause, ends in intervals.items():
             part = replace(part, values=mask(part.values, within(part.times, ends), cause, masked))
-        if response.type == "trace":
+        if response.type in ("trace", "estimate"):
             part = replace(part, values=clean(part, options, masked))
         values = _resampled(part, response.type, start, step, count)
         masked = Counter({c: math.ceil(round(n * track.step / step, 2)) for c, n in masked.items()})

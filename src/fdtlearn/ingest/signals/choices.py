@@ -1,5 +1,7 @@
 """Choices between two options, and stays at them, as the fraction given to the first."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from fdtlearn.errors import InputError
@@ -9,6 +11,8 @@ from fdtlearn.ingest.text.names import listing
 from fdtlearn.ingest.text.numbers import MISSING
 from fdtlearn.labels import natural
 from fdtlearn.traces import Array
+
+_MOST_MISSES = 0.2
 
 
 def _spelling(label: str) -> str:
@@ -20,22 +24,42 @@ def _spelling(label: str) -> str:
 def first_chosen(series: Series, options: tuple[str, str] | None) -> Array:
     """1 for the first option, 0 for the second, and NaN for anything else, such as a miss."""
     labels, codes = np.unique(series.values.astype(str), return_inverse=True)
+    return option_values(list(map(str, labels)), series.name, options)[codes]
+
+
+def option_values(labels: Sequence[str], name: str, options: tuple[str, str] | None) -> Array:
+    """What each distinct label stands for, as in `first_chosen`."""
     spelled = [_spelling(label) for label in labels]
-    found = sorted({str(label) for label in labels} - set(MISSING), key=natural)
+    found = sorted(set(labels) - set(MISSING), key=natural)
     if options is None and not set(map(_spelling, found)) <= {"0", "1"}:
+        limit = (
+            " Only choices between two options can be analysed, and any other value will count "
+            "as a missed step."
+        )
         raise InputError(
-            f"{series.name} holds {listing(found)}. Say which two are the options, the one whose "
-            f"reward rate is `stimulus` first, as in `options: [{', '.join(found[:2])}]`."
+            f"{name} holds {listing(found)}.{limit * (len(found) > 2)} Say which two are the "
+            "options, the one whose reward rate is `stimulus` first, as in `options: "
+            f"[{', '.join(found[:2])}]`."
         )
     first, second = map(_spelling, options or ("1", "0"))
-    chosen = np.array([{first: 1.0, second: 0.0}.get(word, np.nan) for word in spelled])[codes]
     others = set(map(_spelling, found)) - {first, second}
     if options and others and not {first, second} <= set(spelled):
         raise InputError(
-            f"`options` are {listing(options)}, but {series.name} holds {listing(found)}. Spell "
+            f"`options` are {listing(options)}, but {name} holds {listing(found)}. Spell "
             "them as the file does."
         )
-    return chosen
+    return np.array([{first: 1.0, second: 0.0}.get(word, np.nan) for word in spelled])
+
+
+def third_option(choices: Array) -> dict[str, str]:
+    """A caution, if more steps hold neither option than misses would explain."""
+    if not (share := float(np.isnan(choices).mean())) > _MOST_MISSES:
+        return {}
+    return {
+        "other-choices": f"On {share:.0%} of a trial's steps, neither of the two options was "
+        "chosen. They count as missed. If they are a third option, the result does not hold: "
+        "only choices between two can be analysed."
+    }
 
 
 def stay_track(durations: Series, chosen: Array | None, seconds: float) -> Timed:

@@ -1,6 +1,7 @@
 """Evenly sampled runs, and how they are gathered into a Subject."""
 
 import hashlib
+import re
 import unicodedata
 import weakref
 from collections import Counter
@@ -13,7 +14,9 @@ from fdtlearn.errors import InputError
 from fdtlearn.ingest.signals.cleaning import mask
 from fdtlearn.ingest.text.names import listing
 from fdtlearn.labels import natural
-from fdtlearn.traces import Array, Condition, Kind, Subject, Trial
+from fdtlearn.traces import Array, Condition, Kind, ResponseKind, Subject, Trial
+
+_RESPONSE_KINDS: dict[str, ResponseKind] = {"estimate": "estimate", "choices": "choices"}
 
 
 @dataclass
@@ -30,6 +33,23 @@ class Run:
     observed: Array | None = None
     masked: Counter[str] = field(default_factory=Counter)
     cautions: dict[str, str] = field(default_factory=dict)
+    reward: Array | None = None
+    order: int | None = None
+    response_kind: ResponseKind | None = None
+    in_steps: bool = False
+
+    def declare(self, kind: str | None, time_unit: str | None, order: object = None) -> None:
+        """`time_unit` is None where nothing gave one. `order` is as the user wrote it."""
+        self.response_kind = _RESPONSE_KINDS.get(kind, "trace") if kind else None
+        counts_in_ones = time_unit is None and kind in _RESPONSE_KINDS and self.step == 1
+        self.in_steps = time_unit == "step" or counts_in_ones
+        if order is not None and re.fullmatch(r"[1-9]\d{0,8}(\.0*)?", str(order)):
+            self.order = int(float(str(order)))
+        elif order is not None:
+            self.cautions["order-ignored"] = (
+                "`order` was ignored, since it is not one whole number from 1 up for each trial. "
+                "It gives the place of a trial in its subject's recording: 1, 2, 3…"
+            )
 
     def mask_unknown_stimulus(self) -> None:
         unknown = ~np.isfinite(self.stimulus)
@@ -92,7 +112,12 @@ def build_subject(name: str, group: str, animal: str | None, drafts: dict[str, D
             f"The conditions {listing(alike)} differ only in spelling, and were kept apart. If "
             "they are one condition, spell them alike."
         )
-    return Subject(name, tuple(conditions), group, animal, cautions)
+    every = [run for draft in drafts.values() for run in draft.runs.values()]
+    every = [run for run in every if len(run.stimulus) > 1]
+    kinds = {run.response_kind for run in every}
+    kind = kinds.pop() if len(kinds) == 1 else "trace" if kinds else None
+    in_steps = bool(every) and all(run.in_steps for run in every)
+    return Subject(name, tuple(conditions), group, animal, cautions, kind, in_steps)
 
 
 def _build_condition(
@@ -115,8 +140,11 @@ def _build_condition(
         masked.update(run.masked)
         observed = None
         if run.observed is not None and np.isfinite(run.observed).any():
-            observed = _shared(fill_gaps(run.observed))
-        trials.append(Trial(_shared(fill_gaps(run.stimulus)), run.response, observed))
+            # In a task in steps, a gap is a step on which nothing was shown.
+            keeps_gaps = run.in_steps and run.step == 1 and run.response_kind in _RESPONSE_KINDS
+            observed = _shared(run.observed if keeps_gaps else fill_gaps(run.observed))
+        stimulus = _shared(fill_gaps(run.stimulus))
+        trials.append(Trial(stimulus, run.response, observed, run.reward, run.order))
     share = guessed / sum(len(run.stimulus) for run in runs)
     if share > 0.05:
         cautions["stimulus-gaps"] = (

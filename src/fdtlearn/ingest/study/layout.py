@@ -9,14 +9,16 @@ from fdtlearn.ingest.text.names import listing, matches, nearest, split_unit
 from fdtlearn.ingest.text.values import TimeUnit, time_unit_named
 
 NUMBERS = ("time", "stimulus", "response", "observed", "dimensions")
-COLUMNS = NUMBERS + LABELS
+# Tables have long had columns of these names with other meanings, so no value in them is an error.
+LENIENT = ("reward", "order")
+COLUMNS = NUMBERS + LENIENT + LABELS
 
 
 @dataclass(frozen=True)
 class Layout:
     table: Table
     positions: dict[str, int]
-    time_unit: TimeUnit
+    time_unit: TimeUnit | None
     unused: list[str]
     cautions: dict[str, str]
 
@@ -55,7 +57,7 @@ def find_layout(table: Table, options: StudyFile) -> Layout:
                 f"`{table.headers[at[0]]}`. Rename or remove one."
             )
     required = {"time", "stimulus", "response", *options.columns}
-    if options.rate is not None:
+    if options.rate is not None or (options.time_unit == "step" and "time" not in options.columns):
         required.remove("time")
     if missing := [sought[n] for n in COLUMNS if n in required and n not in positions]:
         close = [f"`{h}` to `{name}`" for name in missing if (h := nearest(name, unused))]
@@ -66,20 +68,20 @@ def find_layout(table: Table, options: StudyFile) -> Layout:
         )
     misspelt = " ".join(
         f"The column `{header}` was not used. If it is `{column}`, rename it."
-        for column in COLUMNS
+        for column in NUMBERS + LABELS
         if column not in positions and (header := nearest(column, unused, 0.8))
     )
     cautions = {"unused-column": misspelt} if misspelt else {}
     return Layout(table, positions, _time_unit(table, positions, options), unused, cautions)
 
 
-def _time_unit(table: Table, positions: dict[str, int], options: StudyFile) -> TimeUnit:
+def _time_unit(table: Table, positions: dict[str, int], options: StudyFile) -> TimeUnit | None:
     if options.time_unit or "time" not in positions:
-        return options.time_unit or "s"
+        return options.time_unit or ("s" if options.rate else None)
     header = table.headers[positions["time"]]
     written = split_unit(header)[1]
-    unit = time_unit_named(written or "s")
-    if unit is None:
+    unit = time_unit_named(written)
+    if written and unit is None:
         raise InputError(
             f"{table.source}: the unit of column `{header}` is not one of s, ms, us or step. "
             "Convert the times, or give `time_unit` in study.yaml."

@@ -26,7 +26,7 @@ SHEET_FILE = "samples.tsv"
 DECLARED = ("sigma", "tau", "diffusion", "amplitude", "frequency", "speed")
 
 Role = Literal["stimulus", "response"]
-ResponseType = Literal["trace", "spike_times", "spike_counts", "choices", "stays"]
+ResponseType = Literal["trace", "estimate", "spike_times", "spike_counts", "choices", "stays"]
 
 
 class Treatment(BaseModel):
@@ -47,6 +47,8 @@ class Treatment(BaseModel):
     speed_limit: Positive | None = None
     speed_margin: Margin = 0.0
     exclude: Intervals = ()
+    response_type: Annotated[ResponseType, Word] | None = None
+    options: Annotated[tuple[str, str], Items] | None = None
 
 
 class RecordingKeys(Treatment):
@@ -58,6 +60,7 @@ class RecordingKeys(Treatment):
     trial: str | None = None
     animal: str | None = None
     dimensions: Positive | None = None
+    order: str | None = None
 
     sigma: Positive | None = None
     tau: Duration | None = None
@@ -89,9 +92,8 @@ class RecordingKeys(Treatment):
     response_time: str | None = None
     response_rate: Rate | None = None
     response_time_unit: Unit | None = None
-    response_type: Annotated[ResponseType, Word] | None = None
-    options: Annotated[tuple[str, str], Items] | None = None
     side: str | None = None
+    reward: str | None = None
 
     @property
     def declared(self) -> dict[str, float]:

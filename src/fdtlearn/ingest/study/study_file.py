@@ -17,9 +17,9 @@ MAX_BYTES = 1_000_000
 _UNSET = ("", "~", "null")
 
 
-def read_study_file(path: Path, faults: Faults) -> StudyFile:
+def read_study_file(path: Path, faults: Faults, overrides: dict[str, str]) -> StudyFile:
     """The keys that are sound; the others are added to `faults`."""
-    content = _tidy_keys(_load(path), path)
+    content: dict[str, Any] = _tidy_keys(_load(path), path) | overrides
     for block in ("settings", "columns"):
         if isinstance(content.get(block), dict):
             content[block] = _tidy_keys(content[block], path)

@@ -15,7 +15,7 @@ from fdtlearn.pipeline.store.traces import save_subject
 def ingest_study(manifest: Path, traces: Path, index: Path) -> None:
     request = read_json(manifest)
     path = Path(request["study"])
-    study = load_study(path)
+    study = load_study(path, request["provenance"]["overrides"])
     entries = [save_subject(subject, traces) for subject in read_subjects(study)]
     is_this_job = index.parent.name == Schedule(traces, request).ingest
     if not is_this_job or hash_inputs(study, path) != request["provenance"]["inputs"]:

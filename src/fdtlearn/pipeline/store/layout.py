@@ -13,7 +13,17 @@ MANIFEST = f"{STORE}/manifest.json"
 REQUESTED, WITHDRAWN = f"{STORE}/requested", f"{STORE}/withdrawn"
 
 REFERENCE_TABLES = ("references", "reference_conditions", "reference_distances")
-ESTIMATE_TABLES = ("summary", "groups", "contrasts", "conditions", "group_conditions", "checks")
+ESTIMATE_TABLES = (
+    "summary",
+    "groups",
+    "contrasts",
+    "conditions",
+    "group_conditions",
+    "checks",
+    "condition_contrasts",
+    "updates",
+    "reversals",
+)
 TABLES = ESTIMATE_TABLES + REFERENCE_TABLES
 # Too big for a spreadsheet, and read one subject at a time.
 CURVES = ("trajectories", "errors")

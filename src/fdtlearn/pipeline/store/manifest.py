@@ -1,7 +1,7 @@
 """What a run was asked to do: each input with its hash, the settings and the code."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -24,16 +24,17 @@ def describe_method(name: str, settings: Settings) -> dict[str, Any]:
 
 
 def build_manifest(
-    path: Path, out: Path, tables_only: bool, detail: Sequence[str]
+    path: Path, out: Path, tables_only: bool, detail: Sequence[str], overrides: Mapping[str, str]
 ) -> dict[str, Any]:
     """Validate the study at `path`. The manifest's `provenance` is published with the results."""
-    study = load_study(path)
+    study = load_study(path, overrides)
     presentation = study.presentation.model_dump(mode="json")
     presentation["detail"] = list(dict.fromkeys([*detail, *(presentation["detail"] or ())]))
     provenance = describe_method(study.name, study.settings) | {
         "inputs": hash_inputs(study, path),
         "presentation": presentation,
         "tables_only": tables_only,
+        "overrides": dict(overrides),
     }
     manifest = {"study": str(path.absolute()), "provenance": provenance}
     # A misnamed signal should not wait in a cluster's queue to be found.

@@ -89,7 +89,7 @@ class Schedule:
 
     @cached_property
     def ingest(self) -> str:
-        return digest([self.provenance[key] for key in ("code", "name", "inputs")])
+        return digest([self.provenance.get(key) for key in ("code", "name", "inputs", "overrides")])
 
     @cached_property
     def entries(self) -> list[StoredSubject]:

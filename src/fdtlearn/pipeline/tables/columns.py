@@ -3,7 +3,7 @@
 TEXT_COLUMNS = frozenset(
     "subject group animal protocol verdict reason cautions explanation readout condition kind "
     "masked drive_name check role message pooling counts group_a group_b quantity "
-    "nu_by_term fails".split()
+    "nu_by_term fails finding excludes mechanism nearest_reference condition_a condition_b".split()
 )
 
 _VERDICT = "nu nu_low nu_high verdict reason cautions explanation"
@@ -11,25 +11,32 @@ _FIT = (
     "nu_scaling nu_scaling_low nu_scaling_high m beta delay delay_low delay_high r2 "
     "learning_rate learning_rate_low learning_rate_high relative_error "
     "inverse_nu inverse_nu_se nu_sigma nu_sigma_low nu_sigma_high nu_tau nu_tau_low nu_tau_high "
-    "dimension_slope dimension_slope_low dimension_slope_high smoothness readout nu_by_term"
+    "dimension_slope dimension_slope_low dimension_slope_high smoothness readout nu_by_term "
+    "m_low m_high beta_low beta_high gain gain_low gain_high excludes mechanism finding"
 )
 _CONDITION = (
     "group condition kind sigma tau diffusion amplitude frequency speed drive_name drive "
     "delta_rms delta_rms_low delta_rms_high learning_rate learning_rate_low learning_rate_high "
     "rate_constant rate_constant_low rate_constant_high rate_constant_line "
-    "noise dimensions step n_trials n_samples masked_fraction masked"
+    "noise dimensions step n_trials n_samples masked_fraction masked "
+    "gain gain_low gain_high raw_error"
 )
 
 COLUMNS: dict[str, list[str]] = {
     name: columns.split()
     for name, columns in {
-        "summary": f"subject group animal protocol {_VERDICT} {_FIT}",
-        "groups": f"group n_subjects {_VERDICT} pooling n_pooled heterogeneity counts {_FIT}",
+        "summary": f"subject group animal protocol {_VERDICT} {_FIT} nearest_reference",
+        "groups": f"group n_subjects {_VERDICT} pooling n_pooled heterogeneity counts {_FIT} "
+        "m_spread beta_spread",
         "contrasts": "group_a group_b quantity difference low high paired "
         "ratio ratio_low ratio_high",
         "conditions": f"subject {_CONDITION}",
         # The fit to a group's mean response, where `pooling` is `mean-response`.
         "group_conditions": _CONDITION,
+        "condition_contrasts": "group condition_a condition_b quantity difference low high "
+        "ratio ratio_low ratio_high",
+        "updates": "group condition error gain gain_low gain_high n_samples",
+        "reversals": "group condition step share share_low share_high n_samples",
         "references": "protocol learner nu nu_low nu_high verdict reason delta_ratio distance "
         "nearest separates settings inverse_nu inverse_nu_se",
         "reference_conditions": "protocol learner condition drive "

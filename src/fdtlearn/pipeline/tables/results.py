@@ -31,6 +31,9 @@ class Results:
     reference_distances: pd.DataFrame
     provenance: dict[str, Any]
     _curves: Mapping[str, pd.DataFrame | Path] = field(repr=False)
+    condition_contrasts: pd.DataFrame = field(default_factory=lambda: typed("condition_contrasts"))
+    updates: pd.DataFrame = field(default_factory=lambda: typed("updates"))
+    reversals: pd.DataFrame = field(default_factory=lambda: typed("reversals"))
 
     def trajectories(self, subject: str, group: str = "all") -> pd.DataFrame:
         """An excerpt of each condition with its fit. An empty `subject` means the group's own."""

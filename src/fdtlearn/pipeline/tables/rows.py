@@ -7,13 +7,15 @@ from dataclasses import asdict
 
 import pandas as pd
 
-from fdtlearn.estimate.groups.contrasts import Contrast
+from fdtlearn.estimate.groups.contrasts import Contrast, condition_contrasts
 from fdtlearn.estimate.groups.group import Group
-from fdtlearn.estimate.measured import Measured, nu_interval, reciprocal
+from fdtlearn.estimate.groups.raw_answers import raw_answers
+from fdtlearn.estimate.measured import Measured, gain_per_step, nu_interval, reciprocal
+from fdtlearn.estimate.subjects import statement
 from fdtlearn.estimate.subjects.estimate import ConditionEstimate, Estimate
 from fdtlearn.pipeline.tables.frames import Row, stacked
 
-_QUANTITY_NAMES = {"inverse_nu": "nu", "log_rate": "learning_rate"}
+_QUANTITY_NAMES = {"inverse_nu": "nu", "log_rate": "learning_rate", "log_error": "delta_rms"}
 
 
 def summary_row(estimate: Estimate) -> Row:
@@ -26,12 +28,18 @@ def summary_row(estimate: Estimate) -> Row:
         "verdict": judgement.verdict,
         "reason": judgement.reason,
         "cautions": ";".join(judgement.cautions),
-        "explanation": judgement.explanation,
+        "explanation": statement.explanation(estimate),
+        "finding": statement.finding(estimate),
+        "excludes": ";".join(statement.excludes(estimate)),
+        "mechanism": statement.mechanism(estimate),
+        **_gain(fitted.log_rate if fitted.in_steps else Measured(), 1.0),
+        "m_spread": fitted.order_spread,
+        "beta_spread": fitted.beta_spread,
         "inverse_nu": judgement.inverse_nu.value,
         "inverse_nu_se": judgement.inverse_nu.error,
         **_interval("dimension_slope", judgement.dimension_slope),
-        "m": fitted.order.value,
-        "beta": fitted.beta.value,
+        **_interval("m", fitted.order),
+        **_interval("beta", fitted.beta),
         **_interval("delay", fitted.delay),
         **_log_interval("learning_rate", fitted.log_rate),
         "r2": fitted.r2,
@@ -83,6 +91,32 @@ def contrast_row(contrast: Contrast) -> Row:
     return row | (_log_interval("ratio", contrast.change) if is_log else {})
 
 
+def condition_contrast_rows(group: Group) -> list[Row]:
+    name = {"group": group.estimate.labels.group}
+    return [
+        name | contrast_row(each) | {"condition_a": each.a, "condition_b": each.b}
+        for each in condition_contrasts(group)
+    ]
+
+
+def update_rows(group: Group) -> list[Row]:
+    return _raw_rows(group, "updates", "error", "gain")
+
+
+def reversal_rows(group: Group) -> list[Row]:
+    return _raw_rows(group, "reversals", "step", "share")
+
+
+def _raw_rows(group: Group, table: str, place: str, ratio: str) -> list[Row]:
+    labels = {"group": group.estimate.labels.group}
+    return [
+        labels
+        | {"condition": each.condition, place: each.place, "n_samples": each.count}
+        | _interval(ratio, each.ratio)
+        for each in raw_answers(group.members, table)
+    ]
+
+
 def curve_table(name: str, estimates: Iterable[Estimate]) -> pd.DataFrame:
     parts = (
         pd.DataFrame(_labels(estimate) | columns)
@@ -97,7 +131,15 @@ def _labels(estimate: Estimate) -> Row:
 
 
 def _condition_row(condition: ConditionEstimate) -> Row:
-    names = ("dimensions", "step", "n_trials", "n_samples", "noise", "rate_constant_line")
+    names = (
+        "dimensions",
+        "step",
+        "n_trials",
+        "n_samples",
+        "noise",
+        "rate_constant_line",
+        "raw_error",
+    )
     return {
         "condition": condition.name,
         **{name: getattr(condition, name) for name in names},
@@ -106,6 +148,7 @@ def _condition_row(condition: ConditionEstimate) -> Row:
         **(asdict(condition.stimulus) if condition.stimulus else {}),
         **_log_interval("delta_rms", condition.log_error),
         **_log_interval("learning_rate", condition.log_rate),
+        **_gain(condition.log_rate, condition.step),
         **_log_interval("rate_constant", condition.log_rate_constant),
     }
 
@@ -114,7 +157,19 @@ def _interval(name: str, measured: Measured) -> Row:
     return _columns(name, measured.value, measured.low, measured.high)
 
 
+def _gain(log_rate: Measured, step: float) -> Row:
+    ends = (log_rate.value, log_rate.low, log_rate.high)
+    return (
+        _columns("gain", *(gain_per_step(end, step) for end in ends))
+        if log_rate.is_determined
+        else {}
+    )
+
+
 def _log_interval(name: str, log: Measured) -> Row:
+    """Nothing, where the data do not determine the number."""
+    if log.is_known and not log.is_determined:
+        log = Measured()
     ends = (log.value, log.low, log.high)
     return _columns(name, *(math.inf if end > 700 else math.exp(end) for end in ends))
 

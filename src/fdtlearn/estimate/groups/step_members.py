@@ -1,0 +1,56 @@
+"""Each subject's own verdict in a task in steps, on the design of the whole study."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from fdtlearn.estimate.groups.design import Design
+from fdtlearn.estimate.groups.step_law import Gains
+from fdtlearn.estimate.groups.step_verdicts import judge_gains, tracking_check, with_gains
+from fdtlearn.estimate.measured import Measured
+from fdtlearn.estimate.steps.population import fit_population, summarise
+from fdtlearn.estimate.subjects.estimate import Estimate
+from fdtlearn.estimate.verdict.table import Stands
+
+# Of level, slope and scatter in log κ. So wide that they only say where a likelihood is read.
+_VAGUE = (4.0, 2.0, 0.1)
+
+
+def judge_members(subjects: Sequence[Estimate], design: Design) -> list[Estimate]:
+    """All of `subjects` have evidence from steps."""
+    parts = [
+        (n, s.labels, c) for n, s in enumerate(subjects) if s.steps for c in s.steps.conditions
+    ]
+    owner = np.array([number for number, _, _ in parts])
+    cells = [design[labels, condition.name] for _, labels, condition in parts]
+    sizes = np.array([cell.log_size for cell in cells])
+    moves = np.isfinite(sizes)
+    centres = np.bincount(owner, np.where(moves, sizes, 0)) / np.maximum(
+        np.bincount(owner, moves), 1
+    )
+    drive = np.where(moves, sizes - centres[owner], 0)
+    curves = [condition.curve for _, _, condition in parts]
+    alone = fit_population(curves, owner, np.zeros((len(parts), 0)), drive, _VAGUE, False)
+    logs = iter(map(Measured, alone.values, alone.errors))
+    return [_judged(subject, design, logs) for subject in subjects]
+
+
+def _judged(subject: Estimate, design: Design, logs: Iterator[Measured]) -> Estimate:
+    evidence = subject.steps
+    assert evidence
+    gains = Gains.of_subject(
+        [design[subject.labels, each.name] for each in evidence.conditions],
+        [next(logs) for _ in evidence.conditions],
+        np.log([each.error_scale for each in evidence.conditions]),
+        summarise(evidence.order) if evidence.order else None,
+    )
+    # A report in other units fits no better than a guess, so that check comes first.
+    own = subject.judgement.checks
+    judgement, fitted = judge_gains(
+        gains, evidence.floor, [*own, tracking_check(evidence.tracking)]
+    )
+    conditions, count = list(subject.conditions), len(gains.cells)
+    if judgement.stands >= Stands.RATE:
+        conditions[:count] = with_gains(conditions[:count], gains)
+    return replace(subject, judgement=judgement, fitted=fitted, conditions=tuple(conditions))

@@ -1,0 +1,1 @@
+"""Tasks in steps: the likelihood of each subject's answers, and of a population of subjects."""

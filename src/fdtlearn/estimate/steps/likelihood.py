@@ -1,0 +1,62 @@
+"""A log likelihood over one parameter, traced finely where it is high."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import logsumexp
+
+from fdtlearn.traces import Array
+
+_DEPTH = 12  # Likelihoods this far below the peak, in nats, carry no weight.
+_OWN_VARIANT = 0.1  # The chance that a condition's variant is not that of the subject's others
+
+
+@dataclass(frozen=True)
+class Curve:
+    """Straight between `nodes`, which rise, and level beyond them."""
+
+    nodes: list[float]
+    logs: list[float]
+
+    @classmethod
+    def through(cls, nodes: Array, logs: Array) -> "Curve":
+        return cls(nodes.tolist(), (logs - logs.max()).tolist())
+
+    @property
+    def peak(self) -> float:
+        return self.nodes[int(np.argmax(self.logs))]
+
+
+def trace(
+    logs_at: Callable[[Array], Array], ends: tuple[float, float], count: int
+) -> tuple[Array, Array]:
+    """Nodes, and the log likelihood of each variant of a model (variants × nodes)."""
+    nodes = np.linspace(*ends, count)
+    logs = logs_at(nodes)
+    for _ in range(4):
+        best = logs.max(axis=0)
+        high = np.flatnonzero(best > best.max() - _DEPTH)
+        if len(high) >= count * 0.7:
+            break
+        ends = nodes[max(high[0] - 1, 0)], nodes[min(high[-1] + 1, len(nodes) - 1)]
+        added = np.linspace(*ends, count + 2)[1:-1]
+        nodes, first = np.unique(np.append(nodes, added), return_index=True)
+        logs = np.hstack([logs, logs_at(added)])[:, first]
+    return nodes, logs
+
+
+def log_mean(nodes: Array, logs: Array) -> Array:
+    """The log of the mean likelihood over the nodes' range."""
+    return logsumexp(logs, b=np.gradient(nodes) / np.gradient(nodes).sum(), axis=-1)
+
+
+def weigh_variants(traced: Sequence[tuple[Array, Array]]) -> list[Array]:
+    """Each condition's table, with each variant weighed by how it fares in the other conditions."""
+    evidence = np.array([log_mean(nodes, logs) for nodes, logs in traced])
+    weighed = []
+    for own, (_, logs) in zip(evidence, traced, strict=True):
+        others = evidence.sum(axis=0) - own
+        weights = (1 - _OWN_VARIANT) * np.exp(others - logsumexp(others)) + _OWN_VARIANT / len(own)
+        weighed.append(logs + np.log(weights)[:, None])
+    return weighed

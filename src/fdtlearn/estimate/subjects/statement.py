@@ -1,0 +1,92 @@
+"""What the data do show, whether or not they name a class."""
+
+import math
+
+from fdtlearn.estimate.exponent.classes import BANDS, classes_allowed
+from fdtlearn.estimate.measured import Measured, gain_per_step
+from fdtlearn.estimate.subjects.estimate import Estimate
+from fdtlearn.estimate.verdict.table import LINEAR_ORDER, RISING_ORDER, Stands
+
+# β is surely there above the first, and surely too small to make another class within the second.
+_SOME_RETUNING, _LITTLE_RETUNING = 0.05, 0.2
+_MECHANISMS = {
+    (False, False): "fixed",
+    (True, False): "error",
+    (False, True): "context",
+    (True, True): "both",
+}
+
+
+def excludes(estimate: Estimate) -> list[str]:
+    """The classes that are ruled out, under every model that the data allow."""
+    inverse_nu = estimate.sound("inverse_nu")
+    if not inverse_nu.is_known:
+        return []
+    rivals = estimate.fitted.inverse_nu_by_term.values() if estimate.judgement.failure else ()
+    readings = [Measured(value, inverse_nu.error, inverse_nu.freedom) for value in rivals]
+    allowed = {name for each in (inverse_nu, *readings) for name in classes_allowed(each)}
+    if estimate.fitted.in_steps and estimate.reason == "model-dependent":
+        return []  # The rival has no exponent at all.
+    return [name for name in BANDS if name not in allowed]
+
+
+def follows_error(order: Measured) -> bool | None:
+    if order.value == 1 and math.isnan(order.error):
+        return False  # Held there, as for choices
+    return True if order.low > RISING_ORDER else False if order.high < LINEAR_ORDER else None
+
+
+def follows_context(beta: Measured) -> bool | None:
+    if beta.low > -_LITTLE_RETUNING and beta.high < _LITTLE_RETUNING:
+        return False
+    return True if beta.low > _SOME_RETUNING else None
+
+
+def mechanism(estimate: Estimate) -> str:
+    error, context = follows_error(estimate.sound("order")), follows_context(estimate.sound("beta"))
+    return "" if error is None or context is None else _MECHANISMS[error, context]
+
+
+def finding(estimate: Estimate) -> str:
+    """The classes that are ruled out, what the rate follows, and how fast the subject learns."""
+    fitted, sentences = estimate.fitted, []
+    if estimate.judgement.stands < Stands.RATE:
+        return ""
+    if (ruled_out := excludes(estimate)) and estimate.judgement.failure:
+        sentences.append(f"The data rule out {' and '.join(ruled_out)}.")
+    rate = "gain" if fitted.in_steps else "rate"
+    if fitted.order.is_known and (rises := follows_error(fitted.order)) is not None:
+        verb = "rises" if rises else "does not rise much"
+        sentences.append(f"The {rate} {verb} with the error (m = {_with_interval(fitted.order)}).")
+    if (retunes := follows_context(fitted.beta)) is not None:
+        verb = "rises" if retunes else "changes little"
+        same = "At the same error, the" if fitted.order.is_known else "The"
+        sentences.append(
+            f"{same} {rate} {verb} with the drive (β = {_with_interval(fitted.beta)})."
+        )
+    log_rate = fitted.log_rate
+    ends = (log_rate.value, log_rate.low, log_rate.high)
+    if log_rate.is_determined and fitted.in_steps:
+        gain, low, high = map(gain_per_step, ends)
+        sentences.append(f"A step corrects {gain:.2f} of an error ({low:.2f} to {high:.2f}).")
+    elif log_rate.is_determined:
+        time, high, low = (math.exp(-end) for end in ends)
+        sentences.append(
+            f"The time constant is {time:.3g} ({low:.3g} to {high:.3g}), in the study's "
+            "unit of time."
+        )
+    return " ".join(sentences)
+
+
+def explanation(estimate: Estimate) -> str:
+    """The verdict and its cause, then what the data do show, then what to record."""
+    judgement = estimate.judgement
+    if not judgement.failure:
+        return judgement.explanation
+    remedy = judgement.failure.remedy
+    cause = judgement.explanation.removesuffix(remedy).strip()
+    return " ".join(filter(None, (cause, finding(estimate), remedy)))
+
+
+def _with_interval(measured: Measured) -> str:
+    return f"{measured.value:.2f}, {measured.low:.2f} to {measured.high:.2f}"

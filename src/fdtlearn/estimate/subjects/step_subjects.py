@@ -1,0 +1,192 @@
+"""One subject's evidence from a task in steps. It is judged later, with the whole study."""
+
+import hashlib
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from fdtlearn.estimate.drive.measuring import ROUGH_KINDS, Drive, distinct_stimuli, measure_drives
+from fdtlearn.estimate.measured import Measured
+from fdtlearn.estimate.steps import raw
+from fdtlearn.estimate.steps.choices import fit_choices, outcomes_of
+from fdtlearn.estimate.steps.cleaning import Reports, clean_reports
+from fdtlearn.estimate.steps.evidence import Answers, Schedule, StepCondition, StepEvidence
+from fdtlearn.estimate.steps.reports import fit_reports
+from fdtlearn.estimate.steps.screening import pull_of_outcomes, scale_and_offset
+from fdtlearn.estimate.subjects.estimate import ConditionEstimate, Estimate, Stimulus
+from fdtlearn.estimate.subjects.summarising import stimulus_of, unfitted_condition
+from fdtlearn.estimate.verdict import table
+from fdtlearn.estimate.verdict.judgement import Judgement
+from fdtlearn.estimate.verdict.table import Check, against, caution, refusal
+from fdtlearn.traces import Condition, ResponseKind, Subject
+
+_FEWEST_STEPS = 8
+
+
+def step_kind(subject: Subject) -> ResponseKind | None:
+    """The kind of answer that a subject gives once a step, as declared or as it looks."""
+    conditions, declared = subject.conditions, subject.response_kind
+    if declared == "trace" or not conditions or any(each.step != 1 for each in conditions):
+        return None
+    if declared and not subject.in_steps:
+        return None
+    responses = np.concatenate([trial.response for each in conditions for trial in each.trials])
+    is_binary = np.isin(responses[np.isfinite(responses)], (0, 1)).all()
+    if declared == "choices" or (not declared and is_binary):
+        return "choices" if outcomes_of(conditions) else None
+    has_outcomes = all(trial.observed is not None for each in conditions for trial in each.trials)
+    return "estimate" if declared or has_outcomes else None
+
+
+def gather_evidence(subject: Subject, kind: ResponseKind) -> Estimate:
+    """An estimate whose checks are those that need no other subject."""
+    cautions = [
+        caution(code, message)
+        for code, message in subject.cautions.items()
+        if code != "white-stimulus"  # A target that jumps often is no fault in such a task.
+    ]
+    usable: list[Condition] = []
+    unused: list[ConditionEstimate] = []
+    for condition in subject.conditions:
+        if fault := _fault(condition):
+            finding = f"Condition {condition.name} is left out, because {fault}."
+            cautions.append(caution("condition-left-out", finding))
+            unused.append(unfitted_condition(condition))
+        else:
+            usable.append(condition)
+    outcomes = outcomes_of(usable) if kind == "choices" else None
+    if not usable or (kind == "choices" and not outcomes):
+        remedy = "Check which columns were read, with `fdtlearn check`."
+        failure = refusal(table.NO_USABLE_DATA, "No condition has enough answers.", remedy)
+        return Estimate(Judgement(Measured(), [failure, *cautions]), conditions=tuple(unused))
+    drives = _drives(usable)
+    schedules = list(map(_schedule, usable, drives))
+    described = list(map(_described, usable, drives, schedules))
+    if outcomes:
+        answers, checks = fit_choices(usable, *outcomes), []
+        sums = [{"reversals": raw.reversal_sums(each)} for each in usable]
+    else:
+        reports = clean_reports(usable)
+        answers, checks = fit_reports(reports), list(_screen(reports))
+        cautions += _left_alone(answers)
+        pairs = zip(reports, schedules, strict=True)
+        sums = [{"updates": raw.update_sums(each, its.noise)} for each, its in pairs]
+        described = list(map(_with_raw_error, described, usable, reports))
+    names = [each.name for each in usable]
+    parts = list(map(StepCondition, names, schedules, answers.curves, answers.error_scales, sums))
+    evidence = StepEvidence(
+        kind, parts, answers.tracking, answers.manner, answers.order, answers.floor
+    )
+    curves = {"trajectories": list(map(_excerpt, usable))}
+    judgement = Judgement(Measured(), [*checks, *cautions])
+    return Estimate(judgement, conditions=(*described, *unused), steps=evidence, curves=curves)
+
+
+def _fault(condition: Condition) -> str:
+    answers = sum(max(np.isfinite(t.response).sum() - 1, 0) for t in condition.trials)
+    if answers < _FEWEST_STEPS:
+        return "it has too few answers"
+    seen = [trial.shown if trial.reward is None else trial.reward for trial in condition.trials]
+    if not _varies(seen) and not _varies([trial.shown for trial in condition.trials]):
+        return "neither its stimulus nor its outcomes ever change within a trial"
+    return ""
+
+
+def _varies(traces: Sequence[np.ndarray]) -> bool:
+    return any(len(np.unique(trace[np.isfinite(trace)])) > 1 for trace in traces)
+
+
+def _drives(conditions: Sequence[Condition]) -> list[Drive | None]:
+    """None where the target stays still."""
+    moving = [each for each in conditions if _varies([trial.stimulus for trial in each.trials])]
+    found = dict(zip(moving, measure_drives(moving), strict=True))
+    return [found.get(each) for each in conditions]
+
+
+def _schedule(condition: Condition, drive: Drive | None) -> Schedule:
+    stimuli = distinct_stimuli(condition)
+    squares = np.concatenate([np.diff(stimulus) ** 2 for stimulus in stimuli])
+    motion = float(squares.mean())
+    error = float(squares.std()) / math.sqrt(len(squares)) / (motion or 1.0)
+    is_rough = drive is None or drive.kind in ROUGH_KINDS
+    if drive and drive.is_declared:
+        motion, error = drive.value ** (1 if is_rough else 2), 0.0
+    noise = np.concatenate([trial.shown - trial.stimulus for trial in condition.trials])
+    orders = [trial.order for trial in condition.trials if trial.order]
+    return Schedule(
+        motion,
+        error,
+        len(squares),
+        is_rough,
+        float(np.nanmean(noise**2)),
+        float(np.mean(orders)) if orders else math.nan,
+        hashlib.sha256(b"".join(map(np.ndarray.tobytes, stimuli))).hexdigest()[:16],
+    )
+
+
+def _described(condition: Condition, drive: Drive | None, schedule: Schedule) -> ConditionEstimate:
+    nan = math.nan
+    still = Stimulus("constant", 0.0, nan, 0.0, nan, nan, nan, "diffusion", 0.0)
+    stimulus = stimulus_of(drive) if drive else still
+    if drive and schedule.is_rough:
+        stimulus = replace(stimulus, diffusion=schedule.motion, drive=schedule.motion)
+    return replace(unfitted_condition(condition), stimulus=stimulus)
+
+
+def _with_raw_error(
+    described: ConditionEstimate, condition: Condition, reports: Reports
+) -> ConditionEstimate:
+    squares = (reports.given - np.concatenate([t.stimulus for t in condition.trials])) ** 2
+    blocks = np.array([b.mean() for b in np.array_split(squares[np.isfinite(squares)], 6)])
+    mean = float(np.nanmean(squares)) or math.nan
+    masked = {"careless": int(reports.careless.sum()), "left alone": int(reports.left_alone.sum())}
+    return replace(
+        described,
+        log_error=Measured(math.log(mean) / 2, float(blocks.std()) / math.sqrt(5) / (2 * mean), 5),
+        raw_error=math.sqrt(mean),
+        masked=described.masked | masked,
+        n_recorded=int(np.isfinite(reports.reports).sum()),
+    )
+
+
+def _screen(reports: list[Reports]) -> Iterator[Check]:
+    slope, offset, correlation = scale_and_offset(reports)
+    factor = table.OTHER_UNITS.limit
+    is_scaled = slope.low > factor or slope.high < 1 / factor
+    if abs(correlation) > table.CLEARLY_FOLLOWS and (is_scaled or abs(offset) > factor):
+        yield refusal(
+            table.OTHER_UNITS,
+            f"The response follows the outcomes (r = {correlation:.2f}), but at {slope.value:.3g} "
+            f"times their size and {offset:+.2g} of their sds away.",
+            "An `estimate` is in the units of the stimulus. Convert it, or give `response_type: "
+            "trace` for a read-out of unknown gain.",
+        )
+    own, earlier = pull_of_outcomes(reports)
+    if own.value > 2 * own.margin and own.value > earlier.value:
+        yield against(
+            table.LEADS,
+            own.value,
+            f"Each report moves {own.value:.0%} of the way to the outcome in its own row, and "
+            f"{earlier.value:.0%} to the one before, so it seems to be made after that outcome.",
+            "A row holds the report made before its outcome: move the reports down by one row.",
+            max(earlier.value, 0),
+        )
+
+
+def _left_alone(answers: Answers) -> list[Check]:
+    share = answers.manner["left_alone"]
+    finding = (
+        f"The report was left as it was on {share:.0%} of steps. Those are not scored, so the gain "
+        "is that of the updates that were made."
+    )
+    limit = table.OFTEN_LEFT_ALONE
+    return [caution("left-alone", finding, share, limit)] if share > limit else []
+
+
+def _excerpt(condition: Condition) -> dict:
+    first = condition.trials[0]
+    stimulus, response = first.stimulus[:300], first.response[:300]
+    time = np.arange(len(stimulus), dtype=float)
+    return {"condition": condition.name, "time": time, "stimulus": stimulus, "response": response}

@@ -47,7 +47,7 @@ def test_as_a_module_with_a_report(clean, tmp_path):
     assert finished_rules(snakemake()) == []
 
     (tmp_path / "mine/groups.tsv").write_text("edited")
-    assert finished_rules(snakemake()) == ["cells_publish", "count"]
+    assert finished_rules(snakemake()) == ["cells_publish", "cells_withdraw", "count"]
     assert [path.read_text() for path in tmp_path.glob("mine/groups.edited-*")] == ["edited"]
 
     (tmp_path / "cells.csv").write_text("")

@@ -1,5 +1,4 @@
 import numpy as np
-import pandas as pd
 
 from fdtlearn.estimate.measured import Measured
 from fdtlearn.estimate.subjects.estimate import ConditionEstimate, Estimate, Labels, Stimulus
@@ -40,8 +39,8 @@ def test_like_subjects_share_and_unlike_ones_do_not():
 
 def test_the_order_of_rows_does_not_matter():
     rng = np.random.default_rng(0)
-    table = pd.concat(rows(f"s{i}", error=rng.lognormal(-2, 0.5)) for i in range(40))
-    assert protocols(table) == protocols(table.sample(frac=1, random_state=0))
+    table = [rows(f"s{i}", error=rng.lognormal(-2, 0.5)) for i in range(40)]
+    assert protocols(*table) == protocols(*(table[n] for n in rng.permutation(40)))
 
 
 def test_missing_values_and_an_empty_table():

@@ -22,7 +22,7 @@ def test_a_reference_reads_its_nu_though_conditions_differ_in_step(learner, nu, 
     shown = [draw_targets([Course("ou", *drive)], 3000 * dt, dt)[0] for drive, dt in steps.items()]
     subject = cell(Langevin(1), shown)
     task = {"conditions": [each.name for each in subject.conditions], "relative_error": 0.25}
-    row = run_reference(learner, task, subject, Settings())["row"]
+    row = run_reference(learner, task, [subject], Settings())["row"]
     assert row["nu"] == pytest.approx(nu, abs=tolerance)
     assert row["delta_ratio"] == pytest.approx(0.25, rel=0.1)
 

@@ -68,14 +68,9 @@ def all_batches(wildcards):
     return {key: [each[key] for each in files] for key in STAGE_FILES["estimate"]}
 
 
-def reference_job(wildcards):
-    """Without the protocol's name, which may change while the job does not."""
-    job = plan().references[wildcards.digest]
-    return {key: job[key] for key in ("learner", "task", "entry")}
-
-
 def reference_traces(wildcards):
-    return ancient(plan().trace_files([StoredSubject(*reference_job(wildcards)["entry"])]))
+    entries = plan().references[wildcards.digest]["entries"]
+    return ancient(plan().trace_files([StoredSubject(*entry) for entry in entries]))
 
 
 def log_of(stage):

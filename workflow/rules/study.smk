@@ -1,5 +1,6 @@
 # The stages of a study, in order. A job's `digest` covers all that its result depends on (see
 # pipeline/store/schedule.py), so the dates of inputs that it covers are ignored, as `ancient`.
+# Snakemake keeps `params` for good, so scripts look up what names a subject in the schedule.
 
 
 rule withdraw:
@@ -62,7 +63,7 @@ rule estimate:
         mem_mb=batch_memory_mb,
         runtime=lambda wildcards, attempt: attempt * 60,
     params:
-        subjects=batch,
+        out=lambda wildcards: OUT,
         traces=traces_folder,
         settings=settings,
     message:
@@ -110,7 +111,7 @@ rule reference:
         mem_mb=lambda wildcards, attempt: attempt * 2000,
         runtime=lambda wildcards, attempt: attempt * 60,
     params:
-        job=reference_job,
+        out=lambda wildcards: OUT,
         traces=traces_folder,
         settings=settings,
     message:
@@ -135,7 +136,7 @@ rule compare:
         mem_mb=lambda wildcards, attempt: attempt * 2000,
         runtime=lambda wildcards, attempt: attempt * 10,
     params:
-        jobs=lambda wildcards: list(plan().references.values()),
+        out=lambda wildcards: OUT,
     message:
         "Comparing with the reference learners"
     script:
@@ -157,7 +158,7 @@ rule draw_report:
         mem_mb=lambda wildcards, attempt: attempt * 3000,
         runtime=lambda wildcards, attempt: attempt * 30,
     params:
-        provenance=lambda wildcards: plan().provenance,
+        out=lambda wildcards: OUT,
     message:
         "Drawing the report"
     script:

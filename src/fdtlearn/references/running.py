@@ -17,6 +17,7 @@ from fdtlearn.estimate.subjects.estimating import estimate_subject
 from fdtlearn.references.comparison import (
     MAX_PROTOCOLS,
     READABLE,
+    REFERENCE_LEARNERS,
 )
 from fdtlearn.references.protocols import relative_error
 from fdtlearn.references.stimuli import excerpt
@@ -44,7 +45,8 @@ def reference_task(
         return None
     first = min(members, key=lambda each: (each.labels.group, each.labels.subject))
     return {
-        "subject": first.labels.subject,
+        "learners": REFERENCE_LEARNERS,
+        "subjects": [first.labels.subject],
         "group": first.labels.input_group,
         "conditions": sorted(each.name for each in first.conditions),
         "relative_error": _ERROR_STEP ** round(math.log(error, _ERROR_STEP)),
@@ -52,10 +54,10 @@ def reference_task(
 
 
 def run_reference(
-    learner: str, task: dict[str, Any], subject: Subject, settings: Settings
+    learner: str, task: dict[str, Any], subjects: Sequence[Subject], settings: Settings
 ) -> dict[str, Any]:
     """What `learner` reads on the task's stimuli: its `row` of references, and its `conditions`."""
-    wanted = [each for each in subject.conditions if each.name in task["conditions"]]
+    wanted = [each for each in subjects[0].conditions if each.name in task["conditions"]]
     conditions, shortened = excerpt(wanted, task["relative_error"])
     rng = generator_for(settings.seed, "reference", learner)
     runs, description = simulate_reference(learner, conditions, task["relative_error"], rng)
@@ -85,8 +87,9 @@ def _point(condition: ConditionEstimate) -> dict[str, Any]:
 
 def _reading(estimates: list[Estimate]) -> dict[str, Any]:
     """The mean over seeds. Its interval is one subject's, widened by the spread between seeds."""
-    each = [estimate.judgement.inverse_nu.normal for estimate in estimates]
-    each = [one for one in each if math.isfinite(one.value)]
+    found = [estimate.judgement.inverse_nu for estimate in estimates]
+    unit = Measured(0, 1).margin
+    each = [Measured(one.value, one.margin / unit) for one in found if math.isfinite(one.value)]
     reading = Measured()
     if each:
         values = [one.value for one in each]

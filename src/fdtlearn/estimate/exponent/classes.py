@@ -25,12 +25,9 @@ MEANINGS: dict[str, str] = {
     "parameters the stimulus has: a model with a fixed number of parameters",
     "nested": "a learning curve that falls as 1/N, more slowly when the stimulus has more "
     "parameters: a nested family of models",
-    "qft": ("an error that grows more slowly with the drive than a parametric learner's, as "
-    "that of a ")
-    "nonparametric learner (QFT, for quantum field theory) does. Any rate that rises "
-    "steeply with "
-    "the error or the drive reads "
-    "the same",
+    "qft": "an error that grows more slowly with the drive than a parametric learner's: a "
+    "nonparametric learner (QFT, for quantum field theory), or any other whose rate rises as "
+    "steeply with the error or the drive",
     "other": "a well-measured exponent that belongs to none of the three classes",
     "mixed": "subjects that belong to different classes, so no one exponent describes the group",
     UNDETERMINED: "no class can be named from these recordings",

@@ -56,7 +56,11 @@ def judge_gains(
         fitted = replace(fitted, order=law.coefficient(0))
     beta = law.coefficient(2).times(0.5 if law.motion.smoothness == 0.5 else 1)
     fitted = replace(fitted, beta=beta, smoothness=law.motion.smoothness)
-    checks += [*_saturation(gains), rates_on_a_line(law), *alike]
+    on_a_line = rates_on_a_line(law)
+    checks += [*_saturation(gains), on_a_line, *alike]
+    if on_a_line.failed:
+        # With no law to vouch for, ν is the slope through these cells, at the scatter they show.
+        inverse_nu = replace(inverse_nu, freedom=max(inverse_nu.freedom, fitted.log_rate.freedom))
     checks.append(precision(inverse_nu, more or "as many steps"))
     if not checks[-1].failed:
         checks += [plausible_range(inverse_nu), one_mechanism(fitted.order, beta)]

@@ -25,7 +25,6 @@ from fdtlearn.traces import Array, Condition
 SHOWN, FADING, CHOSEN_ONLY, OPPOSITE = range(4)
 PRIOR_SD = 4.0  # Of the bias, of the sensitivity to a value of unit spread, and of each habit
 _SLOW_HABIT = 0.25  # The gain of the running mean of past choices
-_PRICE_OF_SLOW_HABIT = 2.0  # In nats for each condition
 _BIAS, _HABIT, _SENSITIVITY = range(3)
 
 
@@ -73,9 +72,10 @@ def _logistic(regressors: Array, choices: Array, weights: Array) -> float:
             step /= 2
             weights[:] = last + step
             continue
-        best, last[:], step = value, weights, _solve(curvature, gradient)
+        best, last, step = value, weights.copy(), _solve(curvature, gradient)
         weights += step
-        if (to_gain := (step * gradient).sum() / 2) < 0.05:
+        to_gain = np.sum(step * gradient) / 2
+        if to_gain < 0.05:
             return value + to_gain
     return best
 
@@ -83,7 +83,10 @@ def _logistic(regressors: Array, choices: Array, weights: Array) -> float:
 @compiled
 def _solve(lower: Array, vector: Array) -> Array:
     """For a symmetric matrix given by its lower triangle. Numba's own solver is slow to load."""
-    matrix, solution = lower + np.tril(lower, -1).T, vector.copy()
+    matrix, solution = lower.copy(), vector.copy()
+    for row in range(len(vector)):
+        for column in range(row):
+            matrix[column, row] = lower[row, column]
     for pivot in range(len(vector)):
         for row in range(len(vector)):
             if row != pivot:
@@ -91,7 +94,9 @@ def _solve(lower: Array, vector: Array) -> Array:
                 for column in range(len(vector)):
                     matrix[row, column] -= factor * matrix[pivot, column]
                 solution[row] -= factor * solution[pivot]
-    return solution / np.diag(matrix)
+    for row in range(len(vector)):
+        solution[row] /= matrix[row, row]
+    return solution
 
 
 class _Choices:
@@ -101,6 +106,7 @@ class _Choices:
         self.starts, self.outcomes = starts_of(condition), outcomes
         self.choices = 2 * np.concatenate([trial.response for trial in condition.trials]) - 1
         self.made = np.isfinite(self.choices)
+        self.price = math.log(1 + self.made.sum()) / 2  # Of one more parameter, by Schwarz
         last, slow = (
             self._values(gain, SHOWN, (self.choices + 1) / 2) for gain in (1, _SLOW_HABIT)
         )
@@ -128,14 +134,13 @@ class _Choices:
         return spread
 
     def fit(self, weights: Array) -> float:
-        price = _PRICE_OF_SLOW_HABIT * (len(weights) > 3)
+        price = self.price * (len(weights) > 3)
         return _logistic(self.regressors, self.choices[self.made], weights) - price
 
     def ignoring_outcomes(self) -> float:
         """The best log likelihood without a value, plus what its free sensitivity costs."""
         self.regressors[:, _SENSITIVITY] = 0
-        occam = math.log(1 + self.made.sum() / 4) / 2
-        return max(self.fit(np.zeros(size)) for size in (3, 4)) + occam
+        return max(self.fit(np.zeros(size)) for size in (3, 4)) + self.price
 
 
 def outcomes_of(conditions: Sequence[Condition]) -> tuple[list[Array], list[int]] | None:
@@ -158,7 +163,7 @@ def fit_choices(
     tasks = list(map(_Choices, conditions, outcomes))
     traced = [trace(partial(task.logs, rules), LOG_KAPPA_RANGE, 21) for task in tasks]
     curves, manners, tracking = [], [], 0.0
-    for task, (nodes, _), logs in zip(tasks, traced, weigh_variants(traced), strict=True):
+    for task, (nodes, _), logs in zip(tasks, traced, weigh_variants(traced, 0), strict=True):
         curves.append(Curve.through(nodes, logsumexp(logs, axis=0)))
         tracking += float(logsumexp(log_mean(nodes, logs))) - task.ignoring_outcomes()
         rule, gain = rules[int(logs.max(axis=1).argmax()) // 2], float(gain_of(curves[-1].peak))

@@ -9,7 +9,6 @@ from scipy.special import logsumexp
 from fdtlearn.traces import Array
 
 _DEPTH = 12  # Likelihoods this far below the peak, in nats, carry no weight.
-_OWN_VARIANT = 0.1  # The chance that a condition's variant is not that of the subject's others
 
 
 @dataclass(frozen=True)
@@ -51,12 +50,17 @@ def log_mean(nodes: Array, logs: Array) -> Array:
     return logsumexp(logs, b=np.gradient(nodes) / np.gradient(nodes).sum(), axis=-1)
 
 
-def weigh_variants(traced: Sequence[tuple[Array, Array]]) -> list[Array]:
-    """Each condition's table, with each variant weighed by how it fares in the other conditions."""
+def weigh_variants(traced: Sequence[tuple[Array, Array]], own_way: float) -> list[Array]:
+    """Each condition's table, with each variant weighed by how it fares in the other conditions.
+
+    `own_way` is the chance that a condition has a variant of its own.
+    """
     evidence = np.array([log_mean(nodes, logs) for nodes, logs in traced])
     weighed = []
     for own, (_, logs) in zip(evidence, traced, strict=True):
         others = evidence.sum(axis=0) - own
-        weights = (1 - _OWN_VARIANT) * np.exp(others - logsumexp(others)) + _OWN_VARIANT / len(own)
-        weighed.append(logs + np.log(weights)[:, None])
+        weights = others - logsumexp(others)
+        if own_way:
+            weights = np.log((1 - own_way) * np.exp(weights) + own_way / len(own))
+        weighed.append(logs + weights[:, None])
     return weighed

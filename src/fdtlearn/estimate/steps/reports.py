@@ -26,6 +26,7 @@ _SLIP_SHARES = _SLIP_RATIOS**2 / (1 + _SLIP_RATIOS**2)
 _LOG_ORDERS = (math.log(0.55), math.log(6))
 _FLOORS = (0.15, 0.3, 0.5, 0.7)  # As shares of the typical gain
 _NONLINEAR = 1.05  # An m nearer to 1 leaves the curve of κ as it is.
+_OWN_NOISE = 0.1  # The chance that a condition shares out its noise unlike the others
 _LEAST_NOISE = 0.01  # Of a typical error, so that a subject without noise has a smooth likelihood
 
 
@@ -175,7 +176,8 @@ def _fit_gains(
         for each in conditions
     ]
     tables = [
-        (nodes, logs) for (nodes, _), logs in zip(traced, weigh_variants(traced), strict=True)
+        (nodes, logs)
+        for (nodes, _), logs in zip(traced, weigh_variants(traced, _OWN_NOISE), strict=True)
     ]
     fits = []
     for each, (nodes, logs) in zip(conditions, tables, strict=True):

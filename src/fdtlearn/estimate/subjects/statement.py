@@ -5,7 +5,7 @@ import math
 from fdtlearn.estimate.exponent.classes import BANDS, classes_allowed
 from fdtlearn.estimate.measured import Measured, gain_per_step
 from fdtlearn.estimate.subjects.estimate import Estimate
-from fdtlearn.estimate.verdict.table import LINEAR_ORDER, RISING_ORDER, Stands
+from fdtlearn.estimate.verdict.table import LINEAR_ORDER, NO_POWER_LAW, RISING_ORDER, Stands
 
 # β is surely there above the first, and surely too small to make another class within the second.
 _SOME_RETUNING, _LITTLE_RETUNING = 0.05, 0.2
@@ -20,6 +20,8 @@ _MECHANISMS = {
 def excludes(estimate: Estimate) -> list[str]:
     """The classes that are ruled out, under every model that the data allow."""
     inverse_nu = estimate.sound("inverse_nu")
+    if estimate.fitted.in_steps and estimate.reason == NO_POWER_LAW.code:
+        inverse_nu = estimate.judgement.inverse_nu  # Its interval counts the scatter.
     if not inverse_nu.is_known:
         return []
     rivals = estimate.fitted.inverse_nu_by_term.values() if estimate.judgement.failure else ()

@@ -23,6 +23,7 @@ from fdtlearn.estimate.verdict.table import Check, against, caution, refusal
 from fdtlearn.traces import Condition, ResponseKind, Subject
 
 _FEWEST_STEPS = 8
+_BATCHES = 20
 
 
 def step_kind(subject: Subject) -> ResponseKind | None:
@@ -109,7 +110,9 @@ def _schedule(condition: Condition, drive: Drive | None) -> Schedule:
     stimuli = distinct_stimuli(condition)
     squares = np.concatenate([np.diff(stimulus) ** 2 for stimulus in stimuli])
     motion = float(squares.mean())
-    error = float(squares.std()) / math.sqrt(len(squares)) / (motion or 1.0)
+    # From batches, since blocks of regular length leave less to chance than single steps suggest.
+    batches = [each.mean() for each in np.array_split(squares, min(_BATCHES, len(squares)))]
+    error = float(np.std(batches)) / math.sqrt(max(len(batches) - 1, 1)) / (motion or 1.0)
     is_rough = drive is None or drive.kind in ROUGH_KINDS
     if drive and drive.is_declared:
         motion, error = drive.value ** (1 if is_rough else 2), 0.0

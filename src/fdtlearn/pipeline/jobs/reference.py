@@ -1,7 +1,7 @@
 """The reference jobs, one per protocol and learner, and the job that compares with them."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from fdtlearn.pipeline.store.schedule import StoredSubject
 from fdtlearn.pipeline.store.traces import load_subjects
 from fdtlearn.pipeline.study_tables import Pooled
 from fdtlearn.pipeline.tables.frames import typed
-from fdtlearn.references.comparison import REFERENCE_LEARNERS, compare_references
+from fdtlearn.references.comparison import compare_references
 from fdtlearn.references.protocols import assign_protocols, by_protocol
 from fdtlearn.references.running import reference_task, run_reference
 from fdtlearn.settings import Settings
@@ -24,22 +24,22 @@ def reference_jobs(pooled: Pooled, entries: Mapping[tuple[str, str], StoredSubje
     for protocol, members in by_protocol(pooled.subjects, pooled.protocols).items():
         task = reference_task(protocol, members, pooled.fitted_as_one)
         if task is not None:
-            entry = entries[task["subject"], task["group"]]
-            shared = {"protocol": protocol, "task": task, "entry": entry}
-            jobs += [shared | {"learner": learner} for learner in REFERENCE_LEARNERS]
+            stored = [entries[name, task["group"]] for name in task["subjects"]]
+            shared = {"protocol": protocol, "task": task, "entries": stored}
+            jobs += [shared | {"learner": learner} for learner in task["learners"]]
     return jobs
 
 
 def simulate_reference(
     job: Mapping[str, Any], traces: Path, settings: Settings, output: Path
 ) -> None:
-    (subject,) = load_subjects([StoredSubject(*job["entry"])], traces)
-    write_json(run_reference(job["learner"], job["task"], subject, settings), output)
+    subjects = list(load_subjects((StoredSubject(*entry) for entry in job["entries"]), traces))
+    write_json(run_reference(job["learner"], job["task"], subjects, settings), output)
     print(f"Simulated the {job['learner']} learner")
 
 
 def compare_protocols(
-    jobs: Sequence[Mapping[str, Any]],
+    jobs: Iterable[Mapping[str, Any]],
     run_files: Sequence[Path],
     estimates: Path,
     outputs: Mapping[str, Path],

@@ -125,10 +125,10 @@ class Schedule:
 
     @cached_property
     def references(self) -> dict[str, dict[str, Any]]:
-        """Each `protocol`, `learner`, `task` and `entry` to simulate, by its job's name."""
+        """Each `protocol`, `learner`, `task` and `entries` to simulate, by its job's name."""
         jobs = read_json(self.folder("pool", self.pool) / "references.json")
         return {
-            digest(self._method, job["learner"], job["task"], job["entry"]): job for job in jobs
+            digest(self._method, job["learner"], job["task"], job["entries"]): job for job in jobs
         }
 
     @cached_property

@@ -6,10 +6,8 @@ and its row is kept in results/calibration.tsv.
 """
 
 import argparse
-import os
 import sys
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,13 +15,12 @@ import numpy as np
 import pandas as pd
 from _figures import record
 from _parallel import on_all_cores
+from _shared import generator
 
 import fdtlearn
 from fdtlearn.planning.verification import class_of
 
-sys.dont_write_bytecode = True
-sys.path.append(os.environ.get("FDTLEARN_SHARED", str(Path(__file__).parents[2] / "shared")))
-known_answers, hard_cases = import_module("known_answers"), import_module("hard_cases")
+known_answers, hard_cases = generator("known_answers"), generator("hard_cases")
 CASES = known_answers.CASES | hard_cases.CASES
 ROWS = Path(__file__).parents[1] / "results/calibration.tsv"
 

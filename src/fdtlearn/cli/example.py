@@ -15,6 +15,7 @@ class Example(StrEnum):
     FLY = "fly"
     RAT = "rat"
     BUCKET = "bucket"
+    HELICOPTER = "helicopter"
     PURSUIT = "pursuit"
     PURKINJE = "purkinje"
 
@@ -28,7 +29,10 @@ def example(
         typer.Argument(
             case_sensitive=False,
             metavar="NAME",
-            help="Simulated: demo, fly, rat. Public recordings: bucket, pursuit, purkinje.",
+            help=(
+                "Simulated: demo, fly, rat. Public recordings: bucket, helicopter, pursuit, "
+                "purkinje."
+            ),
         ),
     ],
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder to write it to.")],

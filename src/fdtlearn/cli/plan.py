@@ -12,20 +12,34 @@ import typer
 from typer import Option
 
 from fdtlearn.cli.job import ONE_THREAD
+from fdtlearn.cli.step_tasks import (
+    TASK_OPTIONS,
+    Blocks,
+    Gain,
+    Steps,
+    TaskOption,
+    given_options,
+    refuse_options,
+)
 from fdtlearn.errors import InputError
 
 if TYPE_CHECKING:
     from fdtlearn.planning.rig import Rig
     from fdtlearn.planning.verification import Runner
+    from fdtlearn.simulate.step_tasks import StepTask
 
 Number = float | None
 _REQUIRED = {"response_time": "--response-time", "low": "--range", "frame_rate": "--frame-rate"}
 _USUAL_GROUP = 8
+_USUAL_GROUPS_SIMULATED = 30
 
 
 def plan(
+    context: typer.Context,
     out: Annotated[Path, Option(metavar="DIR", help="A new folder for the planned study.")],
-    minutes: Annotated[float, Option(help="The recording time available for each subject.")],
+    minutes: Annotated[
+        Number, Option(help="The recording time available for each subject.")
+    ] = None,
     pilot: Annotated[
         Path | None,
         Option(metavar="RESULTS_DIR", help="Take what is not given from this earlier run."),
@@ -44,7 +58,7 @@ def plan(
     frame_rate: Annotated[Number, Option(help="Of the stimulus, in Hz.")] = None,
     firing_rate: Annotated[Number, Option(help="For spikes: their mean rate, in Hz.")] = None,
     noise: Annotated[
-        Number, Option(help="For a trace: its noise's sd per frame, in stimulus units.")
+        Number, Option(help="For a trace: its noise's sd per frame, in stimulus units.", max=1e9)
     ] = None,
     choices: Annotated[bool, Option("--choices", help="For one binary choice per frame.")] = False,
     modulation: Annotated[
@@ -66,10 +80,37 @@ def plan(
     ] = 100,
     cores: Annotated[int | None, Option(min=1, help="Cores to use.  [default: all]")] = None,
     seed: Annotated[int, Option(min=0, help="Seeds the stimuli and the simulations.")] = 0,
+    task: TaskOption = None,
+    steps: Steps = 100,
+    blocks: Blocks = 4,
+    gain: Gain = 0.4,
 ) -> None:
     """Design an experiment, and simulate its chance of the right verdict."""
     if not 0.5 <= goal <= 0.99:
         raise InputError(f"--goal is a chance between 0.5 and 0.99, but is {goal:g}.")
+    given = given_options(context)
+    if task:
+        own = {
+            "out",
+            "goal",
+            "subjects",
+            "simulations",
+            "cores",
+            "seed",
+            *["noise"] * (task == "estimate"),
+        }
+        refuse_options(given - own - TASK_OPTIONS, f"cannot go with --task {task.value}.")
+        os.environ.update(ONE_THREAD)
+
+        from fdtlearn.simulate.step_tasks import StepTask
+
+        slips = StepTask.noise if noise is None else noise
+        made_task = StepTask(task.value, steps, blocks, gain, slips)  # type: ignore[arg-type]
+        groups = simulations if "simulations" in given else _USUAL_GROUPS_SIMULATED
+        return _plan_task(out, made_task, goal, groups, subjects, cores, seed)
+    refuse_options(given & TASK_OPTIONS, "can only go with --task.")
+    if minutes is None:
+        raise InputError("Give --minutes, the recording time for each subject, or else a --task.")
     if modulation is not None and firing_rate is None and not choices:
         raise InputError("--modulation applies only with --firing-rate or --choices.")
     options = {
@@ -107,6 +148,29 @@ def plan(
     typer.echo(
         f"\nWrote {out}. Record as its study.yaml says, then: fdtlearn run {shlex.quote(str(out))}"
     )
+
+
+def _plan_task(
+    out: Path,
+    task: "StepTask",
+    goal: float,
+    groups: int,
+    size: int | None,
+    cores: int | None,
+    seed: int,
+) -> None:
+    from fdtlearn.files import write_text, write_tsv
+    from fdtlearn.planning.step_plans import describe_step_plan, group_chances, write_step_plan
+    from fdtlearn.simulate.studies import require_empty
+
+    require_empty(out)
+    with _workers(cores) as run:
+        chances = group_chances(task, goal, groups, seed, size, run)
+    description = describe_step_plan(task, chances, goal)
+    write_text(f"{description}\n", out / "plan.txt")
+    write_tsv(chances, out / "chances.tsv")
+    write_step_plan(out, task, int(chances["subjects"].max()), seed)
+    typer.echo(f"{description}\n\nWrote {out}. Record as its study.yaml says, then run it.")
 
 
 def _rig(given: dict[str, Any], pilot: Path | None) -> "Rig":

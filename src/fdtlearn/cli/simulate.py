@@ -10,13 +10,25 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from fdtlearn.cli.step_tasks import (
+    TASK_OPTIONS,
+    Blocks,
+    Gain,
+    Steps,
+    TaskOption,
+    given_options,
+    refuse_options,
+)
 from fdtlearn.errors import InputError
 
 if TYPE_CHECKING:
     from fdtlearn.simulate.readouts import Readout
+    from fdtlearn.simulate.step_tasks import StepTask
     from fdtlearn.simulate.stimuli import Target
+    from fdtlearn.traces import Subject
 
 _MOST_TABLE_ROWS = 20_000_000
+_OF_LEARNERS = {"out", "learner", "nu", "seed"}
 # What a plan settles.
 _PROTOCOL = (
     "drive size timescale dimensions duration step repeats readout noise firing_rate modulation"
@@ -31,6 +43,7 @@ class LearnerName(StrEnum):
     PARAMETRIC = "parametric"
     NESTED = "nested"
     QFT = "qft"
+    CHANGE_POINT = "change-point"
 
 
 class Mechanism(StrEnum):
@@ -63,7 +76,9 @@ def simulate(
     learner: Annotated[list[LearnerName], _option("Repeat for one group of each.")] = [
         LearnerName.LANGEVIN
     ],
-    nu: Annotated[list[float], _option("Of `langevin`. Repeat for one group of each.")] = [2.0],
+    nu: Annotated[
+        list[float], _option("Of `langevin`. Repeat for one group of each.", min=0.51, max=20)
+    ] = [2.0],
     mechanism: Annotated[
         list[Mechanism], _option("What the gain of `langevin` follows. Repeat for both.")
     ] = [Mechanism.ERROR],
@@ -75,7 +90,7 @@ def simulate(
         Path | None, _option("Take the stimuli and read-out from this plan.", metavar="DIR")
     ] = None,
     drive: Annotated[Shape, _option("How the target moves.")] = Shape.OU,
-    size: Annotated[list[float], _option("Σ, or the amplitude. Repeat for more.")] = [
+    size: Annotated[list[float], _option("Σ, or the amplitude. Repeat for more.", max=1e9)] = [
         0.25,
         0.5,
         1.0,
@@ -102,8 +117,10 @@ def simulate(
     ] = None,
     repeats: Annotated[int, _option("Trials in each condition.", min=1)] = 3,
     readout: Annotated[Recorded, _option("What is recorded.")] = Recorded.GAUSSIAN,
-    noise: Annotated[float, _option("Of `gaussian`: its sd per sample, in stimulus units.")] = 0.15,
-    firing_rate: Annotated[float, _option("Of `spikes`: the mean, in Hz.")] = 100.0,
+    noise: Annotated[
+        float, _option("Of `gaussian`: its sd per sample, in stimulus units.", max=1e9)
+    ] = 0.15,
+    firing_rate: Annotated[float, _option("Of `spikes`: the mean, in Hz.", max=1e6)] = 100.0,
     modulation: Annotated[
         float,
         _option(
@@ -111,9 +128,30 @@ def simulate(
         ),
     ] = 1.0,
     seed: Annotated[int, _option("Seeds the stimuli and the noise.", min=0)] = 0,
+    task: TaskOption = None,
+    steps: Steps = 100,
+    blocks: Blocks = 4,
+    gain: Gain = 0.4,
 ) -> None:
     """Write a study from simulated learners of known class."""
-    given = {name for name in context.params if _was_given(context, name)}
+    given = given_options(context)
+    if task or plan:
+        from fdtlearn.planning.step_plans import read_step_plan
+        from fdtlearn.simulate.step_tasks import StepTask
+
+        planned = read_step_plan(plan) if plan else None
+        if planned:
+            refuse_options(given - _OF_LEARNERS - {"plan"}, "cannot change a plan in steps.")
+            return _simulate_task(out, *planned, _exponents(learner, nu), subjects, seed)
+        if task:
+            own = {"subjects", *TASK_OPTIONS, *["noise"] * (task == "estimate")}
+            refuse_options(given - _OF_LEARNERS - own, f"cannot go with --task {task.value}.")
+            slips = noise if "noise" in given else StepTask.noise
+            made = StepTask(task.value, steps, blocks, gain, slips)  # type: ignore[arg-type]
+            return _simulate_task(out, made, [], _exponents(learner, nu), subjects, seed)
+    refuse_options(given & TASK_OPTIONS, "can only go with --task.")
+    if LearnerName.CHANGE_POINT in learner:
+        raise InputError("--learner change-point answers once a step, so give a --task.")
     _refuse_unused(given, plan is not None, learner, readout)
 
     from fdtlearn.planning.plan_folder import read_plan, write_recording
@@ -157,9 +195,46 @@ def simulate(
     typer.echo(f"Wrote {out}. Next: fdtlearn run {shlex.quote(str(out))}")
 
 
-def _was_given(context: typer.Context, name: str) -> bool:
-    source = context.get_parameter_source(name)
-    return source is not None and source.name != "DEFAULT"
+def _exponents(learners: list[LearnerName], nus: list[float]) -> dict[str, float | None]:
+    """Each group's name and ν. A change-point observer has none."""
+    named = {LearnerName.DELTA_RULE: 1, LearnerName.KALMAN: 2, LearnerName.CHANGE_POINT: None}
+    if others := set(learners) - {*named, LearnerName.LANGEVIN}:
+        raise InputError(
+            f"--learner {min(others)} cannot do a task in steps. Give --nu, or one of "
+            f"{', '.join(named)}."
+        )
+    tuned = {f"nu{nu:g}": nu for nu in nus if LearnerName.LANGEVIN in learners}
+    return {**tuned, **{name.value: named[name] for name in learners if name in named}}
+
+
+def _simulate_task(
+    out: Path,
+    task: "StepTask",
+    planned: list["Subject"],
+    exponents: dict[str, float | None],
+    size: int,
+    seed: int,
+) -> None:
+    from dataclasses import replace
+
+    from fdtlearn.simulate.studies import require_empty, write_table_study
+
+    if len(exponents) * size * task.blocks * task.steps > _MOST_TABLE_ROWS:
+        raise InputError(f"That is over {_MOST_TABLE_ROWS:,} rows. Use fewer subjects or steps.")
+    require_empty(out)
+    simulated = (
+        subject
+        for group, nu in exponents.items()
+        for subject in [
+            task.answer(replace(each, name=f"{group}-{each.name}", group=group), nu, seed)
+            for each in planned
+        ]
+        or task.cohort(group, nu, size, seed)
+    )
+    write_table_study(
+        simulated, out, f"Simulated with seed {seed}. Groups are named after learners."
+    )
+    typer.echo(f"Wrote {out}. Next: fdtlearn run {shlex.quote(str(out))}")
 
 
 def _refuse_unused(

@@ -1,5 +1,6 @@
 """Ready studies of public recordings, fetched at a pinned commit and checked by their hashes."""
 
+import re
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,7 +22,7 @@ _HASHES = Path(__file__).with_name("example_files.txt")
 class _Example:
     location: str  # repository, commit and folder
     options: dict[str, Any]
-    rows: list[dict[str, str]]
+    rows: list[dict[str, str]]  # or else one for each file
 
 
 _BUCKET = _Example(
@@ -88,7 +89,31 @@ _PURKINJE = _Example(
         for frequency in ("0.5", "2", "5", "10")
     ],
 )
-PUBLIC_EXAMPLES = {"bucket": _BUCKET, "pursuit": _PURSUIT, "purkinje": _PURKINJE}
+_HELICOPTER = _Example(
+    "rasmusbruckner/adaptivelearning_analysis/559f9f1217438f2b3682c9542e3caae6b2de081a"
+    "/al_data/first_experiment",
+    {
+        "title": "People predicting a mean that jumps",
+        "credit": "Bruckner, Nassar, Li and Eppinger (2020), first experiment, "
+        "github.com/rasmusbruckner/adaptivelearning_analysis",
+        "licence": "MIT",
+        "response_type": "estimate",
+        "time_unit": "step",
+        "stimulus": "mu_t",
+        "observed": "x_t",
+        "response": "b_t",
+        "subject_column": "subj_num",
+        "group_column": "age_group",
+        "condition_column": "sigma",
+    },
+    [],
+)
+PUBLIC_EXAMPLES = {
+    "helicopter": _HELICOPTER,
+    "bucket": _BUCKET,
+    "pursuit": _PURSUIT,
+    "purkinje": _PURKINJE,
+}
 
 
 def write_public_example(name: str, folder: Path, source: Path | None = None) -> Path:
@@ -101,7 +126,7 @@ def write_public_example(name: str, folder: Path, source: Path | None = None) ->
     for file, path in files.items():
         with atomic_path(folder / file) as partial:
             shutil.copyfile(path, partial)
-    write_study(folder, example.options, pd.DataFrame(example.rows))
+    write_study(folder, example.options, pd.DataFrame(example.rows or {"file": list(files)}))
     return folder
 
 
@@ -124,7 +149,12 @@ def _download(hashes: dict[str, str], location: str) -> dict[str, Path]:
     import pooch
 
     address = f"{HOST}/{quote(location)}/"
-    cache = pooch.create(pooch.os_cache("fdtlearn"), address, registry=hashes, env="FDTLEARN_CACHE")
+    # Files that are named after a person lie in a folder of that person's.
+    people = {file: re.match(r"sub-(\d+)_", file) for file in hashes}
+    urls = {file: f"{address}sub_{who[1]}/behav/{file}" for file, who in people.items() if who}
+    cache = pooch.create(
+        pooch.os_cache("fdtlearn"), address, registry=hashes, urls=urls, env="FDTLEARN_CACHE"
+    )
     try:
         return {file: Path(cache.fetch(file)) for file in hashes}
     except (OSError, ValueError) as fault:  # a wrong hash is a ValueError

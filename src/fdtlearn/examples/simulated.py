@@ -6,14 +6,15 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy.io import savemat
 
 from fdtlearn.files import atomic_path
 from fdtlearn.ingest.study.writing import write_study
 from fdtlearn.planning.design import Design, counterbalanced
 from fdtlearn.planning.rig import Rig
 from fdtlearn.simulate.readouts import Gaussian, regular_spike_times
+from fdtlearn.simulate.step_tasks import StepTask
 from fdtlearn.simulate.stimuli import crossed
+from fdtlearn.simulate.studies import write_table_study
 from fdtlearn.simulate.subjects import simulate_subject
 from fdtlearn.simulate.trackers import Tracker
 from fdtlearn.traces import Array, Subject, generator_for
@@ -28,14 +29,9 @@ FLY = Design(
 _REGULARITY = 8  # Motion-sensitive neurons fire more regularly than a Poisson process.
 _WAVEFORM_FRAMES = 4  # per value of σ
 
-# Time counts choices, and the stimulus is the left side's share of the programmed rewards.
-RAT = Design(
-    Rig(10, 0.02, 0.98, frame_rate=1, choices=True, modulation=0.96),
-    tuple(crossed("ou", (0.19, 0.067), (60.0, 800.0))),
-    repeats=(75, 22, 21, 132),
-    n_samples=6000,
-)
-_REWARDS_PER_CHOICE = 0.4
+# Ten sessions of 300 choices on each of four schedules: about two months of a rat's work.
+RAT = StepTask("bandit", steps=3000, gain=0.35)
+_RATS_IN_GROUP = 8
 
 
 def one_of_each_class(rig: Rig) -> dict[str, Tracker]:
@@ -89,37 +85,14 @@ def write_fly_study(folder: Path, seed: int, cells: Mapping[str, Tracker] | None
     write_study(folder, options, sheet, comment)
 
 
-def write_rat_study(folder: Path, seed: int, rats: Mapping[str, Tracker] | None = None) -> None:
-    """A reward schedule for each condition, and a MATLAB file of each rat's choices."""
-    rig, targets, rows = RAT.rig, RAT.targets(seed), []
-    for target in targets:
-        left = rig.shown(target.values)
-        schedule = _REWARDS_PER_CHOICE * pd.DataFrame({"rate_left": left, "rate_right": 1 - left})
-        with atomic_path(folder / f"schedules/{target.drive.name}.csv") as partial:
-            schedule.to_csv(partial, index=False, float_format="%.7g")
-    for name, tracker in (rats or one_of_each_class(rig)).items():
-        rat, sessions = simulate_subject(name, tracker, targets, rig.readout, seed=seed), {}
-        for number, condition in enumerate(rat.conditions, 1):
-            variable = f"chose_left_{number}"
-            sessions[variable] = np.array([trial.response for trial in condition.trials], np.uint8)
-            files = f"schedules/{condition.name}.csv", f"choices/{name}.mat"
-            rows.append((name, condition.name, *files, variable))
-        with atomic_path(folder / f"choices/{name}.mat") as partial:
-            savemat(partial, sessions, do_compression=True)
-    options = {
-        "title": "Simulated rats",
-        "stimulus": "rate_left",
-        "other_stimulus": "rate_right",
-        "response_type": "choices",
-        "time_unit": "step",
-    }
-    columns = ["subject", "condition", "stimulus_file", "response_file", "response"]
+def write_rat_study(folder: Path, seed: int) -> None:
+    """Three groups of rats on a two-armed bandit, with the reward of each choice."""
+    groups = (RAT.cohort(f"nu{nu}", nu, _RATS_IN_GROUP, seed) for nu in (1, 2, 3))
     comment = (
-        "Simulated rats, named after their true ν. Each matches its choices to its estimate of\n"
-        "the programmed reward fraction. A variable has a row for each session. One choice says\n"
-        "little: these rats make far more than a real one could, so a real study pools animals."
+        "Simulated rats, in groups named after their true ν. `stimulus` is the programmed chance\n"
+        "that the left side pays, `response` is 1 for left, and `reward` is what was obtained."
     )
-    write_study(folder, options, pd.DataFrame(rows, columns=columns), comment)
+    write_table_study((rat for group in groups for rat in group), folder, comment)
 
 
 def _session(subject: Subject, order: list[int]) -> Array:

@@ -13,6 +13,7 @@ import pandas as pd
 from fdtlearn.estimate.exponent.classes import UNDETERMINED
 from fdtlearn.estimate.measured import Measured
 from fdtlearn.estimate.subjects.estimate import Estimate
+from fdtlearn.estimate.verdict.table import GAIN_FLOOR
 
 REFERENCE_LEARNERS = ("nested", "qft", "kalman", "delta-rule")
 MAX_PROTOCOLS = 6
@@ -36,7 +37,7 @@ def compare_references(
             rows += _not_simulated(protocol)
             continue
         readings = _readings(runs[protocol])
-        separates = not _agree(readings["nested"], readings["qft"])
+        separates = _separates(readings)
         members = {each.labels.group for each in protocols[protocol]}
         found: list[Row] = [
             {"protocol": protocol, "group": group.labels.group} | row
@@ -45,7 +46,7 @@ def compare_references(
             for row in _distances(group.judgement.inverse_nu.normal, readings, separates)
         ]
         distances += found
-        for learner in REFERENCE_LEARNERS:
+        for learner in readings:
             run, label = runs[protocol][learner], {"protocol": protocol, "learner": learner}
             own = [row for row in found if row["learner"] == learner]
             overall = {
@@ -63,8 +64,31 @@ def compare_references(
 
 
 def _readings(runs: Mapping[str, Row]) -> dict[str, Measured]:
-    rows = {learner: runs[learner]["row"] for learner in REFERENCE_LEARNERS}
+    rows = {learner: run["row"] for learner, run in runs.items()}
     return {name: Measured(row["inverse_nu"], row["inverse_nu_se"]) for name, row in rows.items()}
+
+
+def nearest_reference(subject: Estimate, runs: Mapping[str, Row]) -> str:
+    """The nearest learners, joined by `;` where they tie."""
+    if subject.reason == GAIN_FLOOR.code:
+        return ";".join(
+            name for name, run in runs.items() if run["row"]["reason"] == subject.reason
+        )
+    if subject.reason not in READABLE or not runs:
+        return ""
+    readings = _readings(runs)
+    found = _distances(subject.judgement.inverse_nu.normal, readings, _separates(readings))
+    return ";".join(row["learner"] for row in found if row["nearest"])
+
+
+def _rivals(readings: Mapping[str, Measured]) -> set[str]:
+    """The two learners that a protocol ought to tell apart."""
+    return {"nested", "qft"} if "qft" in readings else {"delta-rule", "kalman"}
+
+
+def _separates(readings: Mapping[str, Measured]) -> bool:
+    first, second = (readings[name] for name in _rivals(readings))
+    return abs(first.value - second.value) > first.margin + second.margin
 
 
 def _agree(first: Measured, second: Measured) -> bool:
@@ -81,8 +105,8 @@ def _distances(subjects: Measured, readings: Mapping[str, Measured], separates: 
     }
     reach = min(distances.values(), default=0.0) + max(subjects.margin, _LEAST_GAP)
     nearest = {learner for learner, distance in distances.items() if distance <= reach}
-    if not separates and nearest & {"nested", "qft"}:
-        nearest |= {"nested", "qft"}
+    if not separates and nearest & _rivals(readings):
+        nearest |= _rivals(readings)
     return [
         {
             "learner": learner,

@@ -55,7 +55,13 @@ def _log(value: float) -> float:
     return float(np.log(value)) if value > 0 else np.nan
 
 
+def is_in_steps(estimate: Estimate) -> bool:
+    return bool(estimate.steps and estimate.steps.is_declared)
+
+
 def _member(estimate: Estimate) -> _Member:
+    if is_in_steps(estimate):  # Each twin has its own subject's stimuli, so a group is enough.
+        return _Member(estimate.labels, ("in steps", estimate.labels.group), np.zeros(1), np.nan)
     columns = [
         [_log(each.stimulus.drive if each.stimulus else 0), _log(each.n_samples), _log(each.step)]
         for each in estimate.conditions

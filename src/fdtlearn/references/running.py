@@ -19,9 +19,10 @@ from fdtlearn.references.comparison import (
     READABLE,
     REFERENCE_LEARNERS,
 )
-from fdtlearn.references.protocols import relative_error
+from fdtlearn.references.protocols import is_in_steps, relative_error
 from fdtlearn.references.stimuli import excerpt
 from fdtlearn.references.subjects import simulate_reference
+from fdtlearn.references.twins import read_twins, twin_task
 from fdtlearn.settings import Settings
 from fdtlearn.traces import Subject, generator_for
 
@@ -37,11 +38,15 @@ def reference_task(
 
     None if the protocol is not among the largest, or its subjects have no error.
     """
+    if int(protocol.removeprefix("P")) > MAX_PROTOCOLS:
+        return None
+    if any(map(is_in_steps, members)):
+        return twin_task(members)
     # Where single records are too short for a fit, the group's mean response knows the error.
     names = {each.labels.group for each in members}
     pooled = [c for each in groups if each.labels.group in names for c in each.conditions]
     error = relative_error(pooled or [c for each in members for c in each.conditions])
-    if int(protocol.removeprefix("P")) > MAX_PROTOCOLS or math.isnan(error):
+    if math.isnan(error):
         return None
     first = min(members, key=lambda each: (each.labels.group, each.labels.subject))
     return {
@@ -57,6 +62,11 @@ def run_reference(
     learner: str, task: dict[str, Any], subjects: Sequence[Subject], settings: Settings
 ) -> dict[str, Any]:
     """What `learner` reads on the task's stimuli: its `row` of references, and its `conditions`."""
+    if "manners" in task:
+        twins, description = read_twins(learner, task, subjects, settings)
+        row = _reading([twins]) | {"verdict": twins.verdict, "reason": twins.reason}
+        points = list(map(_point, twins.conditions))
+        return {"row": row | {"settings": description}, "conditions": points}
     wanted = [each for each in subjects[0].conditions if each.name in task["conditions"]]
     conditions, shortened = excerpt(wanted, task["relative_error"])
     rng = generator_for(settings.seed, "reference", learner)

@@ -37,10 +37,13 @@ def demo_subjects(seed: int = 0) -> list[Subject]:
 
 def write_table_study(subjects: Iterable[Subject], folder: Path, comment: str = "") -> Path:
     """Write recordings.csv, and a study.yaml that names it."""
+    options = {"table": "recordings.csv"}
     with atomic_path(folder / "recordings.csv") as partial, partial.open("w", newline="") as file:
         for number, subject in enumerate(subjects):
             tidy_table([subject]).to_csv(file, header=not number, index=False, float_format="%.9g")
-    write_study(folder, {"table": "recordings.csv"}, comment=comment)
+            if subject.in_steps:
+                options |= {"response_type": str(subject.response_kind), "time_unit": "step"}
+    write_study(folder, options, comment=comment)
     return folder
 
 

@@ -60,6 +60,8 @@ def tidy_table(subjects: Iterable[Subject]) -> pd.DataFrame:
                     "stimulus": trial.stimulus,
                     "observed": trial.observed,
                     "response": trial.response,
+                    "reward": trial.reward,
+                    "order": trial.order,
                 }
             )
             for subject in subjects
@@ -68,5 +70,6 @@ def tidy_table(subjects: Iterable[Subject]) -> pd.DataFrame:
         ),
         ignore_index=True,
     )
-    unused = [name for name in ("animal", "dimensions", "observed") if table[name].isna().all()]
+    optional = ("animal", "dimensions", "observed", "reward", "order")
+    unused = [name for name in optional if table[name].dtype == object and table[name].isna().all()]
     return table.drop(columns=unused)

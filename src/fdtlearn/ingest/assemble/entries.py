@@ -35,6 +35,7 @@ class Entry:
 
     row: SheetRow
     subject: str
+    group: str
     addresses: dict[str, str]
     parts: Sequence[Cut]
 
@@ -74,12 +75,12 @@ def _entries_of(row: SheetRow, sources: Sources, name: str, faults: Faults) -> I
     for role in ("stimulus", "response"):
         find_clock(sources[role], leaves[role][0], sample, role)
     by_subject = split_recording(given, sources, leaves["response"][0])
-    if len(by_subject) > 1 and len(fanned) > 1:
+    if len({label for label, _ in by_subject}) > 1 and len(fanned) > 1:
         raise InputError("both `*` and `subject_column` stand for subjects. Keep one.")
     for key, addresses in fanned.items():
-        for label, parts in by_subject.items():
+        for (label, group), parts in by_subject.items():
             subject = "-".join(filter(None, (given.subject, key or label))) or name
-            yield Entry(row, subject, addresses, parts)
+            yield Entry(row, subject, group or given.group, addresses, parts)
 
 
 def _fan_out(given: RecordingKeys, sources: Sources) -> dict[str, dict[str, str]]:
@@ -114,7 +115,8 @@ def _fan_out(given: RecordingKeys, sources: Sources) -> dict[str, dict[str, str]
 
 def _signals_in_use(given: RecordingKeys, sources: Sources) -> set[str]:
     """A `*` over all channels does not take the stimulus or the clock for a subject."""
-    keys = ["time", "response_time", "subject_column", "condition_column", "trial_column"]
+    keys = ["time", "response_time", "reward"]
+    keys += [f"{level}_column" for level in ("subject", "group", "condition", "trial")]
     if sources["stimulus"] is sources["response"]:
         keys += ["stimulus", "other_stimulus", "observed", "stimulus_time"]
     names = [*CLOCK_NAMES, *(getattr(given, key) or "" for key in keys)]
@@ -127,7 +129,7 @@ def _refuse_conflicts(entries: list[Entry], faults: Faults) -> None:
     said: dict[tuple, dict[str, tuple[object, str]]] = defaultdict(dict)
     for entry in entries:
         given, place = entry.row.recording, entry.row.place
-        owner = (entry.subject, given.group)
+        owner = (entry.subject, entry.group)
         response = (entry.row.files["response"], entry.addresses.get("response", given.response))
         claims: dict[tuple, dict[str, object]] = {owner: {"animal": given.animal}}
         for part in entry.parts:

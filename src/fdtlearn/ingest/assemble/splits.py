@@ -16,6 +16,8 @@ from fdtlearn.ingest.text.names import listing
 from fdtlearn.ingest.text.values import SECONDS
 from fdtlearn.labels import natural
 
+_OWNERS = ("subject", "group")
+
 
 @dataclass(frozen=True, slots=True)
 class Cut:
@@ -29,10 +31,12 @@ class Cut:
     is_presumed: bool = False
 
 
-def split_recording(given: RecordingKeys, sources: Sources, response: Leaf) -> dict[str, list[Cut]]:
-    """The parts of each value of `subject_column`, or of "" if there is none."""
+def split_recording(
+    given: RecordingKeys, sources: Sources, response: Leaf
+) -> dict[tuple[str, str], list[Cut]]:
+    """The parts of each value of `subject_column` and `group_column`, or of "" without one."""
     source = sources["response"]
-    levels = ("subject",) if given.trials else ("subject", "condition", "trial")
+    levels = _OWNERS if given.trials else (*_OWNERS, "condition", "trial")
     columns = {level: name for level in levels if (name := getattr(given, f"{level}_column"))}
     for level, name in columns.items():
         if not neighbour(response, name):
@@ -43,7 +47,7 @@ def split_recording(given: RecordingKeys, sources: Sources, response: Leaf) -> d
     whole = [Cut(given.condition or "1", given.trial or "", given.start, given.stop)]
     windows = _trial_windows(given, source) if given.trials else whole
     if not columns:
-        return {"": windows}
+        return {("", ""): windows}
     found = [
         dict(zip(columns, labels, strict=True))
         for labels in label_groups(source, response, tuple(columns.values()))
@@ -51,11 +55,11 @@ def split_recording(given: RecordingKeys, sources: Sources, response: Leaf) -> d
     presumed: list[str] = []
     if given.response_type == "spike_times":
         found, presumed = _with_silent_trials(found)
-    parts: dict[str, list[Cut]] = defaultdict(list)
+    parts: dict[tuple[str, str], list[Cut]] = defaultdict(list)
     for labels in found:
-        if all(getattr(given, n) in (None, labels[n]) for n in labels if n != "subject"):
+        if all(getattr(given, n) in (None, labels[n]) for n in labels if n not in _OWNERS):
             selection = tuple((columns[level], label) for level, label in labels.items())
-            parts[labels.get("subject", "")] += [
+            parts[labels.get("subject", ""), labels.get("group", "")] += [
                 Cut(
                     labels.get("condition", window.condition),
                     labels.get("trial", window.trial),
@@ -68,7 +72,7 @@ def split_recording(given: RecordingKeys, sources: Sources, response: Leaf) -> d
             ]
     if not parts:
         wanted = " and ".join(
-            f"`{columns[n]}` {getattr(given, n)}" for n in columns if n != "subject"
+            f"`{columns[n]}` {getattr(given, n)}" for n in columns if n not in _OWNERS
         )
         raise InputError(f"{source.path} has no rows with {wanted or 'labels'}. Check the labels.")
     return parts
@@ -76,7 +80,7 @@ def split_recording(given: RecordingKeys, sources: Sources, response: Leaf) -> d
 
 def _with_silent_trials(found: list[dict[str, str]]) -> tuple[list[dict[str, str]], list[str]]:
     """A trial without spikes leaves no row. Other units show it, and so do gaps in the numbers."""
-    trials = {tuple((k, v) for k, v in labels.items() if k != "subject") for labels in found}
+    trials = {tuple((k, v) for k, v in labels.items() if k not in _OWNERS) for labels in found}
     presumed = []
     if all(
         len(trial) == 1 and trial[0][0] == "trial" and trial[0][1].isdigit() for trial in trials
@@ -85,9 +89,11 @@ def _with_silent_trials(found: list[dict[str, str]]) -> tuple[list[dict[str, str
         if numbers and max(numbers) - min(numbers) < 2 * len(numbers):
             presumed = [str(n) for n in range(min(numbers), max(numbers)) if n not in numbers]
             trials |= {(("trial", number),) for number in presumed}
-    subjects = dict.fromkeys(labels.get("subject") for labels in found)
+    subjects = dict.fromkeys(
+        tuple((k, v) for k, v in each.items() if k in _OWNERS) for each in found
+    )
     return [
-        ({} if subject is None else {"subject": subject}) | dict(trial)
+        dict(subject) | dict(trial)
         for subject in subjects
         for trial in sorted(trials, key=lambda trial: [natural(label) for _, label in trial])
     ], presumed

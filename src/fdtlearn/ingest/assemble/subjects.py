@@ -35,7 +35,7 @@ def _read_recordings(study: Study) -> Iterator[Subject]:
     faults = Faults()
     owners: dict[tuple[str, str], list[Entry]] = defaultdict(list)
     for entry in list_entries(study.rows, study.name, study.options, faults):
-        owners[entry.subject, entry.row.recording.group].append(entry)
+        owners[entry.subject, entry.group].append(entry)
     uses = [entry.row for entries in owners.values() for entry in entries]
     failed: set[str] = set()
     with closing(Library(uses, study.options)) as library:

@@ -73,6 +73,7 @@ class RecordingKeys(Treatment):
     time: str | None = None
     trials: str | None = None
     subject_column: str | None = None
+    group_column: str | None = None
     condition_column: str | None = None
     trial_column: str | None = None
     time_axis: Annotated[Literal["first", "last"], Word] | None = None
@@ -86,6 +87,7 @@ class RecordingKeys(Treatment):
     stimulus_onset: Moment | Annotated[Literal["start"], Word] | None = None
     other_stimulus: str | None = None
     observed: str | None = None
+    observed_file: str | None = None
 
     response: str | None = None
     response_file: str | None = None

@@ -12,8 +12,9 @@ from fdtlearn.pipeline.store.layout import REFERENCE_TABLES
 from fdtlearn.pipeline.store.schedule import StoredSubject
 from fdtlearn.pipeline.store.traces import load_subjects
 from fdtlearn.pipeline.study_tables import Pooled
-from fdtlearn.pipeline.tables.frames import typed
-from fdtlearn.references.comparison import compare_references
+from fdtlearn.pipeline.tables.frames import from_rows, typed
+from fdtlearn.pipeline.tables.rows import summary_row
+from fdtlearn.references.comparison import compare_references, nearest_reference
 from fdtlearn.references.protocols import assign_protocols, by_protocol
 from fdtlearn.references.running import reference_task, run_reference
 from fdtlearn.settings import Settings
@@ -51,6 +52,14 @@ def compare_protocols(
     groups: list[Estimate] = []
     for each in load_estimates(estimates):
         (subjects if each.labels.subject else groups).append(each)
-    compared = compare_references(runs, by_protocol(subjects, assign_protocols(subjects)), groups)
+    protocols = assign_protocols(subjects)
+    compared = compare_references(runs, by_protocol(subjects, protocols), groups)
     for table in REFERENCE_TABLES:
         write_tsv(typed(table, compared[table]), outputs[table])
+    rows = (
+        summary_row(each)
+        | {"protocol": name, "nearest_reference": nearest_reference(each, runs.get(name, {}))}
+        for each in subjects
+        for name in [protocols.get(each.labels, "")]
+    )
+    write_tsv(from_rows("summary", rows), outputs["summary"])

@@ -39,7 +39,7 @@ STAGE_FILES = {
         "reference_jobs": "references.json",
     },
     "reference": {"reading": "run.json"},
-    "compare": _table_files(*REFERENCE_TABLES),
+    "compare": _table_files(*REFERENCE_TABLES, "summary"),  # which gains the nearest reference
     "report": {"listing": "files.json"},
 }
 

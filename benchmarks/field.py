@@ -1,0 +1,68 @@
+"""Verdicts on the field's standard subjects, which were not built from equation 4.3.
+
+They come from field_cases.py in FDTLEARN_SHARED, on seeds that shaped no check.
+"""
+
+import argparse
+import re
+
+import pandas as pd
+from _figures import record
+from _parallel import on_all_cores
+from _shared import generator
+
+field_cases = generator("field_cases")
+CASES = field_cases.CASES
+FIRST_SEED = 70_000
+
+
+def outcome(which: tuple[str, int]) -> dict[str, object]:
+    name, seed = which
+    case = CASES[name]
+    found = field_cases.product(field_cases.make(CASES, name, FIRST_SEED + seed), case)
+    verdicts, first = set(found["verdict"]), found.iloc[0]
+    return {
+        "case": name,
+        "clear": case.expect == "class",
+        "has_nu": case.nu is not None,
+        "named": verdicts == {case.answer},
+        "wrong": not verdicts <= {"undetermined", case.answer},
+        "covered": bool(case.nu and first["nu_low"] <= case.nu <= first["nu_high"]),
+    }
+
+
+def share(what: str, met: pd.Series, **goal: float) -> None:
+    record(f"{what} ({met.sum()} of {len(met)})", 100 * met.mean(), "%", **goal)
+
+
+def run(names: list[str], repeats: int) -> pd.DataFrame:
+    found = pd.DataFrame(on_all_cores(outcome, [(n, s) for s in range(repeats) for n in names]))
+    print(found.groupby("case", sort=False)[["named", "covered", "wrong"]].sum().to_string())
+    return found
+
+
+def main(only: str) -> None:
+    in_steps = [name for name, case in CASES.items() if case.response_type]
+    if re.search(only, "steps"):
+        groups = [
+            n for n in in_steps if CASES[n].expect == "class" and CASES[n].nu and n != "person-1"
+        ]
+        found = run(groups, 28)
+        share("In steps: coverage of clear groups", found["covered"], at_least=92, at_most=98)
+        found = pd.concat([found, run([name for name in in_steps if name not in groups], 28)])
+        share("In steps: clear cases named", found["named"][found["clear"]], at_least=90)
+        share("In steps: wrong verdicts", found["wrong"], at_most=1)
+        share(
+            "One person with ν = 2: wrong verdicts", run(["person-2"], 1000)["wrong"], at_most=0.3
+        )
+    if re.search(only, "traces"):
+        found = run([name for name in CASES if name not in in_steps], 15)
+        share("Traces: clear cases named", found["named"][found["clear"]], at_least=90)
+        share("Traces: coverage of clear cases", found["covered"][found["clear"]], at_least=85)
+        share("Traces: wrong verdicts", found["wrong"], at_most=1)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", default="", help="steps or traces")
+    main(**vars(parser.parse_args()))

@@ -1,7 +1,7 @@
 """The core types that every stage shares."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -60,7 +60,7 @@ class Subject:
 
     `cautions` maps the code of each warning from ingest to a sentence for the user.
     `response_kind` is None where the study does not say. `in_steps` says that time counts the
-    steps of a task.
+    steps of a task. `readout` names the terms to fit, where the data are not to choose them.
     """
 
     name: str
@@ -70,6 +70,7 @@ class Subject:
     cautions: Mapping[str, str] = field(default_factory=dict)
     response_kind: ResponseKind | None = None
     in_steps: bool = False
+    readout: Sequence[str] | None = None
 
 
 def generator_for(seed: int, *names: str) -> np.random.Generator:

@@ -105,7 +105,7 @@ def plan(
         from fdtlearn.simulate.step_tasks import StepTask
 
         slips = StepTask.noise if noise is None else noise
-        made_task = StepTask(task.value, steps, blocks, gain, slips)  # type: ignore[arg-type]
+        made_task = StepTask(task.value, steps, blocks, gain, slips)
         groups = simulations if "simulations" in given else _USUAL_GROUPS_SIMULATED
         return _plan_task(out, made_task, goal, groups, subjects, cores, seed)
     refuse_options(given & TASK_OPTIONS, "can only go with --task.")

@@ -147,7 +147,7 @@ def simulate(
             own = {"subjects", *TASK_OPTIONS, *["noise"] * (task == "estimate")}
             refuse_options(given - _OF_LEARNERS - own, f"cannot go with --task {task.value}.")
             slips = noise if "noise" in given else StepTask.noise
-            made = StepTask(task.value, steps, blocks, gain, slips)  # type: ignore[arg-type]
+            made = StepTask(task.value, steps, blocks, gain, slips)
             return _simulate_task(out, made, [], _exponents(learner, nu), subjects, seed)
     refuse_options(given & TASK_OPTIONS, "can only go with --task.")
     if LearnerName.CHANGE_POINT in learner:

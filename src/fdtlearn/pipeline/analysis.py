@@ -11,8 +11,9 @@ from fdtlearn.ingest.assemble.tidy import subjects_from_table
 from fdtlearn.ingest.study.schema import StudyFile, Treatment
 from fdtlearn.labels import label_order
 from fdtlearn.pipeline.store.layout import CURVES
-from fdtlearn.pipeline.store.manifest import describe_method
-from fdtlearn.pipeline.study_tables import pool, study_tables
+from fdtlearn.pipeline.store.manifest import check_readout, describe_method
+from fdtlearn.pipeline.study_tables import current_curves, pool, study_tables
+from fdtlearn.pipeline.tables.frames import stacked
 from fdtlearn.pipeline.tables.results import Results, results_from_tables
 from fdtlearn.pipeline.tables.rows import curve_table
 from fdtlearn.settings import Settings
@@ -32,6 +33,7 @@ def analyse(table: pd.DataFrame, *, name: str = "table", **settings: Any) -> Res
         )
     study = _study(settings)
     options = study.settings
+    check_readout(study.readout)
     subjects = list(subjects_from_table(table, name, study))
     subjects.sort(key=lambda subject: label_order(subject.group, subject.name))
     estimates = [each for subject in subjects for each in estimate_subject(subject, options)]
@@ -39,13 +41,17 @@ def analyse(table: pd.DataFrame, *, name: str = "table", **settings: Any) -> Res
     pooled = pool(
         estimates, lambda wanted: [traces[w.subject, w.input_group] for w in wanted], options
     )
-    curves = {curve: curve_table(curve, estimates + pooled.fitted_as_one) for curve in CURVES}
+    curves = {
+        curve: stacked(curve, current_curves(curve, [curve_table(curve, estimates)], pooled))
+        for curve in CURVES
+    }
     return results_from_tables(study_tables(pooled) | curves, describe_method(name, options))
 
 
 def _study(given: dict[str, Any]) -> StudyFile:
-    known = [*Settings.model_fields, *Treatment.model_fields]
-    keys = {key: value for key, value in given.items() if key in Treatment.model_fields}
+    of_study = [*Treatment.model_fields, "readout"]
+    known = [*Settings.model_fields, *of_study]
+    keys = {key: value for key, value in given.items() if key in of_study}
     try:
         settings = Settings(**{key: value for key, value in given.items() if key not in keys})
         return StudyFile(**keys, settings=settings)

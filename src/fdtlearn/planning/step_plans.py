@@ -37,7 +37,7 @@ def group_chances(
 ) -> pd.DataFrame:
     """Each class's share of right and of wrong verdicts, at each size until all reach `goal`."""
     pools: dict[int, list[Estimate]] = {nu: [] for nu in EXPONENTS}
-    rows = []
+    rows: list[dict] = []
     for count in [size] if size else GROUP_SIZES:
         wanted = [
             (nu, n) for nu, pool in pools.items() for n in range(len(pool), _POOL * max(count, 25))

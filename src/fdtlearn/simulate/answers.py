@@ -58,7 +58,7 @@ def report(trial: Trial, gain: float | None, manner: Manner, rng: np.random.Gene
 def choose(trial: Trial, gain: float | None, manner: Manner, rng: np.random.Generator) -> Trial:
     """The trial with choices. In a bandit, the second option pays when the first would not."""
     chance, rule = trial.stimulus, int(manner.rule)
-    wins = (rng.random(len(chance)) < chance) * 1.0
+    wins = (rng.random(len(chance)) < chance).astype(float)
     if trial.observed is not None:
         low, high = np.nanmin(trial.observed), np.nanmax(trial.observed)
         wins = (

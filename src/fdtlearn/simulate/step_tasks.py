@@ -52,7 +52,7 @@ class StepTask:
     def schedules(self) -> list[tuple[float, int]]:
         """For choices: each block's chance for the better option, and its steps between
         reversals."""
-        edges = np.geomspace(*(np.array(_CHANCES) - 0.5), self.blocks)
+        edges = np.geomspace(_CHANCES[0] - 0.5, _CHANCES[1] - 0.5, self.blocks)
         lengths = np.geomspace(*_BLOCK_LENGTHS, self.blocks) * min(self.steps / 180, 1)
         return [(round(0.5 + e, 2), max(round(n), 4)) for e, n in zip(edges, lengths, strict=True)]
 
@@ -83,7 +83,8 @@ class StepTask:
         lengths = rng.integers(length - length // 3, length + length // 3 + 1, self.steps)
         side = (np.searchsorted(np.cumsum(lengths), np.arange(self.steps)) + rng.integers(2)) % 2
         stimulus = np.where(side, chance, round(1 - chance, 2))
-        shown = (rng.random(self.steps) < stimulus) * 1.0 if self.name == "choices" else None
+        wins = (rng.random(self.steps) < stimulus).astype(float)
+        shown = wins if self.name == "choices" else None
         return Trial(stimulus, blank, shown, blank if shown is None else None)
 
     def answer(self, subject: Subject, nu: float | None, seed: int) -> Subject:

@@ -93,9 +93,13 @@ def _measure(kind: Kind, structure: Structure, step: float) -> Drive:
         return replace(drive, amplitude=half_range, speed=waveform.ramp_speed(structure)[0] / step)
     if kind == "steps":
         diffusion = structure(1) / step
-        return replace(
+        drive = replace(
             drive, amplitude=half_range, diffusion=diffusion, tau=2 * sigma**2 / diffusion
         )
+        # Jumps that come at random make a few dozen a poor measure of their rate.
+        batches = [each.mean() for each in np.array_split(structure.increments(1) ** 2, 8)]
+        error = np.std(batches) / np.mean(batches) / math.sqrt(7) / 2
+        return replace(drive, motion_error=float(error) * math.isnan(drive.frequency))
     if kind == "smooth":
         speed = overall_speed(drive)
         error = math.sqrt(sigma / (speed * step) / structure.count) * math.isnan(drive.frequency)

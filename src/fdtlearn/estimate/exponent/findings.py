@@ -8,19 +8,21 @@ from functools import cached_property
 import numpy as np
 
 from fdtlearn.estimate.drive.measuring import Drive, drive_levels, varied_axes
-from fdtlearn.estimate.exponent.rate_law import RateLaw, best_rate_law, rate_law
+from fdtlearn.estimate.exponent.rate_law import RateLaw, best_rate_law, log_dimensions, rate_law
 from fdtlearn.estimate.exponent.scaling import inverse_nu_by_scaling
+from fdtlearn.estimate.exponent.stability import rate_drift
 from fdtlearn.estimate.exponent.tracking_error import TrackingError, tracking_error
-from fdtlearn.estimate.fit import residuals
+from fdtlearn.estimate.fit import raw, residuals
 from fdtlearn.estimate.fit.least_squares import TrajectoryFit
 from fdtlearn.estimate.fit.noise import discount_noise
 from fdtlearn.estimate.fit.rates import log_learning_rate, logging_noise
 from fdtlearn.estimate.fit.records import prepare
-from fdtlearn.estimate.fit.selection import select_readout
+from fdtlearn.estimate.fit.selection import select_readout, with_readout
+from fdtlearn.estimate.fit.spectra import Spectrum, spectrum_of
 from fdtlearn.estimate.fit.start import fit_plain
 from fdtlearn.estimate.measured import Measured
-from fdtlearn.estimate.models.registry import term_named
-from fdtlearn.traces import Array, Condition
+from fdtlearn.estimate.models.registry import TERMS, term_named
+from fdtlearn.traces import Array, Condition, Subject
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +35,7 @@ class Findings:
     fit: TrajectoryFit
     alternatives: dict[str, TrajectoryFit]
     resampled: Measured | None = None
+    is_estimate: bool = False
 
     @cached_property
     def drives(self) -> list[Drive]:
@@ -55,12 +58,34 @@ class Findings:
         return residuals.explained(self.fit, self.conditions)
 
     @cached_property
+    def following(self) -> raw.Following:
+        return raw.following(self.fit.recording)
+
+    @cached_property
+    def raw_errors(self) -> list[float]:
+        conditions = [record.condition for record in self.fit.recording.records]
+        return raw.raw_errors(conditions, self.is_estimate)
+
+    @cached_property
+    def spectra(self) -> list[Spectrum]:
+        return [spectrum_of(each.record, each.predicted) for each in self.conditions]
+
+    @cached_property
+    def drift(self) -> Measured:
+        return rate_drift(self.conditions)
+
+    @cached_property
     def law(self) -> RateLaw:
         return best_rate_law(self.fit)
 
     @cached_property
     def inverse_nu(self) -> Measured:
         return Measured() if self.levels < 2 else self.resampled or self.law.inverse_nu()
+
+    @property
+    def beta(self) -> Measured:
+        """The slope B is on log √S, which is half of log Ω and all of log speed."""
+        return self.law.coefficient(2).times(0.5 if self.drives[0].name == "diffusion" else 1)
 
     @cached_property
     def logging_noise(self) -> float:
@@ -83,7 +108,9 @@ class Findings:
 
     @cached_property
     def dimension_slope(self) -> Measured:
-        return self.law.coefficient(3) if self.levels > 1 and self.law.extra else Measured()
+        return (
+            self.law.coefficient(3) if self.levels > 1 and log_dimensions(self.fit) else Measured()
+        )
 
     @cached_property
     def log_rates(self) -> list[Measured]:
@@ -127,7 +154,15 @@ class Findings:
 
 
 def fit_conditions(
-    conditions: Sequence[Condition], drives: Sequence[Drive], max_delay: float | None
+    conditions: Sequence[Condition], drives: Sequence[Drive], like: Subject, max_delay: float | None
 ) -> Findings:
-    selection = select_readout(discount_noise(fit_plain(prepare(conditions, drives), max_delay)))
-    return Findings(selection.fit, selection.alternatives)
+    """`like` says what the response is."""
+    is_estimate = like.response_kind == "estimate"
+    plain = discount_noise(fit_plain(prepare(conditions, drives), max_delay, is_estimate))
+    if like.readout is not None:
+        selection = with_readout(plain, like.readout)
+    else:
+        selection = select_readout(
+            plain, [t for t in TERMS if t.suits_estimates or not is_estimate]
+        )
+    return Findings(selection.fit, selection.alternatives, is_estimate=is_estimate)

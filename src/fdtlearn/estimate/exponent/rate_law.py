@@ -10,6 +10,7 @@ from scipy.special import chdtri
 
 from fdtlearn.estimate.exponent.classes import classify
 from fdtlearn.estimate.exponent.motion import Motion, felt_motion, motion_at_time_constant
+from fdtlearn.estimate.exponent.order import order_of
 from fdtlearn.estimate.fit.least_squares import LEAST_SHARE, TrajectoryFit
 from fdtlearn.estimate.measured import Measured
 from fdtlearn.estimate.models.parameters import LOG_RATE, ORDER
@@ -200,10 +201,13 @@ def rate_law(fit: TrajectoryFit, motion: Motion) -> RateLaw:
     estimates = mapping @ fit.values + np.append(2 * log_scales, 0)
     influences = fit.errors.influences @ mapping.T
     independent = mapping @ fit.errors.covariance @ mapping.T
-    return RateLaw(estimates, independent, influences, motion, _log_dimensions(fit))
+    extra, blocks = log_dimensions(fit), order_of(records)
+    if blocks and not blocks.is_confounded and len(records) > len(extra) + 3:
+        extra.append(blocks.places)
+    return RateLaw(estimates, independent, influences, motion, extra)
 
 
-def _log_dimensions(fit: TrajectoryFit) -> list[Array]:
+def log_dimensions(fit: TrajectoryFit) -> list[Array]:
     dimensions = [record.condition.dimensions for record in fit.recording.records]
     if None in dimensions or len(set(dimensions)) < 2:
         return []

@@ -46,6 +46,33 @@ def rate_asymmetry(conditions: list[FittedCondition]) -> Measured:
     return _first_coefficient(np.concatenate(scores), np.concatenate(curvatures))
 
 
+def loop_noise(conditions: list[FittedCondition]) -> float:
+    """Slow noise, as a share of the error's variance, if it dies faster where the error is larger.
+
+    Noise inside a nonlinear loop does, since the loop corrects it. Noise in a read-out does not.
+    """
+    shares, sums = [], []
+    for each in conditions:
+        errors = (each.estimate - each.record.shown) ** 2
+        size, products = np.roll(errors, each.delay) / errors.mean(), np.zeros((2, len(errors)))
+        for span, residuals in zip(each.spans, each.residuals, strict=True):
+            # The mean over repeats holds the misfit, which is no noise.
+            own = residuals - finite_or_zero(residuals).mean(axis=0) * (len(residuals) > 1)
+            lagged = (own * np.roll(own, 1, axis=1), own * np.roll(own, 2, axis=1))
+            repeats = max(len(own) - 1, 1)
+            products[:, span] = finite_or_zero(np.array(lagged)).sum(axis=1) / repeats
+        slow = max(float(products[0].mean()), 0)
+        shares.append(slow / each.gain**2 / errors.mean())
+        sums.append(
+            each.by_block(products[0] * (np.minimum(size, 2) - np.minimum(size, 2).mean()))
+            / (slow + 1e-300)
+            * min(shares[-1], 1)
+        )
+    falls = np.concatenate(sums)
+    is_corrected = falls.sum() < -3 * math.sqrt(len(falls)) * falls.std()
+    return float(np.median(shares)) if is_corrected else 0.0
+
+
 def order_trend(fit: TrajectoryFit) -> Measured:
     """The relative change in m from the weakest drive to the strongest. A dead zone has one."""
     motion = np.array([record.drive.log_motion for record in fit.recording.records])

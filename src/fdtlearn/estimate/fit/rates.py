@@ -8,6 +8,7 @@ import numpy as np
 from fdtlearn.estimate.fit.least_squares import TrajectoryFit
 from fdtlearn.estimate.measured import Measured
 from fdtlearn.estimate.models.parameters import DELAY, LOG_RATE, ORDER
+from fdtlearn.estimate.models.terms.feedback import LOOP_DELAY
 from fdtlearn.traces import Array
 
 
@@ -36,7 +37,7 @@ def log_learning_rate(fit: TrajectoryFit, shares: Array) -> Measured:
     return replace(fit.measure(shares @ gradient / fit.local[0, ORDER]), value=float(value))
 
 
-def mean_delay(fit: TrajectoryFit, rows: tuple[int, ...] = (DELAY,)) -> Measured:
+def mean_delay(fit: TrajectoryFit, rows: tuple[int, ...] = (DELAY, LOOP_DELAY)) -> Measured:
     """The sum of the lags in `rows`, averaged over conditions, in the study's time unit."""
     weights = fit.model.design[:, list(rows)].sum(axis=1).mean(axis=0)
     return fit.measure(weights * fit.recording.time_unit)

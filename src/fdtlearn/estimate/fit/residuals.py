@@ -57,10 +57,15 @@ class FittedCondition:
 
 @dataclass(frozen=True)
 class Explained:
-    """The share of the repeatable response that a fit explains, and whether that beats chance."""
+    """The share of the repeatable response that a fit explains, and how far it beats chance."""
 
     share: float
-    is_clear: bool
+    evidence: float
+    is_known: bool  # It is not, where noise that no repeat measures is most of the response.
+
+    @property
+    def is_clear(self) -> bool:
+        return self.evidence > 1
 
 
 def fitted_conditions(fit: TrajectoryFit) -> list[FittedCondition]:
@@ -86,10 +91,16 @@ def explained(fit: TrajectoryFit, conditions: list[FittedCondition]) -> Explaine
     freedom = 3 + np.count_nonzero(
         ~np.isin(fit.model.rows, range(BASELINE, BASELINE + DRIFT_TERMS))
     )
-    is_clear = bool(overlap.sum() > np.sqrt(2 * scatter * chdtri(freedom, 0.001)))
+    evidence = float(overlap.sum() / (np.sqrt(2 * scatter * chdtri(freedom, 0.001)) + 1e-300))
+    is_clear = evidence > 1
     # In pure noise, the repeatable part would be a ratio of two accidents.
-    share = (total - left) / max(total - is_clear * min(noise, left), 1e-300)
-    return Explained(max(share, 0.0), is_clear)
+    is_known = not is_clear or (noise < total / 2 or all(map(_has_repeats, conditions)))
+    repeatable = max(total - is_clear * min(noise, left), 1e-300)
+    return Explained(max((total - left) / repeatable, 0.0), evidence, is_known)
+
+
+def _has_repeats(condition: FittedCondition) -> bool:
+    return any(len(run) > 1 for run in condition.record.runs)
 
 
 def _innovations(signal: Array, response: Array) -> tuple[Array, Array]:

@@ -1,6 +1,7 @@
 """The choice of the terms that the data call for."""
 
 import math
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +13,7 @@ from fdtlearn.estimate.fit.rates import time_constants
 from fdtlearn.estimate.fit.start import FASTEST_RATE
 from fdtlearn.estimate.models.parameters import DELAY, LOG_RATE, ORDER, Model
 from fdtlearn.estimate.models.registry import TERMS, term_named
-from fdtlearn.estimate.models.term import Standing
+from fdtlearn.estimate.models.term import Standing, Term
 from fdtlearn.estimate.models.terms.adaptation import ADAPTATION
 from fdtlearn.estimate.models.terms.kernel import INERTIA, LAG
 
@@ -30,15 +31,28 @@ class Selection:
     alternatives: dict[str, TrajectoryFit]
 
 
-def select_readout(fit: TrajectoryFit) -> Selection:
+def with_readout(fit: TrajectoryFit, families: Collection[str]) -> Selection:
+    """The fit with one term of each family that the user names, and no rivals."""
+    for family in dict.fromkeys(term.family for term in TERMS if term.family in families):
+        terms = [term for term in TERMS if term.family == family]
+        if candidates := list(_candidates(fit, terms).values()):
+            fit = minimise(_best_of(candidates).reweighted())
+    return Selection(select_readout(fit, [t for t in TERMS if t.family in families]).fit, {})
+
+
+def _candidates(fit: TrajectoryFit, terms: Sequence[Term]) -> dict[str, TrajectoryFit]:
+    candidates, standing, present = {}, standing_of(fit), set(fit.model.terms)
+    for term in terms:
+        applies = term.name not in present and present.issuperset(term.builds_on)
+        if starts := term.propose(standing, term.name) if applies else []:
+            candidates[term.name] = _best_of([refit(fit, model) for model in starts])
+    return candidates
+
+
+def select_readout(fit: TrajectoryFit, terms: Sequence[Term]) -> Selection:
     """Add the most helpful term while one lowers the loss surely, block by block."""
     while True:
-        candidates, standing, present = {}, standing_of(fit), set(fit.model.terms)
-        for term in TERMS:
-            applies = term.name not in present and present.issuperset(term.builds_on)
-            starts = term.propose(standing, term.name) if applies else []
-            if starts:
-                candidates[term.name] = _best_of([refit(fit, model) for model in starts])
+        candidates = _candidates(fit, terms)
         helpful = [each for each in candidates.values() if _is_better(fit, each)]
         if not helpful:
             allowed = {

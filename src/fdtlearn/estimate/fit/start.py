@@ -25,8 +25,10 @@ ORDER_BOUNDS = (0.55, 6.0)
 FASTEST_RATE = 20.0  # Per sample: the estimate has then caught up within the sample.
 
 
-def fit_plain(recording: Recording, max_delay: float | None) -> TrajectoryFit:
-    """The fit with one gain, one delay and no other read-out term."""
+def fit_plain(
+    recording: Recording, max_delay: float | None, is_estimate: bool = False
+) -> TrajectoryFit:
+    """The fit with one gain, one delay and no other read-out term. An estimate's gain is 1."""
     shortest = min(record.longest_run * record.step for record in recording.records)
     longest_delay = shortest / 10 if max_delay is None else max_delay / recording.time_unit
     earliest, latest = -max(shortest / 10, 2), min(longest_delay, shortest / 2)
@@ -48,9 +50,11 @@ def fit_plain(recording: Recording, max_delay: float | None) -> TrajectoryFit:
     def fit_from(column: int) -> TrajectoryFit:
         delay = Parameter(DELAY, np.ones(len(records)), delays[column], earliest, latest, shortest)
         model = _plain_model(recording, time_constants(column), delay)
-        return minimise(
-            _with_linear_terms(TrajectoryFit(recording, model, model.start, np.ones(len(records))))
-        )
+        if is_estimate:
+            unit = recording.stimulus_unit / recording.response_unit
+            model = model.changing(GAIN, start=unit, lower=unit, upper=unit, span=1e-6)
+        start = TrajectoryFit(recording, model, model.start, np.ones(len(records)))
+        return minimise(start if is_estimate else _with_linear_terms(start))
 
     # A slow or periodic stimulus leaves the scan ambiguous, so no delay is tried as well.
     fits = [fit_from(column) for column in dict.fromkeys([int(np.abs(delays).argmin()), best])]

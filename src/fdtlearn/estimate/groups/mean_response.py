@@ -49,7 +49,7 @@ def fit_mean_response(
     if not common or count < 0.8 * len(members) or len(set(units)) < FEWEST_UNITS:
         return None
     part = _merged([part for _, part in shared])
-    found = fit_conditions(part.conditions, part.drives, settings.max_delay)
+    found = fit_conditions(part.conditions, part.drives, shared[0][0], settings.max_delay)
     # Weights follow from a unit's name, so groups that share subjects are resampled in pairs.
     weights = np.array(
         [generator_for(settings.seed, unit).exponential(size=_DRAWS) for unit in units]
@@ -101,7 +101,9 @@ def _merged(parts: Sequence[KindPart]) -> KindPart:
             for trial in condition.trials
         ]
         masked = sum((Counter(condition.masked) for condition in own), Counter[str]())
-        conditions.append(replace(first, trials=tuple(trials), masked=masked))
+        # Each subject had an order of its own.
+        unordered = tuple(replace(trial, order=None) for trial in trials)
+        conditions.append(replace(first, trials=unordered, masked=masked))
     cautions = {check.code: check for part in parts for check in part.cautions}
     return replace(parts[0], conditions=conditions, cautions=list(cautions.values()), left_out=[])
 

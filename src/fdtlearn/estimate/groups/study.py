@@ -1,5 +1,6 @@
 """Every group of a study, from its subjects' estimates."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -15,7 +16,7 @@ from fdtlearn.estimate.measured import Measured
 from fdtlearn.estimate.subjects.estimate import Estimate, Fitted
 from fdtlearn.estimate.verdict import table
 from fdtlearn.estimate.verdict.judgement import Judgement
-from fdtlearn.estimate.verdict.table import Stands, refusal
+from fdtlearn.estimate.verdict.table import Stands, caution, refusal
 from fdtlearn.labels import label_order
 from fdtlearn.settings import Settings
 
@@ -39,7 +40,34 @@ def estimate_groups(estimates: Sequence[Estimate], load: Loader, settings: Setti
         labels = replace(members[0].labels, subject="", animal="")
         estimate = replace(group.estimate, labels=labels, steps=None)
         groups.append(replace(group, estimate=estimate))
-    return groups
+    return _noting_readouts(groups)
+
+
+def _noting_readouts(groups: list[Group]) -> list[Group]:
+    """A contrast between groups with different terms compares the terms too."""
+    usual = {}
+    for group in groups:
+        sources = [group.estimate] if group.pooling == "mean-response" else group.members
+        fits = [each.fitted for each in sources if each.judgement.stands >= Stands.RATE]
+        terms = Counter(term for fitted in fits for term in fitted.readout)
+        if fits:
+            usual[group] = sorted(term for term, count in terms.items() if 2 * count > len(fits))
+    if len(set(map(tuple, usual.values()))) < 2:
+        return groups
+
+    def noted(group: Group) -> Group:
+        finding = (
+            f"This group was fitted with {', '.join(usual[group]) or 'no added term'}, and another "
+            "was not, so a contrast of their rates or delays is not of like with like. Give one "
+            "`readout` for all."
+        )
+        judgement = group.estimate.judgement
+        checks = [*judgement.checks, caution("different-readouts", finding)]
+        return replace(
+            group, estimate=replace(group.estimate, judgement=replace(judgement, checks=checks))
+        )
+
+    return [noted(group) if group in usual else group for group in groups]
 
 
 def _group_in_steps(subjects: Sequence[Estimate], design: Design) -> Group:

@@ -4,6 +4,7 @@ from fdtlearn.estimate.models.term import NoiseModel, Term
 from fdtlearn.estimate.models.terms import (
     adaptation,
     curve,
+    feedback,
     gain_control,
     kernel,
     latency,
@@ -12,6 +13,7 @@ from fdtlearn.estimate.models.terms import (
 
 # In the order in which the signal meets them.
 TERMS: list[Term] = [
+    feedback.FEEDBACK,
     adaptation.SLOW,
     adaptation.BRIEF,
     curve.FIRST,

@@ -78,6 +78,8 @@ class Term:
     builds_on: tuple[str, ...] = ()
     # Whether a class must survive this term where the data neither need nor exclude it.
     is_rival: bool = True
+    # Whether a response that is the estimate itself, with a gain of 1, can have it.
+    suits_estimates: bool = False
 
 
 @dataclass(frozen=True)

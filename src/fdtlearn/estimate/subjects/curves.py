@@ -18,7 +18,7 @@ def excerpts(found: Findings, is_tracking: bool) -> list[Columns]:
     """The start of each condition, in stimulus units, averaged in bins where it is long."""
     recording, parts = found.fit.recording, []
     lag = float(np.median(time_constants(found.fit)))
-    for each in found.conditions:
+    for each, raw_error in zip(found.conditions, found.raw_errors, strict=True):
         record, drive = each.record, each.record.drive
         # Long enough to show the stimulus move, yet short enough to show the lag.
         periods = 1.5 / drive.frequency if math.isfinite(drive.frequency) else 0.0
@@ -26,11 +26,17 @@ def excerpts(found: Findings, is_tracking: bool) -> list[Columns]:
         length = int(min(wanted, record.starts[1]))
         width = math.ceil(length / _POINTS)
         gain, baseline = each.gain, each.predicted - each.signal
-        if not is_tracking:  # There is no gain to convert by, so the spreads are matched.
+        if math.isfinite(raw_error):  # The units agree, so the response is drawn as it is.
+            gain = recording.stimulus_unit / recording.response_unit
+            centre = recording.stimulus_centre - recording.response_centre
+            baseline = np.full(len(baseline), centre / recording.response_unit)
+        elif not is_tracking:  # There is no gain to convert by, so the spreads are matched.
             gain = math.copysign(np.std(record.response) / np.std(record.shown) or 1.0, gain)
         recorded = np.isfinite([trial.response for trial in record.runs[0]]).max(axis=0)
         counts = recorded[: length // width * width].reshape(-1, width).sum(axis=1)
-        traces = np.array([each.stimulus, (record.response - baseline) / gain, each.signal / gain])
+        traces = np.array(
+            [each.stimulus, *((np.array([record.response, each.predicted]) - baseline) / gain)]
+        )
         traces = traces[:, : len(counts) * width] * recording.stimulus_unit
         traces[1] *= recorded[: traces.shape[1]]
         stimulus, response, fitted = traces.reshape(3, -1, width).sum(axis=2)
@@ -44,6 +50,24 @@ def excerpts(found: Findings, is_tracking: bool) -> list[Columns]:
             }
         )
     return parts
+
+
+def spectra(found: Findings) -> list[Columns]:
+    """Gains are in the response's units over the stimulus's, and phases in degrees."""
+    recording = found.fit.recording
+    unit = recording.response_unit / recording.stimulus_unit
+    return [
+        {
+            "condition": record.condition.name,
+            "frequency": each.frequency / record.drive.step,
+            "gain": unit * np.abs(each.data),
+            "phase": np.angle(each.data, deg=True),
+            "coherence": each.coherence,
+            "fitted_gain": unit * np.abs(each.fitted),
+            "fitted_phase": np.angle(each.fitted, deg=True),
+        }
+        for record, each in zip(recording.records, found.spectra, strict=True)
+    ]
 
 
 def error_histogram(found: Findings) -> Columns:

@@ -10,10 +10,15 @@ from fdtlearn.estimate.drive.measuring import ROUGH_KINDS, Drive, measure_drives
 from fdtlearn.estimate.exponent.findings import Findings, fit_conditions
 from fdtlearn.estimate.measured import Measured
 from fdtlearn.estimate.subjects.artefacts import mask_artefacts
-from fdtlearn.estimate.subjects.curves import error_histogram, excerpts
+from fdtlearn.estimate.subjects.curves import error_histogram, excerpts, spectra
 from fdtlearn.estimate.subjects.estimate import ConditionEstimate, Estimate, Fitted, Labels
 from fdtlearn.estimate.subjects.step_subjects import gather_evidence, step_kind
-from fdtlearn.estimate.subjects.summarising import fitted_conditions, fitted_of, unfitted_condition
+from fdtlearn.estimate.subjects.summarising import (
+    fitted_conditions,
+    fitted_of,
+    r2_of,
+    unfitted_condition,
+)
 from fdtlearn.estimate.verdict import table
 from fdtlearn.estimate.verdict.judgement import Judgement, judge
 from fdtlearn.estimate.verdict.table import Check, Stands, against, caution, refusal
@@ -55,7 +60,9 @@ def _estimates(subject: Subject, settings: Settings) -> list[tuple[str, Estimate
     kind = step_kind(subject)
     if kind and subject.response_kind:
         return [(subject.group, gather_evidence(subject, kind))]
-    estimates = [(part.group, _estimate(part, settings)) for part in split_by_kind(subject)]
+    estimates = [
+        (part.group, _estimate(part, subject, settings)) for part in split_by_kind(subject)
+    ]
     as_steps = gather_evidence(subject, kind) if kind and len(estimates) == 1 else None
     if as_steps and as_steps.steps and not as_steps.judgement.failure:
         evidence = replace(as_steps.steps, is_declared=False)
@@ -99,17 +106,21 @@ def split_by_kind(subject: Subject) -> list[KindPart]:
 
 def describe(found: Findings, part: KindPart, more_checks: Sequence[Check] = ()) -> Estimate:
     judgement = judge(found, [*more_checks, *part.cautions])
-    is_tracking = judgement.stands > Stands.NOTHING
-    curves = {"trajectories": excerpts(found, is_tracking)}
-    if not is_tracking:
-        return Estimate(judgement, Fitted(r2=found.explained.share), _unfitted(part), curves=curves)
-    conditions = (*fitted_conditions(found), *map(unfitted_condition, part.left_out))
-    histogram = error_histogram(found)
-    curves["errors"] = [histogram] if histogram else []
-    return Estimate(judgement, fitted_of(found), conditions, curves=curves)
+    is_fitted = judgement.stands > Stands.NOTHING and judgement.reason != table.POOR_FIT.code
+    curves = {"trajectories": excerpts(found, is_fitted), "spectra": spectra(found)}
+    fitted, conditions = Fitted(r2=r2_of(found)), list(_unfitted(part))
+    if is_fitted:
+        fitted, histogram = fitted_of(found), error_histogram(found)
+        conditions[: len(part.conditions)] = fitted_conditions(found)
+        curves["errors"] = [histogram] if histogram else []
+    elif judgement.stands > Stands.NOTHING:
+        judgement = replace(judgement, inverse_nu=Measured(), dimension_slope=Measured())
+    for index, error in enumerate(found.raw_errors):
+        conditions[index] = replace(conditions[index], raw_error=error)
+    return Estimate(judgement, fitted, tuple(conditions), curves=curves)
 
 
-def _estimate(part: KindPart, settings: Settings) -> Estimate:
+def _estimate(part: KindPart, subject: Subject, settings: Settings) -> Estimate:
     if not part.conditions:
         causes = "; ".join(dict.fromkeys(map(_fault, part.left_out))) or "there is none"
         remedy = "Check which columns or signals were read, with `fdtlearn check`."
@@ -123,7 +134,7 @@ def _estimate(part: KindPart, settings: Settings) -> Estimate:
     if all(map(_is_flat, part.conditions)):
         remedy = "Check that `response` is the right signal."
         return _declined(part, refusal(table.NOT_TRACKING, "The response never changes.", remedy))
-    return describe(fit_conditions(part.conditions, part.drives, settings.max_delay), part)
+    return describe(fit_conditions(part.conditions, part.drives, subject, settings.max_delay), part)
 
 
 def _declined(part: KindPart, check: Check) -> Estimate:

@@ -19,7 +19,7 @@ def fitted_of(found: Findings) -> Fitted:
         order=found.fit.measure(found.fit.model.design[0, ORDER]),
         delay=mean_delay(found.fit),
         log_rate=found.log_rate,
-        r2=found.explained.share,
+        r2=r2_of(found),
         relative_error=found.relative_error,
         readout=tuple(found.terms),
     )
@@ -28,14 +28,17 @@ def fitted_of(found: Findings) -> Fitted:
     return replace(
         fitted,
         order=found.law.coefficient(0),
-        # The slope B is on log √S, which is half of log Ω and all of log speed.
-        beta=found.law.coefficient(2).times(0.5 if found.drives[0].name == "diffusion" else 1),
+        beta=found.beta,
         smoothness=found.law.motion.smoothness,
         inverse_nu_scaling=found.inverse_nu_scaling,
         inverse_nu_sigma=found.inverse_nu_by_axis[0],
         inverse_nu_tau=found.inverse_nu_by_axis[1],
         inverse_nu_by_term={term: each.value for term, each in found.inverse_nu_by_term.items()},
     )
+
+
+def r2_of(found: Findings) -> float:
+    return found.explained.share if found.explained.is_known else math.nan
 
 
 def unfitted_condition(condition: Condition, drive: Drive | None = None) -> ConditionEstimate:

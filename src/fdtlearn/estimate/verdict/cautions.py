@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from fdtlearn.estimate.drive.measuring import drive_levels, overall_speed, varied_axes
 from fdtlearn.estimate.exponent.classes import UNDETERMINED, band_of, classify
 from fdtlearn.estimate.exponent.findings import Findings
-from fdtlearn.estimate.exponent.stability import rate_asymmetry, rate_drift
+from fdtlearn.estimate.exponent.stability import rate_asymmetry
 from fdtlearn.estimate.measured import Measured, nu_interval, reciprocal
 from fdtlearn.estimate.verdict.table import (
     FAST_TARGET,
@@ -53,7 +53,7 @@ def design_cautions(found: Findings) -> Iterator[Check]:
 
 def fit_cautions(found: Findings) -> Iterator[Check]:
     """For a subject that tracks."""
-    drift, asymmetry = rate_drift(found.conditions), rate_asymmetry(found.conditions)
+    drift, asymmetry = found.drift, rate_asymmetry(found.conditions)
     if _is_large(drift):
         yield caution(
             "rate-drift",

@@ -1,5 +1,6 @@
 """The checks that a class must pass. The first to fail is the verdict's `reason`."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -8,7 +9,6 @@ from scipy.special import chdtri
 
 from fdtlearn.estimate.exponent.classes import (
     BANDS,
-    FIXED_RATE,
     PARAMETRIC_OR_NESTED,
     PLAUSIBLE_NU,
     UNDETERMINED,
@@ -18,36 +18,24 @@ from fdtlearn.estimate.exponent.classes import (
     rules_out_two,
 )
 from fdtlearn.estimate.exponent.findings import Findings
+from fdtlearn.estimate.exponent.order import order_of
 from fdtlearn.estimate.exponent.rate_law import RateLaw
-from fdtlearn.estimate.exponent.stability import order_trend
-from fdtlearn.estimate.fit.least_squares import TrajectoryFit, evidence
-from fdtlearn.estimate.fit.rates import mean_delay, time_constants
-from fdtlearn.estimate.fit.selection import pure_delay
+from fdtlearn.estimate.exponent.stability import loop_noise, order_trend
 from fdtlearn.estimate.fit.start import ORDER_BOUNDS
 from fdtlearn.estimate.measured import Measured, nu_interval, reciprocal
-from fdtlearn.estimate.models.parameters import DELAY, ORDER
+from fdtlearn.estimate.models.parameters import ORDER
 from fdtlearn.estimate.models.registry import term_named
-from fdtlearn.estimate.models.terms.adaptation import ADAPTATION
-from fdtlearn.estimate.models.terms.kernel import LAG
 from fdtlearn.estimate.verdict import table
+from fdtlearn.estimate.verdict.fit_checks import fit_checks
 from fdtlearn.estimate.verdict.table import Check, against
 
 
 def run_checks(found: Findings) -> list[Check]:
     """A check that would be meaningless after an earlier failure is left out."""
-    tracking = _tracking(found)
-    if tracking.failed:
-        return [tracking, enough_levels(found.levels)]
-    checks = [
-        tracking,
-        _lead(found),
-        _speed(found),
-        _forgetting(found),
-        enough_levels(found.levels),
-    ]
-    if found.levels < 2:
-        return checks
     inverse_nu = reported_inverse_nu(found)
+    checks = [*fit_checks(found, inverse_nu), enough_levels(found.levels)]
+    if checks[0].failed or found.levels < 2:
+        return checks
     checks += [_power_law(found), _logging_noise(found), precision(inverse_nu)]
     if checks[-1].failed:
         return checks
@@ -55,86 +43,48 @@ def run_checks(found: Findings) -> list[Check]:
     return [
         *checks,
         plausible_range(inverse_nu, at_bound),
+        one_mechanism(found.law.coefficient(0), found.beta),
+        *_order(found, inverse_nu),
+        *_loop_noise(found),
         model_dependence(inverse_nu, found.inverse_nu_by_term),
     ]
 
 
-def _tracking(found: Findings) -> Check:
-    share, is_clear = found.explained.share, found.explained.is_clear
-    finding = f"The fit explains {share:.0%} of the repeatable response"
-    if not is_clear:
-        finding = "The response follows the stimulus no more than noise could by chance"
-    remedy = (
-        "Check that `stimulus` is the quantity that this subject follows (for a fast noisy "
-        "waveform, that may be its spread) and that the clocks agree. If so, record more "
-        "repeats or use a larger stimulus."
-    )
-    check = against(table.NOT_TRACKING, share, f"{finding}.", remedy)
-    return replace(check, failed=check.failed or not is_clear)
-
-
-def _speed(found: Findings) -> Check:
-    fit = found.fit
-    steps = [record.step for record in fit.recording.records]
-    samples = float(np.median(time_constants(fit) / steps))
-    finding = f"The median time constant is {samples:.3g} samples"
-    remedy = (
-        "Under half a sample, it cannot be told from a pure delay. Sample faster, or make the "
-        "target harder to see so that the subject must average for longer."
-    )
-    check = against(table.TOO_FAST, samples, f"{finding}.", remedy)
-    is_fixed = classify(reported_inverse_nu(found)) == FIXED_RATE
-    # A pure delay reads ν = 1, so that class must also show that there is a memory.
-    if not check.failed and is_fixed and not _has_memory(fit):
-        remedy = "Add a condition in which the target moves abruptly, or record for longer."
-        return Check(
-            check.code, True, f"{finding}, but a pure delay fits as well.", remedy, samples
+def _order(found: Findings, inverse_nu: Measured) -> list[Check]:
+    """Where order goes with drive, the drift within blocks says what it could have done."""
+    order, drift, law = order_of(found.fit.recording.records), found.drift, found.law
+    if not order or not order.is_confounded:
+        return []
+    estimates = law.estimates - np.append(drift.value * order.places / order.span, 0)
+    steady = replace(inverse_nu, value=replace(law, estimates=estimates).inverse_nu().value)
+    nu = reciprocal(steady.value)
+    differs = band_of(nu) != band_of(reciprocal(inverse_nu.value))
+    is_sure = abs(drift.value) > drift.margin
+    return [
+        Check(
+            table.ORDER_EFFECT.code,
+            bool(differs or (is_sure and classify(steady) != classify(inverse_nu))),
+            f"The blocks come in order of drive, and within one the rate changes by "
+            f"{math.expm1(drift.value):+.0%}. If that went on throughout, ν would be {nu:.2f}.",
+            "Interleave the conditions, or put them in a balanced order.",
+            nu,
         )
-    return check
+    ]
 
 
-def _has_memory(fit: TrajectoryFit) -> bool:
-    return evidence(pure_delay(fit), fit) > chdtri(len(fit.recording.records) + 1, 0.001)
-
-
-def _forgetting(found: Findings) -> Check:
-    fit = found.fit
-    durations = [record.longest_run * record.step for record in fit.recording.records]
-    share = float(np.median((time_constants(fit) + fit.local[:, LAG]) / durations))
-    return against(
-        table.TOO_SLOW,
-        share,
-        f"The median memory lasts {share:.2g} of a trial.",
-        "So the response cannot be told from a running sum of the stimulus. Use longer trials "
-        "and a slower target.",
-    )
-
-
-def _lead(found: Findings) -> Check:
-    fit = found.fit
-    lag = mean_delay(fit, (DELAY, LAG))
-    # A learner with several time scales seems a little earlier than one with a single rate.
-    step = float(np.median([drive.step for drive in found.drives]))
-    half_memory = float(np.median(time_constants(fit))) * fit.recording.time_unit / 2
-    earliest = -max(table.EARLIEST_SAMPLES * step, half_memory)
-    if lag.high < earliest:
-        return against(
-            table.LEADS,
-            lag.value / step,
-            f"The response runs ahead of the stimulus, by {-lag.value / step:.1f} samples.",
-            "Check that the clocks agree. If the subject predicts the target, use one that "
-            "cannot be predicted, such as filtered noise.",
-            earliest / step,
-            "below",
+def _loop_noise(found: Findings) -> list[Check]:
+    if found.law.coefficient(0).low < table.LINEAR_ORDER:
+        return []
+    share = loop_noise(found.conditions)
+    return [
+        against(
+            table.LOOP_NOISE,
+            share,
+            f"Noise that the learner itself corrects is {share:.0%} of its error's variance.",
+            "The rate then follows an error that is not in the data, which biases m. Use a larger "
+            "stimulus, so that the error stands clear of that noise.",
         )
-    strength = float(fit.local[0, ADAPTATION])
-    return against(
-        table.LEADS,
-        strength,
-        f"Adaptation takes back {max(strength, 0):.0%} of a sustained response.",
-        "So the response signals change more than level. If the subject follows the stimulus's "
-        "rate of change, give that as `stimulus`.",
-    )
+    ]
 
 
 def enough_levels(levels: int, in_steps: bool = False) -> Check:

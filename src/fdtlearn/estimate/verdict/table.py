@@ -51,9 +51,40 @@ LEADS = Rule(
     "The response comes after the stimulus",
     "the response leads the stimulus",
     Stands.TRACKING,
+    "below",
+)
+ADAPTS = Rule(
+    "adapts",
+    "The response holds its level",
+    "the response signals change more than level",
+    Stands.TRACKING,
     "above",
     0.45,
     "Adaptation that takes back about half of a response makes it a signal of change.",
+)
+POOR_FIT = Rule(
+    "poor-fit",
+    "The fit agrees with the raw data",
+    "the response follows the stimulus, but the fit failed to describe it",
+    Stands.TRACKING,
+    "above",
+    0.3,
+    "A fit that misses a third of the response's size in some condition has the wrong model.",
+)
+ORDER_EFFECT = Rule(
+    "order-decides",
+    "The order of the blocks does not decide the class",
+    "practice or fatigue could explain the result",
+    Stands.RATE,
+)
+LOOP_NOISE = Rule(
+    "noise-in-loop",
+    "The estimate follows from the stimulus",
+    "noise inside the learner hides how its rate follows the error",
+    Stands.RATE,
+    "above",
+    0.25,
+    "Noise of a quarter of the error's variance inside a nonlinear loop makes it look more linear.",
 )
 TOO_FAST = Rule(
     "too-fast",
@@ -208,6 +239,8 @@ MOST_ORDER_TREND = 0.35  # no-power-law: m from the weakest drive to the stronge
 MOST_SCATTER_NEAR_EDGE = 0.1  # no-power-law: where the scatter brings a second class within reach
 MOST_NOISE_IF_LINEAR = 0.5  # noisy-stimulus: noise misleads a linear law far less
 LINEAR_ORDER = 1.2
+RAW_CORRELATION, RAW_CHANCE = 0.5, 1e-5  # not-tracking: raw traces that clearly go together
+MOST_ERROR_OVER_RAW = 1.5  # poor-fit: Δ leaves out delay and noise, so it should be the smaller
 LEAST_LOG_BAYES_FACTOR = 3.0  # not-tracking, in steps: 20 to 1
 CLEARLY_FOLLOWS = 0.7  # other-units: the correlation from which a scale can be read
 RISING_ORDER = 1.1  # An m surely above this is a gain that rises with the error.
@@ -237,6 +270,7 @@ CAUTIONS = {
     "odd-condition": "one condition lies off the line of the others",
     "order-effect": "the rate changes with the order of the blocks",
     "order-confounded": "the order of the blocks goes with their drive",
+    "different-readouts": "the groups were fitted with different terms",
     "left-alone": "the report was often left as it was",
 }
 # A population raises these for itself, and does not inherit them from its subjects.

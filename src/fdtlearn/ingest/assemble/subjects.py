@@ -51,7 +51,7 @@ def _read_recordings(study: Study) -> Iterator[Subject]:
                 break
             animal = next(filter(None, (each.row.recording.animal for each in entries)), None)
             with faults.at(""):
-                subject = build_subject(name, group, animal, drafts)
+                subject = build_subject(name, group, animal, drafts, study.options.readout)
             if not faults:
                 yield subject
     faults.raise_any()

@@ -80,7 +80,9 @@ def read_tidy(table: Table, name: str, options: StudyFile) -> Iterator[Subject]:
                 draft.runs[trial] = _run(rows, layout, options)
                 draft.dimensions = _dimensions(rows, draft.dimensions, layout)
                 draft.kind = options.kind
-            yield build_subject(subject or name, group or "all", animals.pop() or None, drafts)
+            yield build_subject(
+                subject or name, group or "all", animals.pop() or None, drafts, options.readout
+            )
 
 
 class _Store:

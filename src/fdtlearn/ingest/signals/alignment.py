@@ -82,7 +82,7 @@ def align(
     cautions |= noted | response.track.cautions
     paid = response.reward
     reward = None if paid is None else tracks.nearest_values(paid, start, step, count)
-    return Run(response.track.name, step, target, values, observed, masked, cautions, reward)
+    return Run(response.track.name, step, target, values, observed, masked, cautions, reward, start)
 
 
 def _choose_step(stimulus: Timed, response: Response, options: Treatment) -> float:

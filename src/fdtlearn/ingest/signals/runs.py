@@ -1,6 +1,7 @@
 """Evenly sampled runs, and how they are gathered into a Subject."""
 
 import hashlib
+import math
 import re
 import unicodedata
 import weakref
@@ -34,6 +35,7 @@ class Run:
     masked: Counter[str] = field(default_factory=Counter)
     cautions: dict[str, str] = field(default_factory=dict)
     reward: Array | None = None
+    start: float = math.nan
     order: int | None = None
     response_kind: ResponseKind | None = None
     in_steps: bool = False
@@ -88,7 +90,14 @@ def fill_gaps(values: Array) -> Array:
     return np.where(known, values, np.interp(index, index[known], values[known]))
 
 
-def build_subject(name: str, group: str, animal: str | None, drafts: dict[str, Draft]) -> Subject:
+def build_subject(
+    name: str,
+    group: str,
+    animal: str | None,
+    drafts: dict[str, Draft],
+    readout: list[str] | None = None,
+) -> Subject:
+    _order_by_clock([run for draft in drafts.values() for run in draft.runs.values()])
     conditions = []
     cautions: dict[str, str] = {}
     for condition in sorted(drafts, key=natural):
@@ -117,7 +126,17 @@ def build_subject(name: str, group: str, animal: str | None, drafts: dict[str, D
     kinds = {run.response_kind for run in every}
     kind = kinds.pop() if len(kinds) == 1 else "trace" if kinds else None
     in_steps = bool(every) and all(run.in_steps for run in every)
-    return Subject(name, tuple(conditions), group, animal, cautions, kind, in_steps)
+    return Subject(name, tuple(conditions), group, animal, cautions, kind, in_steps, readout)
+
+
+def _order_by_clock(runs: list[Run]) -> None:
+    """A clock that runs on from one trial to the next gives their order."""
+    ordered = sorted(runs, key=lambda run: run.start)
+    ends = [run.start + run.step * (len(run.stimulus) - 1.5) for run in ordered]
+    follow = all(end < run.start for end, run in zip(ends, ordered[1:], strict=False))
+    if follow and len(runs) > 1 and not any(run.order for run in runs):
+        for place, run in enumerate(ordered, 1):
+            run.order = place
 
 
 def _build_condition(

@@ -5,7 +5,9 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, field_validator
 
+from fdtlearn.ingest.text.names import plain
 from fdtlearn.ingest.text.values import (
+    Axes,
     Duration,
     Intervals,
     Items,
@@ -78,7 +80,7 @@ class RecordingKeys(Treatment):
     trial_column: str | None = None
     time_axis: Annotated[Literal["first", "last"], Word] | None = None
 
-    stimulus: str | None = None
+    stimulus: Axes | None = None
     stimulus_file: str | None = None
     stimulus_time: str | None = None
     stimulus_rate: Rate | None = None
@@ -86,10 +88,10 @@ class RecordingKeys(Treatment):
     stimulus_type: Annotated[Literal["trace", "changes"], Word] = "trace"
     stimulus_onset: Moment | Annotated[Literal["start"], Word] | None = None
     other_stimulus: str | None = None
-    observed: str | None = None
+    observed: Axes | None = None
     observed_file: str | None = None
 
-    response: str | None = None
+    response: Axes | None = None
     response_file: str | None = None
     response_time: str | None = None
     response_rate: Rate | None = None
@@ -119,6 +121,7 @@ class StudyFile(RecordingKeys):
     samples: str | None = None
     table: str | None = None
     columns: dict[str, str] = {}
+    readout: Annotated[list[str], Items] | None = None
     encoding: str = "utf-8-sig"
     decimal: Literal[".", ","] | None = None
     settings: Settings = Settings.model_validate({})
@@ -129,6 +132,12 @@ class StudyFile(RecordingKeys):
     credit: str = ""
     licence: str = ""
     detail: Annotated[list[str], Items] = []
+
+    @field_validator("readout")
+    @classmethod
+    def _plain_terms(cls, names: list[str] | None) -> list[str] | None:
+        spelled = [plain(name).replace("_", "-") for name in names or ()]
+        return names and [name for name in spelled if name not in ("", "none")]
 
     @field_validator("encoding")
     @classmethod

@@ -14,6 +14,7 @@ from fdtlearn.ingest.study.schema import RecordingKeys, Role, StudyFile
 from fdtlearn.ingest.text.faults import Faults
 from fdtlearn.ingest.text.names import label, listing, nearest, plain, split_unit, suggestion
 from fdtlearn.ingest.text.numbers import MISSING
+from fdtlearn.ingest.text.values import axes_of
 
 MAX_ROWS = 100_000
 KEYS = tuple(RecordingKeys.model_fields)
@@ -136,8 +137,21 @@ def build_rows(
                     raise InputError(f"no file is named. Give `file`, or `{role}_file`.")
                 files[role] = require_known_format(find_file(name, folder))
         if len(files) == 2 and not problems:
-            rows.append(SheetRow(place, recording, files))
+            with faults.at(place):
+                rows += [SheetRow(place, each, files) for each in _one_for_each_axis(recording)]
     return rows
+
+
+def _one_for_each_axis(row: RecordingKeys) -> list[RecordingKeys]:
+    """The x and y of one hand are further trials of one subject."""
+    keys = [key for key in ("stimulus", "response", "observed") if getattr(row, key)]
+    axes = [axes_of(getattr(row, key)) for key in keys]
+    if len(set(map(len, axes))) > 1:
+        raise InputError(f"{listing(keys)} must name as many axes each, as in `[x, y]`.")
+    rows = [dict(zip(keys, names, strict=True)) for names in zip(*axes, strict=True)]
+    if row.trial is not None and len(rows) > 1:
+        rows = [each | {"trial": f"{row.trial} {each['response']}"} for each in rows]
+    return [row.model_copy(update=each) for each in rows]
 
 
 def _override(shared: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:

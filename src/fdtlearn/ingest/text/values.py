@@ -82,6 +82,18 @@ def _ordered(ends: tuple[float, float]) -> tuple[float, float]:
     return ends
 
 
+def _bracketed(value: Any) -> Any:
+    return f"[{', '.join(map(str, value))}]" if isinstance(value, list | tuple) else value
+
+
+def axes_of(address: str) -> list[str]:
+    """The addresses in `[x, y]`. Commas within an index, as in `pos[:,0]`, part nothing."""
+    if not (address.startswith("[") and address.endswith("]")):
+        return [address]
+    return [each.strip(" '\"") for each in re.split(r",(?![^()\[\]{}]*[)\]}])", address[1:-1])]
+
+
+Axes = Annotated[str, BeforeValidator(_bracketed)]
 Word = BeforeValidator(_word)
 Items = BeforeValidator(_items)
 Unit = Annotated[TimeUnit, BeforeValidator(lambda word: time_unit_named(str(word)) or word)]

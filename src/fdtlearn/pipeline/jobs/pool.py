@@ -11,12 +11,11 @@ import pyarrow.parquet as pq
 from fdtlearn.files import atomic_path, write_json, write_tsv
 from fdtlearn.pipeline.jobs.reference import reference_jobs
 from fdtlearn.pipeline.store.estimates import load_estimates, save_estimates
-from fdtlearn.pipeline.store.layout import CURVES
+from fdtlearn.pipeline.store.layout import CURVES, TABLES
 from fdtlearn.pipeline.store.schedule import read_index
 from fdtlearn.pipeline.store.traces import load_subjects
-from fdtlearn.pipeline.study_tables import pool, study_tables
-from fdtlearn.pipeline.tables.frames import typed
-from fdtlearn.pipeline.tables.rows import curve_table
+from fdtlearn.pipeline.study_tables import current_curves, pool, study_tables
+from fdtlearn.pipeline.tables.frames import stacked, typed
 from fdtlearn.settings import Settings
 
 
@@ -37,8 +36,11 @@ def pool_batches(
     for name, table in study_tables(pooled).items():
         write_tsv(table, outputs[name])
     for name in CURVES:
-        own = curve_table(name, pooled.fitted_as_one)
-        _write_curves(name, chain(map(pd.read_parquet, batches[name]), [own]), outputs[name])
+        parts = current_curves(name, map(pd.read_parquet, batches[name]), pooled)
+        if name in TABLES:
+            write_tsv(stacked(name, parts), outputs[name])
+        else:
+            _write_curves(name, parts, outputs[name])
     save_estimates(pooled.subjects + [g.estimate for g in pooled.groups], outputs["estimates"])
     write_json(reference_jobs(pooled, entries), outputs["reference_jobs"])
 

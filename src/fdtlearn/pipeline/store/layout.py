@@ -24,16 +24,18 @@ ESTIMATE_TABLES = (
     "updates",
     "reversals",
 )
-TABLES = ESTIMATE_TABLES + REFERENCE_TABLES
+TABLES = (*ESTIMATE_TABLES, "spectra", *REFERENCE_TABLES)
 # Too big for a spreadsheet, and read one subject at a time.
-CURVES = ("trajectories", "errors")
+LARGE_TABLES = ("trajectories", "errors")
+# What a fit leaves to be drawn
+CURVES = (*LARGE_TABLES, "spectra")
 
 
 def table_file(name: str) -> str:
-    return f"{name}.parquet" if name in CURVES else f"{name}.tsv"
+    return f"{name}.parquet" if name in LARGE_TABLES else f"{name}.tsv"
 
 
 def promised_files(tables_only: bool) -> list[str]:
     """The files that every finished run has. The report adds figures, whose names vary."""
-    tables = ESTIMATE_TABLES if tables_only else TABLES
+    tables = ESTIMATE_TABLES if tables_only else ESTIMATE_TABLES + REFERENCE_TABLES
     return [*map(table_file, tables + CURVES), *([] if tables_only else [REPORT]), PROVENANCE]

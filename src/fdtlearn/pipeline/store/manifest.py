@@ -5,7 +5,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from fdtlearn.errors import InputError
 from fdtlearn.ingest.assemble.opening import Study, load_study
+from fdtlearn.ingest.text.names import listing
 from fdtlearn.pipeline.store.digests import code_fingerprint, file_hash, versions
 from fdtlearn.pipeline.store.layout import FORMAT_VERSION
 from fdtlearn.pipeline.store.schedule import Schedule
@@ -28,6 +30,7 @@ def build_manifest(
 ) -> dict[str, Any]:
     """Validate the study at `path`. The manifest's `provenance` is published with the results."""
     study = load_study(path, overrides)
+    check_readout(study.options.readout)
     presentation = study.presentation.model_dump(mode="json")
     presentation["detail"] = list(dict.fromkeys([*detail, *(presentation["detail"] or ())]))
     provenance = describe_method(study.name, study.settings) | {
@@ -43,6 +46,19 @@ def build_manifest(
 
         check_signals(study)
     return manifest
+
+
+def check_readout(names: Sequence[str] | None) -> None:
+    if not names:
+        return
+    from fdtlearn.estimate.models.registry import TERMS
+
+    families = list(dict.fromkeys(term.family for term in TERMS))
+    if unknown := [name for name in names if name not in families]:
+        raise InputError(
+            f"`readout` names {listing(unknown)}, but the terms are {listing(families)}. Give a "
+            "list of those, or `none`."
+        )
 
 
 def hash_inputs(study: Study, path: Path) -> dict[str, str]:

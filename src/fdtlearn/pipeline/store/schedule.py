@@ -32,7 +32,7 @@ def _table_files(*names: str) -> dict[str, str]:
 # index vouches for the traces.
 STAGE_FILES = {
     "ingest": {"listing": "index.json"},
-    "estimate": {"estimates": "estimates.json", **_table_files(*CURVES)},
+    "estimate": {"estimates": "estimates.json", **{n: f"{n}.parquet" for n in CURVES}},
     "pool": {
         **_table_files(*ESTIMATE_TABLES, *CURVES),
         "estimates": "estimates.json",

@@ -45,6 +45,9 @@ COLUMNS: dict[str, list[str]] = {
         # In the remaining tables, rows with an empty subject belong to the group.
         "checks": "subject group check role value limit failed message fails",
         "trajectories": "subject group condition time stimulus response fitted",
+        "spectra": (
+            "subject group condition frequency gain phase coherence fitted_gain fitted_phase"
+        ),
         "errors": "subject group error density predicted",
     }.items()
 }

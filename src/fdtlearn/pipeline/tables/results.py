@@ -9,7 +9,13 @@ import pandas as pd
 
 from fdtlearn.errors import InputError
 from fdtlearn.files import read_json
-from fdtlearn.pipeline.store.layout import CURVES, FORMAT_VERSION, PROVENANCE, TABLES, table_file
+from fdtlearn.pipeline.store.layout import (
+    FORMAT_VERSION,
+    LARGE_TABLES,
+    PROVENANCE,
+    TABLES,
+    table_file,
+)
 from fdtlearn.pipeline.tables.frames import read_table, typed
 
 
@@ -32,6 +38,7 @@ class Results:
     provenance: dict[str, Any]
     _curves: Mapping[str, pd.DataFrame | Path] = field(repr=False)
     condition_contrasts: pd.DataFrame = field(default_factory=lambda: typed("condition_contrasts"))
+    spectra: pd.DataFrame = field(default_factory=lambda: typed("spectra"))
     updates: pd.DataFrame = field(default_factory=lambda: typed("updates"))
     reversals: pd.DataFrame = field(default_factory=lambda: typed("reversals"))
 
@@ -59,7 +66,7 @@ def results_from_tables(
     tables: Mapping[str, pd.DataFrame | Path], provenance: dict[str, Any]
 ) -> Results:
     """Gather tables by name. One left out is empty; a curve table may be a Parquet file's path."""
-    curves = {name: tables.get(name, typed(name)) for name in CURVES}
+    curves = {name: tables.get(name, typed(name)) for name in LARGE_TABLES}
     small = {name: typed(name, tables.get(name)) for name in TABLES}
     return Results(**small, provenance=provenance, _curves=curves)
 
@@ -67,13 +74,13 @@ def results_from_tables(
 def load_results(files: Mapping[str, Path], provenance: dict[str, Any]) -> Results:
     """Read the tables among `files`, which maps a name in a results folder to where it lies."""
     tables: dict[str, pd.DataFrame | Path] = {}
-    for name in (*TABLES, *CURVES):
+    for name in (*TABLES, *LARGE_TABLES):
         path = files.get(table_file(name))
         if path is None:
             continue
         if not path.is_file():
             raise InputError(f"{path} is missing. Repeat `fdtlearn run` to restore it.")
-        tables[name] = path.resolve() if name in CURVES else read_table(path)
+        tables[name] = path.resolve() if name in LARGE_TABLES else read_table(path)
     return results_from_tables(tables, provenance)
 
 

@@ -44,7 +44,7 @@ def _effect(signal: Signal, own: Array) -> None:
 def _slower_than_learner(fit: Standing, name: str) -> list[Model]:
     fastest = max(2 * float(np.median(fit.time_constants)), 2.0)
     slowest = fit.duration / 5
-    if slowest <= fastest:
+    if slowest <= fastest or BRIEF.name in fit.model.terms:
         return []
     time = Parameter(
         LOG_ADAPTATION_TIME,
@@ -58,12 +58,17 @@ def _slower_than_learner(fit: Standing, name: str) -> list[Model]:
 
 
 def _as_fast_as_learner(fit: Standing, name: str) -> list[Model]:
-    """For adaptation that is surely there, and presses on its bound."""
-    for time in fit.model.parameters:
-        if time.row == LOG_ADAPTATION_TIME and time.start <= time.lower:
-            freed = fit.model.changing(time.row, lower=min(time.lower, max(time.lower - 2, 0.7)))
-            return [freed.adding(name, [])]
-    return []
+    """Such as an afterhyperpolarisation. It starts at three samples, and is no faster than one."""
+    start, lower = math.log(3 * fit.steps.max()), math.log(fit.steps.max())
+    if SLOW.name in fit.model.terms:
+        freed = fit.model.changing(LOG_ADAPTATION_TIME, lower=lower)
+        return [
+            each.adding(name, [])
+            for each in (freed, freed.changing(LOG_ADAPTATION_TIME, start=start))
+        ]
+    upper = max(math.log(fit.duration / 5), start + 1)
+    time = Parameter(LOG_ADAPTATION_TIME, fit.shared, start, lower, upper, span=1.0)
+    return [fit.model.adding(name, [Parameter(ADAPTATION, fit.shared, 0.0, 0.0, 1.5), time])]
 
 
 SLOW = Term(
@@ -73,4 +78,6 @@ SLOW = Term(
     _effect,
     {ADAPTATION: 0.25, LOG_ADAPTATION_TIME: 1.0},
 )
-BRIEF = Term("brief-adaptation", "adaptation", _as_fast_as_learner, builds_on=(SLOW.name,))
+BRIEF = Term(
+    "brief-adaptation", "adaptation", _as_fast_as_learner, _effect, SLOW.example, replaces=SLOW.name
+)

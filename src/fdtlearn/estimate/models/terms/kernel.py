@@ -61,7 +61,12 @@ def _second_stage(fit: Standing, name: str) -> list[Model]:
     return [fit.model.adding(name, [Parameter(INERTIA, fit.shared, 0.0, 0.0, most, most)])]
 
 
-KERNEL = Term("kernel", "kernel", _first_stage, _effect, {LAG: 12.0})
+KERNEL = Term("kernel", "kernel", _first_stage, _effect, {LAG: 12.0}, suits_estimates=True)
 SECOND_STAGE = Term(
-    "inertia", "kernel", _second_stage, example={INERTIA: 20.0}, builds_on=(KERNEL.name,)
+    "inertia",
+    "kernel",
+    _second_stage,
+    example={INERTIA: 20.0},
+    builds_on=(KERNEL.name,),
+    suits_estimates=True,
 )

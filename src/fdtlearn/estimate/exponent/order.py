@@ -1,0 +1,40 @@
+"""Practice and fatigue: what the order of the blocks does to the rates."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from fdtlearn.estimate.fit.records import Record
+from fdtlearn.traces import Array
+
+CONFOUNDED = 0.8  # From this correlation with the drive, order cannot be fitted beside it.
+_INTERLEAVED = 0.25  # Conditions whose mean places lie this close met the same subject.
+
+
+@dataclass(frozen=True, eq=False)
+class Order:
+    """Each condition's mean place in the recording, from 0 to 1, and the share that one spans."""
+
+    places: Array
+    span: float
+    correlation: float
+
+    @property
+    def is_confounded(self) -> bool:
+        return abs(self.correlation) > CONFOUNDED
+
+
+def order_of(records: Sequence[Record]) -> Order | None:
+    """None where the order is unknown, or the conditions are interleaved."""
+    numbers = [[trial.order or 0 for trial in record.condition.trials] for record in records]
+    distinct = np.unique(np.concatenate(numbers))
+    if not distinct.all() or len(distinct) < 2:
+        return None
+    ranks = [np.searchsorted(distinct, each) / len(distinct) for each in numbers]
+    places = np.array([each.mean() for each in ranks])
+    motion = np.array([record.drive.log_motion for record in records])
+    if np.ptp(places) < _INTERLEAVED or not np.ptp(motion):
+        return None
+    span = float(np.mean([np.ptp(each) for each in ranks])) + 1 / len(distinct)
+    return Order(places, span, float(np.corrcoef(places, motion)[0, 1]))

@@ -1,0 +1,151 @@
+"""Whether a trace follows its stimulus, and whether the fit describes how it does."""
+
+import numpy as np
+from scipy.special import chdtri
+
+from fdtlearn.estimate.exponent.classes import (
+    FIXED_RATE,
+    classify,
+)
+from fdtlearn.estimate.exponent.findings import Findings
+from fdtlearn.estimate.fit.least_squares import TrajectoryFit, evidence
+from fdtlearn.estimate.fit.rates import mean_delay, time_constants
+from fdtlearn.estimate.fit.selection import pure_delay
+from fdtlearn.estimate.measured import Measured
+from fdtlearn.estimate.models.parameters import DELAY
+from fdtlearn.estimate.models.terms.adaptation import ADAPTATION
+from fdtlearn.estimate.models.terms.feedback import LOOP_DELAY
+from fdtlearn.estimate.models.terms.kernel import LAG
+from fdtlearn.estimate.verdict import table
+from fdtlearn.estimate.verdict.table import Check, against
+
+
+def fit_checks(found: Findings, inverse_nu: Measured) -> list[Check]:
+    """The first says whether the subject tracks. Without that, there are no others."""
+    tracking = _tracking(found)
+    if tracking.failed:
+        return [tracking]
+    shape = [_lead(found), _adaptation(found), _agreement(found)]
+    return [tracking, *shape, _speed(found, inverse_nu), _forgetting(found)]
+
+
+def _tracking(found: Findings) -> Check:
+    share, is_clear = found.explained.share, found.explained.is_clear
+    remedy = (
+        "Check that `stimulus` is the quantity that this subject follows (for a fast noisy "
+        "waveform, that may be its spread) and that the clocks agree. If so, record more "
+        "repeats or use a larger stimulus."
+    )
+    finding = f"The fit explains {share:.0%} of the repeatable response."
+    check = against(table.NOT_TRACKING, share, finding, remedy)
+    if is_clear and not check.failed:
+        return check
+    raw = found.following
+    if abs(raw.correlation) > table.RAW_CORRELATION and raw.chance < table.RAW_CHANCE:
+        finding = (
+            f"The raw response correlates with the stimulus at {raw.correlation:.2f}, throughout."
+        )
+        return against(table.NOT_TRACKING, abs(raw.correlation), finding, "", table.RAW_CORRELATION)
+    if is_clear:
+        return check
+    finding = (
+        "The response follows the stimulus no more than noise could by chance: the evidence is "
+        f"{found.explained.evidence:.2f} of what is needed."
+    )
+    return against(table.NOT_TRACKING, found.explained.evidence, finding, remedy, 1)
+
+
+def _agreement(found: Findings) -> Check:
+    remedy = (
+        "So the fit failed, and its rates and errors are withheld. Look at the raw error and the "
+        "spectra. For a cursor or an eye, give `response_type: estimate`."
+    )
+    names = [record.condition.name for record in found.fit.recording.records]
+    share = found.explained.share
+    if share < table.NOT_TRACKING.limit:
+        finding = f"The fit explains only {share:.0%} of the response."
+        return against(table.POOR_FIT, share, finding, remedy, table.NOT_TRACKING.limit, "below")
+    ratios = np.nan_to_num(np.exp([error.log_rms.low for error in found.errors]) / found.raw_errors)
+    if ratios.max() > table.MOST_ERROR_OVER_RAW:
+        finding = (
+            f"In condition {names[ratios.argmax()]}, the fit's error is at least "
+            f"{ratios.max():.2g} "
+            "times the raw distance between response and stimulus."
+        )
+        return against(table.POOR_FIT, ratios.max(), finding, remedy, table.MOST_ERROR_OVER_RAW)
+    misfits = np.array([spectrum.misfit for spectrum in found.spectra])
+    finding = (
+        f"Beyond noise, the fit misses the measured gain and phase by at most {misfits.max():.0%}, "
+        f"in condition {names[misfits.argmax()]}."
+    )
+    return against(table.POOR_FIT, misfits.max(), finding, remedy)
+
+
+def _speed(found: Findings, inverse_nu: Measured) -> Check:
+    fit = found.fit
+    steps = [record.step for record in fit.recording.records]
+    samples = float(np.median(time_constants(fit) / steps))
+    finding = f"The median time constant is {samples:.3g} samples"
+    remedy = (
+        "Under half a sample, it cannot be told from a pure delay. Sample faster, or make the "
+        "target harder to see so that the subject must average for longer."
+    )
+    check = against(table.TOO_FAST, samples, f"{finding}.", remedy)
+    is_fixed = classify(inverse_nu) == FIXED_RATE
+    # A pure delay reads ν = 1, so that class must also show that there is a memory.
+    if not check.failed and is_fixed and not _has_memory(fit):
+        remedy = "Add a condition in which the target moves abruptly, or record for longer."
+        return Check(
+            check.code, True, f"{finding}, but a pure delay fits as well.", remedy, samples
+        )
+    return check
+
+
+def _has_memory(fit: TrajectoryFit) -> bool:
+    return evidence(pure_delay(fit), fit) > chdtri(len(fit.recording.records) + 1, 0.001)
+
+
+def _forgetting(found: Findings) -> Check:
+    fit = found.fit
+    durations = [record.longest_run * record.step for record in fit.recording.records]
+    share = float(np.median((time_constants(fit) + fit.local[:, LAG]) / durations))
+    return against(
+        table.TOO_SLOW,
+        share,
+        f"The median memory lasts {share:.2g} of a trial.",
+        "So the response cannot be told from a running sum of the stimulus. Use longer trials "
+        "and a slower target.",
+    )
+
+
+def _lead(found: Findings) -> Check:
+    """The fit must show a lead, and the raw traces too."""
+    fit = found.fit
+    lag = mean_delay(fit, (DELAY, LAG, LOOP_DELAY))
+    # A learner with several time scales seems a little earlier than one with a single rate.
+    step = float(np.median([drive.step for drive in found.drives]))
+    half_memory = float(np.median(time_constants(fit))) * fit.recording.time_unit / 2
+    earliest = -max(table.EARLIEST_SAMPLES * step, half_memory)
+    latest = lag.high
+    if lag.high < earliest or fit.local[0, ADAPTATION] > table.ADAPTS.limit:
+        latest, earliest = found.following.lag, -table.EARLIEST_SAMPLES * step
+    finding = f"The response comes {latest / step:.1f} samples after the stimulus, or sooner."
+    if latest < earliest:
+        finding = f"The response runs ahead of the stimulus, by {-latest / step:.1f} samples."
+    remedy = (
+        "Check that the clocks agree. If the subject predicts the target, use one that cannot be "
+        "predicted, such as filtered noise. If it follows the rate of change, give that "
+        "as `stimulus`."
+    )
+    return against(table.LEADS, latest / step, finding, remedy, earliest / step)
+
+
+def _adaptation(found: Findings) -> Check:
+    strength = float(found.fit.local[0, ADAPTATION])
+    return against(
+        table.ADAPTS,
+        strength,
+        f"Adaptation takes back {max(strength, 0):.0%} of a sustained response.",
+        "So the response signals change more than level. If the subject follows the stimulus's "
+        "rate of change, give that as `stimulus`.",
+    )

@@ -80,6 +80,10 @@ def plan(
     ] = 100,
     cores: Annotated[int | None, Option(min=1, help="Cores to use.  [default: all]")] = None,
     seed: Annotated[int, Option(min=0, help="Seeds the stimuli and the simulations.")] = 0,
+    fresh: Annotated[
+        bool, Option("--fresh", help="A new trace for each trial, so that none can be learned.")
+    ] = False,
+    pilot_group: Annotated[str | None, Option(help="Take only this group from --pilot.")] = None,
     task: TaskOption = None,
     steps: Steps = 100,
     blocks: Blocks = 4,
@@ -124,10 +128,13 @@ def plan(
         "choices": choices,
         "modulation": modulation,
         "pause": pause,
+        "fresh": fresh,
         "longest_trial": longest_trial,
     }
     os.environ.update(ONE_THREAD)
-    rig = _rig({name: value for name, value in options.items() if value is not None}, pilot)
+    rig = _rig(
+        {name: value for name, value in options.items() if value is not None}, pilot, pilot_group
+    )
 
     from fdtlearn.files import write_text, write_tsv
     from fdtlearn.planning.plan_folder import write_plan
@@ -173,7 +180,9 @@ def _plan_task(
     typer.echo(f"{description}\n\nWrote {out}. Record as its study.yaml says, then run it.")
 
 
-def _rig(given: dict[str, Any], pilot: Path | None) -> "Rig":
+def _rig(given: dict[str, Any], pilot: Path | None, group: str | None) -> "Rig":
+    if group and not pilot:
+        raise InputError("--pilot-group goes with --pilot.")
     if not pilot and (missing := [flag for name, flag in _REQUIRED.items() if name not in given]):
         raise InputError(f"Give {', '.join(missing)}, or an earlier run's results as --pilot.")
 
@@ -184,7 +193,13 @@ def _rig(given: dict[str, Any], pilot: Path | None) -> "Rig":
     if not pilot:
         return Rig(**given)
     results = read_results(pilot)
-    return rig_from_pilot(results.summary, results.conditions, results.trajectories, given)
+    summary = (
+        results.summary if group is None else results.summary[results.summary["group"] == group]
+    )
+    if summary.empty:
+        groups = ", ".join(results.groups["group"])
+        raise InputError(f"The pilot has no group {group!r}. Its groups are {groups}.")
+    return rig_from_pilot(summary, results.conditions, results.trajectories, given)
 
 
 @contextmanager

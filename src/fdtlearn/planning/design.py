@@ -44,19 +44,25 @@ class Design:
         )
 
     def targets(self, seed: int) -> list[Target]:
-        """The runs to show, in tracked units from mid-range."""
+        """The runs to show, in tracked units from mid-range. Fresh ones come drive by drive."""
+        pairs = list(zip(self.drives, self.repeats, strict=True))
+        runs: list[tuple[Course, list[str], int]] = [
+            (drive, [], repeats) for drive, repeats in pairs
+        ]
+        if self.rig.fresh:
+            runs = [(drive, [str(n)], 1) for drive, repeats in pairs for n in range(repeats)]
         return [
-            Target(drive, self.rig.step, self._typical_run(drive, seed), repeats)
-            for drive, repeats in zip(self.drives, self.repeats, strict=True)
+            Target(drive, self.rig.step, self._typical_run(drive, seed, *tag), repeats)
+            for drive, tag, repeats in runs
         ]
 
-    def _typical_run(self, drive: Course, seed: int) -> Array:
+    def _typical_run(self, drive: Course, seed: int, *tag: str) -> Array:
         """Of many draws scaled to the drive's Ω, the one that is nearest its Σ.
 
         So the sample sheet can state both, and their sampling error stays out of ν. A run bounces
         off the ends of the range, since clipping would stop it from diffusing there.
         """
-        rng, reach, step = generator_for(seed, drive.name), self.rig.reach, self.rig.step
+        rng, reach, step = generator_for(seed, drive.name, *tag), self.rig.reach, self.rig.step
         kick = drive.size * np.sqrt(-2 * np.expm1(-step / drive.timescale))
         draws = (drive.sample(self.n_samples, step, rng) for _ in range(_DRAWS))
         runs = (draw * kick / np.diff(draw).std() for draw in draws)

@@ -13,6 +13,7 @@ from fdtlearn.planning.rig import REACH_IN_SIGMAS, Rig
 from fdtlearn.theory import diffusion_error
 from fdtlearn.theory.parameters import require_above
 
+_MOST_RATIO = 3  # Between the response times of groups that can share a design
 _LABELS = ["subject", "group"]
 
 
@@ -27,6 +28,13 @@ def rig_from_pilot(
     The range is about the stimulus's mean, and allows the pilot's largest Σ.
     """
     subjects = _measurements(summary, conditions)
+    times = subjects.groupby("group")["response_time"].median()
+    if "response_time" not in given and times.max() > _MOST_RATIO * times.min():
+        raise InputError(
+            f"The pilot's groups differ too much for one plan: {times.idxmin()} responds in "
+            f"{times.min():.3g} s, and {times.idxmax()} in {times.max():.3g} s. Plan for each with "
+            "--pilot-group, or give --response-time."
+        )
     typical = subjects.median()
     frame_rate = given.get("frame_rate", float(f"{1 / typical['step']:.9g}"))
     require_above("--frame-rate", frame_rate)

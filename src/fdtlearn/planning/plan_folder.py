@@ -59,8 +59,8 @@ def read_plan(folder: Path) -> tuple[Design, list[Target]]:
         rig, drives = Rig(**stored["rig"]), tuple(Course(**drive) for drive in stored["drives"])
         design = Design(rig, drives, tuple(stored["repeats"]), stored["n_samples"])
         targets = []
-        for drive, repeats in zip(drives, design.repeats, strict=True):
-            path = folder / _stimulus_file(drive)
+        for drive, trial, repeats in _runs(design):
+            path = folder / _stimulus_file(design, drive, trial)
             shown = pd.read_csv(path)["stimulus"].to_numpy(float)
             targets.append(Target(drive, rig.step, rig.tracked(shown), repeats))
     except InputError:
@@ -96,33 +96,44 @@ def write_recording(
 def _session(design: Design, subject: str, number: int) -> pd.DataFrame:
     drives = [design.drives[index] for index in counterbalanced(design.repeats, number)]
     names = pd.Series([drive.name for drive in drives])
+    trials = names.groupby(names).cumcount() + 1
     sheet = pd.DataFrame(
         {
             "subject": subject,
-            "note_order": names.index + 1,
+            "order": names.index + 1,
             "condition": names,
-            "trial": names.groupby(names).cumcount() + 1,
-            "stimulus_file": [_stimulus_file(drive) for drive in drives],
+            "trial": trials,
+            "stimulus_file": [
+                _stimulus_file(design, *run) for run in zip(drives, trials, strict=True)
+            ],
             "response_file": [f"responses/{subject}/{order + 1:03}.csv" for order in names.index],
         }
     )
     return sheet.join(pd.DataFrame(map(declared, drives)))
 
 
-def _stimulus_file(drive: Course) -> str:
-    return f"stimuli/{drive.name}.csv"
+def _runs(design: Design) -> list[tuple[Course, int, int]]:
+    """Each target's drive, its first trial and its repeats."""
+    pairs = list(zip(design.drives, design.repeats, strict=True))
+    if design.rig.fresh:
+        return [(drive, trial + 1, 1) for drive, repeats in pairs for trial in range(repeats)]
+    return [(drive, 1, repeats) for drive, repeats in pairs]
+
+
+def _stimulus_file(design: Design, drive: Course, trial: int) -> str:
+    return f"stimuli/{drive.name}{f'-{trial}' * design.rig.fresh}.csv"
 
 
 def _write_protocol(
     folder: Path, design: Design, targets: Sequence[Target], sheet: pd.DataFrame, comment: str
 ) -> None:
     rig = design.rig
-    for target in targets:
+    for target, (drive, trial, _) in zip(targets, _runs(design), strict=True):
         columns = {
             "time": _clock(len(target.values), rig.step),
             "stimulus": rig.shown(target.values),
         }
-        _write_columns(columns, folder / _stimulus_file(target.drive))
+        _write_columns(columns, folder / _stimulus_file(design, drive, trial))
     options = {
         "stimulus": "stimulus",
         "response": "response",

@@ -31,6 +31,7 @@ class Rig:
     The response is spikes at `firing_rate`, binary `choices`, or a trace with `noise` per frame
     in tracked units. At the ends of the range, a rate or the probability of a choice differs
     from its mean by the fraction `modulation`. `response_time` holds at the Ω of `typical_drive`.
+    With `fresh`, no trace is shown twice.
     """
 
     response_time: float
@@ -46,6 +47,7 @@ class Rig:
     pause: float = 0.0
     longest_trial: float | None = None
     typical_drive: float | None = None
+    fresh: bool = False
 
     def __post_init__(self) -> None:
         for name in ("response_time", "frame_rate", "firing_rate", "longest_trial", "modulation"):

@@ -1,6 +1,6 @@
 """Test a design for real: simulate subjects of each class, and put them through the estimator."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import accumulate
@@ -52,7 +52,7 @@ def simulate_outcomes(
 def chances(outcomes: pd.DataFrame) -> pd.DataFrame:
     """For each class, the shares of right and wrong verdicts, and the commonest reason for none."""
     rows = []
-    for nu, subjects in outcomes.groupby("true_nu"):
+    for nu, subjects in _hardest(outcomes):
         count, declined = len(subjects), subjects["verdict"] == UNDETERMINED
         right = int((subjects["verdict"] == class_of(subjects["true_nu"].iloc[0])).sum())
         # Adding two successes and two failures keeps the error above 0 when all are right.
@@ -65,6 +65,7 @@ def chances(outcomes: pd.DataFrame) -> pd.DataFrame:
                 "error": np.sqrt(shrunk * (1 - shrunk) / (count + 4)),
                 "wrong": (count - right - declined.sum()) / count,
                 "obstacle": next(iter(subjects.loc[declined, "reason"].mode()), ""),
+                "mechanism": subjects["mechanism"].iloc[0] if nu > 1 else "",
             }
         )
     return pd.DataFrame(rows)
@@ -73,7 +74,18 @@ def chances(outcomes: pd.DataFrame) -> pd.DataFrame:
 def subjects_for_group(outcomes: pd.DataFrame, goal: float, seed: int) -> list[int | None]:
     """For each class, the fewest subjects whose pooled verdict is right with the chance `goal`."""
     rng = generator_for(seed, "groups")
-    return [_group_size(subjects, goal, rng) for _, subjects in outcomes.groupby("true_nu")]
+    return [_group_size(subjects, goal, rng) for _, subjects in _hardest(outcomes)]
+
+
+def _hardest(outcomes: pd.DataFrame) -> Iterator[tuple[Any, pd.DataFrame]]:
+    """Each class's subjects of the mechanism that is named less often.
+
+    A lab's subjects have one mechanism, so an average over both would be a promise to nobody.
+    """
+    for nu, subjects in outcomes.groupby("true_nu"):
+        is_right = subjects["verdict"] == class_of(subjects["true_nu"].iloc[0])
+        harder = is_right.groupby(subjects["mechanism"]).mean().idxmin()
+        yield nu, subjects if nu == 1 else subjects[subjects["mechanism"] == harder]
 
 
 def _outcome(design: Design, seed: int, which: tuple[int, int]) -> dict[str, Any]:

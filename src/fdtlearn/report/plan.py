@@ -39,7 +39,8 @@ def describe_plan(plan: Plan) -> str:
         f"Δ/Σ is {plan.relative_error:.2f} or less on average, whatever the class.",
         conditions,
         f"Verdicts of {planned['simulations'].iloc[0]} simulated subjects per class, with the "
-        "standard error:",
+        "standard error. Half of them follow the error and half the context, and the half that "
+        "fared worse is shown:",
         verdicts,
         _assumptions(design.rig),
     ]

@@ -24,14 +24,17 @@ def simulate_subject(
 ) -> Subject:
     """One subject's recording. `delay` is in seconds; the noise follows from the seed and names."""
     rng = generator_for(seed, name, group)
-    conditions = []
+    conditions: dict[str, Condition] = {}
     for target, estimates in zip(targets, tracker(targets, rng), strict=True):
         late = _delayed(estimates, delay / target.step)
         late = np.broadcast_to(late, (target.repeats, len(target.values)))
         responses = readout.record(late, target.step, rng)
         trials = tuple(Trial(target.values, response) for response in responses)
-        conditions.append(Condition(target.name, target.step, trials, target.dimensions))
-    return Subject(name, tuple(conditions), group, animal)
+        earlier = conditions[target.name].trials if target.name in conditions else ()
+        conditions[target.name] = Condition(
+            target.name, target.step, earlier + trials, target.dimensions
+        )
+    return Subject(name, tuple(conditions.values()), group, animal)
 
 
 def slowness(name: str, spread: float, seed: int) -> float:

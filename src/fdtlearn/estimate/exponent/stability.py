@@ -69,7 +69,7 @@ def loop_noise(conditions: list[FittedCondition]) -> float:
             * min(shares[-1], 1)
         )
     falls = np.concatenate(sums)
-    is_corrected = falls.sum() < -3 * math.sqrt(len(falls)) * falls.std()
+    is_corrected = falls.sum() < -2 * math.sqrt(len(falls)) * falls.std()
     return float(np.median(shares)) if is_corrected else 0.0
 
 

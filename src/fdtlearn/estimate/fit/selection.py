@@ -20,7 +20,7 @@ from fdtlearn.estimate.models.terms.kernel import INERTIA, LAG
 # On the scale of χ²: a fit this much worse is ruled out, and a parameter must gain this much.
 _DECISIVE = 6
 _PRICE_OF_PARAMETER = 6
-_FALSE_ALARMS = 0.001
+_FALSE_ALARMS, _SUGGESTIVE = 0.001, 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,8 @@ def select_readout(fit: TrajectoryFit, terms: Sequence[Term]) -> Selection:
             allowed = {
                 name: each
                 for name, each in candidates.items()
-                if term_named(name).is_rival and evidence(each, fit) < _DECISIVE
+                if _is_better(fit, each, _SUGGESTIVE)
+                or (term_named(name).is_rival and evidence(each, fit) < _DECISIVE)
             }
             return Selection(fit, allowed)
         best = min(helpful, key=lambda each: each.loss + _PRICE_OF_PARAMETER * len(each.values))
@@ -82,9 +83,9 @@ def refit(fit: TrajectoryFit, model: Model) -> TrajectoryFit:
     return minimise(start, iterations=15, tolerance=0.1)
 
 
-def _is_better(simple: TrajectoryFit, rich: TrajectoryFit) -> bool:
+def _is_better(simple: TrajectoryFit, rich: TrajectoryFit, chance: float = _FALSE_ALARMS) -> bool:
     added = max(len(rich.values) - len(simple.values), 1)
-    return evidence(simple, rich) > chdtri(added, _FALSE_ALARMS)
+    return evidence(simple, rich) > chdtri(added, chance)
 
 
 def _best_of(fits: list[TrajectoryFit]) -> TrajectoryFit:

@@ -76,7 +76,8 @@ class Term:
     is_dynamics: bool = False
     replaces: str = ""
     builds_on: tuple[str, ...] = ()
-    # Whether a class must survive this term where the data neither need nor exclude it.
+    # Whether a class must survive this term where the data merely fail to exclude it. Any term
+    # that they hint at is a rival.
     is_rival: bool = True
     # Whether a response that is the estimate itself, with a gain of 1, can have it.
     suits_estimates: bool = False

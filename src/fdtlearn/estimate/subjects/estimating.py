@@ -106,7 +106,8 @@ def split_by_kind(subject: Subject) -> list[KindPart]:
 
 def describe(found: Findings, part: KindPart, more_checks: Sequence[Check] = ()) -> Estimate:
     judgement = judge(found, [*more_checks, *part.cautions])
-    is_fitted = judgement.stands > Stands.NOTHING and judgement.reason != table.POOR_FIT.code
+    failed = {check.code for check in judgement.checks if check.failed}
+    is_fitted = judgement.stands > Stands.NOTHING and table.POOR_FIT.code not in failed
     curves = {"trajectories": excerpts(found, is_fitted), "spectra": spectra(found)}
     fitted, conditions = Fitted(r2=r2_of(found)), list(_unfitted(part))
     if is_fitted:

@@ -36,7 +36,7 @@ def run_checks(found: Findings) -> list[Check]:
     checks = [*fit_checks(found, inverse_nu), enough_levels(found.levels)]
     if checks[0].failed or found.levels < 2:
         return checks
-    checks += [_power_law(found), _logging_noise(found), precision(inverse_nu)]
+    checks += [*_loop_noise(found), _power_law(found), _logging_noise(found), precision(inverse_nu)]
     if checks[-1].failed:
         return checks
     at_bound = bool(np.isclose(found.fit.local[0, ORDER], ORDER_BOUNDS).any())
@@ -45,7 +45,6 @@ def run_checks(found: Findings) -> list[Check]:
         plausible_range(inverse_nu, at_bound),
         one_mechanism(found.law.coefficient(0), found.beta),
         *_order(found, inverse_nu),
-        *_loop_noise(found),
         model_dependence(inverse_nu, found.inverse_nu_by_term),
     ]
 
@@ -110,7 +109,9 @@ def one_mechanism(order: Measured, beta: Measured) -> Check:
         "A threshold or a change detector shows both, and has no exponent, since its rate depends "
         "on the error's size against the threshold's. Use larger stimuli, to stay clear of it.",
     )
-    return replace(check, failed=bool(check.failed and is_steep and beta.low > 0))
+    return replace(
+        check, failed=bool(check.failed and is_steep and beta.high > table.THRESHOLD_BETA)
+    )
 
 
 _ONE_SIDE = (

@@ -13,11 +13,11 @@ from fdtlearn.estimate.fit.rates import mean_delay, time_constants
 from fdtlearn.estimate.fit.selection import pure_delay
 from fdtlearn.estimate.measured import Measured
 from fdtlearn.estimate.models.parameters import DELAY
-from fdtlearn.estimate.models.terms.adaptation import ADAPTATION
+from fdtlearn.estimate.models.terms.adaptation import ADAPTATION, BRIEF
 from fdtlearn.estimate.models.terms.feedback import LOOP_DELAY
 from fdtlearn.estimate.models.terms.kernel import LAG
 from fdtlearn.estimate.verdict import table
-from fdtlearn.estimate.verdict.table import Check, against
+from fdtlearn.estimate.verdict.table import Check, against, refusal
 
 
 def fit_checks(found: Findings, inverse_nu: Measured) -> list[Check]:
@@ -25,7 +25,7 @@ def fit_checks(found: Findings, inverse_nu: Measured) -> list[Check]:
     tracking = _tracking(found)
     if tracking.failed:
         return [tracking]
-    shape = [_lead(found), _adaptation(found), _agreement(found)]
+    shape = [_lead(found), _agreement(found), *_adaptation(found)]
     return [tracking, *shape, _speed(found, inverse_nu), _forgetting(found)]
 
 
@@ -73,6 +73,12 @@ def _agreement(found: Findings) -> Check:
             "times the raw distance between response and stimulus."
         )
         return against(table.POOR_FIT, ratios.max(), finding, remedy, table.MOST_ERROR_OVER_RAW)
+    # On a periodic stimulus, a lag, a delay and a gain can each stand in for the others.
+    is_periodic = any(np.isfinite(drive.frequency) for drive in found.drives)
+    for name, error, raw in zip(names, found.errors, found.raw_errors, strict=True):
+        if is_periodic and np.isnan(error.log_rms.value) and np.isfinite(raw):
+            finding = f"In condition {name} the raw error is {raw:.3g}, yet the fit finds none."
+            return refusal(table.POOR_FIT, finding, remedy)
     misfits = np.array([spectrum.misfit for spectrum in found.spectra])
     finding = (
         f"Beyond noise, the fit misses the measured gain and phase by at most {misfits.max():.0%}, "
@@ -140,12 +146,16 @@ def _lead(found: Findings) -> Check:
     return against(table.LEADS, latest / step, finding, remedy, earliest / step)
 
 
-def _adaptation(found: Findings) -> Check:
+def _adaptation(found: Findings) -> list[Check]:
+    """A response that stays close to the stimulus holds its level, whatever terms describe it."""
+    sizes = np.array([drive.sigma for drive in found.drives])
+    if np.median(found.raw_errors / sizes) < table.STAYS_CLOSE:
+        return []
     strength = float(found.fit.local[0, ADAPTATION])
-    return against(
-        table.ADAPTS,
-        strength,
-        f"Adaptation takes back {max(strength, 0):.0%} of a sustained response.",
+    finding = f"Adaptation takes back {max(strength, 0):.0%} of a sustained response."
+    remedy = (
         "So the response signals change more than level. If the subject follows the stimulus's "
-        "rate of change, give that as `stimulus`.",
+        "rate of change, give that as `stimulus`."
     )
+    limit = table.MOST_BRIEF_ADAPTATION if BRIEF.name in found.fit.model.terms else None
+    return [against(table.ADAPTS, strength, finding, remedy, limit)]

@@ -164,7 +164,7 @@ TWO_MECHANISMS = Rule(
     "the rate follows both the error and the context, as it does behind a threshold",
     Stands.RATE,
     "above",
-    0.15,
+    0.1,
     "Simulated thresholds show an m over 1.5 with a larger β; true learners show one or the other.",
 )
 NO_MEMORY = Rule(
@@ -240,6 +240,9 @@ MOST_SCATTER_NEAR_EDGE = 0.1  # no-power-law: where the scatter brings a second 
 MOST_NOISE_IF_LINEAR = 0.5  # noisy-stimulus: noise misleads a linear law far less
 LINEAR_ORDER = 1.2
 RAW_CORRELATION, RAW_CHANCE = 0.5, 1e-5  # not-tracking: raw traces that clearly go together
+MOST_BRIEF_ADAPTATION = 0.7  # adapts: an afterhyperpolarisation alone takes back about half
+STAYS_CLOSE = 0.45  # adapts: a raw error under this share of Σ shows that the level is held
+THRESHOLD_BETA = 0.25  # two-mechanisms: about the least β that a threshold gives
 MOST_ERROR_OVER_RAW = 1.5  # poor-fit: Δ leaves out delay and noise, so it should be the smaller
 LEAST_LOG_BAYES_FACTOR = 3.0  # not-tracking, in steps: 20 to 1
 CLEARLY_FOLLOWS = 0.7  # other-units: the correlation from which a scale can be read

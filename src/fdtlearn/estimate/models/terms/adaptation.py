@@ -7,6 +7,8 @@ import numpy as np
 from fdtlearn.compiled import compiled
 from fdtlearn.estimate.models.filters import difference, low_pass
 from fdtlearn.estimate.models.parameters import (
+    GAIN,
+    LOG_RATE,
     VALUE,
     Flags,
     Indices,
@@ -18,6 +20,7 @@ from fdtlearn.estimate.models.term import Signal, Standing, Term
 from fdtlearn.traces import Array
 
 ADAPTATION, LOG_ADAPTATION_TIME = new_row("adaptation"), new_row("log adaptation time")
+_STRENGTH = 0.25  # Where quick adaptation starts. At none, its time would have no gradient.
 
 
 @compiled
@@ -68,7 +71,12 @@ def _as_fast_as_learner(fit: Standing, name: str) -> list[Model]:
         ]
     upper = max(math.log(fit.duration / 5), start + 1)
     time = Parameter(LOG_ADAPTATION_TIME, fit.shared, start, lower, upper, span=1.0)
-    return [fit.model.adding(name, [Parameter(ADAPTATION, fit.shared, 0.0, 0.0, 1.5), time])]
+    # Adaptation speeds a response up, so the learner behind it is slower than it seemed.
+    values, rows = fit.model.start, fit.model.rows
+    values[rows == LOG_RATE] -= _STRENGTH
+    values[rows == GAIN] /= 1 - _STRENGTH
+    strength = Parameter(ADAPTATION, fit.shared, _STRENGTH, 0.0, 1.5)
+    return [fit.model.starting_at(values).adding(name, [strength, time])]
 
 
 SLOW = Term(
@@ -79,5 +87,11 @@ SLOW = Term(
     {ADAPTATION: 0.25, LOG_ADAPTATION_TIME: 1.0},
 )
 BRIEF = Term(
-    "brief-adaptation", "adaptation", _as_fast_as_learner, _effect, SLOW.example, replaces=SLOW.name
+    "brief-adaptation",
+    "adaptation",
+    _as_fast_as_learner,
+    _effect,
+    SLOW.example,
+    replaces=SLOW.name,
+    is_rival=False,
 )

@@ -88,5 +88,6 @@ FEEDBACK = Term(
     _effect,
     {LOOP_DELAY: 2.4},
     is_dynamics=True,
+    is_rival=False,
     suits_estimates=True,
 )

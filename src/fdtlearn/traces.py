@@ -61,6 +61,7 @@ class Subject:
     `cautions` maps the code of each warning from ingest to a sentence for the user.
     `response_kind` is None where the study does not say. `in_steps` says that time counts the
     steps of a task. `readout` names the terms to fit, where the data are not to choose them.
+    `omitted` counts the rows of its files that became neither a sample nor a gap, by cause.
     """
 
     name: str
@@ -71,6 +72,7 @@ class Subject:
     response_kind: ResponseKind | None = None
     in_steps: bool = False
     readout: Sequence[str] | None = None
+    omitted: Mapping[str, int] = field(default_factory=dict)
 
 
 def generator_for(seed: int, *names: str) -> np.random.Generator:

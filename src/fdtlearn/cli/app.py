@@ -1,5 +1,6 @@
 """The `fdtlearn` command: its subcommands, and what each exit status means."""
 
+import io
 import sys
 from typing import Annotated
 
@@ -47,8 +48,13 @@ app.command()(reproduce.reproduce)
 
 def main(arguments: list[str] | None = None) -> None:
     """Exit 0 when the command did its work, 2 when the input is at fault, and 1 otherwise."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # Not every terminal has ν.
+            stream.reconfigure(errors="backslashreplace")
     try:
         app(arguments, prog_name="fdtlearn")
+    except MemoryError:
+        sys.exit("Error: there is too little memory for this. Give a longer `step`, or fewer data.")
     except (InputError, RunFailed, OSError) as error:
         typer.echo("\n".join([f"Error: {error}", *getattr(error, "__notes__", ())]), err=True)
         sys.exit(2 if isinstance(error, InputError) else 1)

@@ -1,6 +1,7 @@
 """`fdtlearn check`: show how a study was understood, before anything is fitted."""
 
 import shlex
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -44,8 +45,13 @@ def check(
     shown: list[Subject] = []
     labels = []
     cautions: dict[str, str] = {}
+    counts: Counter[str] = Counter()
     for each in read_subjects(study):
         labels.append((each.name, each.group))
+        for trial in (trial for condition in each.conditions for trial in condition.trials):
+            gaps = int((trial.response != trial.response).sum())
+            counts.update({"samples": len(trial.response) - gaps, "gaps": gaps})
+        counts.update({f"left out as {cause}": n for cause, n in each.omitted.items()})
         for code, message in each.cautions.items():
             cautions.setdefault(code, f"Caution ({each.name}): {message}")
         if each.name in subject if subject else len(shown) < MOST_SUBJECTS:
@@ -55,7 +61,8 @@ def check(
         raise InputError(f"There is no subject `{name}` in {path}.{suggestion(name, names)}")
 
     typer.echo(printable(f"{counted(len(names), 'subject')}: {listing(names, 8)}"))
-    typer.echo(printable(f"{counted(len(groups), 'group')}: {listing(groups, 8)}") + "\n")
+    typer.echo(printable(f"{counted(len(groups), 'group')}: {listing(groups, 8)}"))
+    typer.echo("; ".join(f"{count:,} {what}" for what, count in counts.items()) + "\n")
     for each in shown:
         typer.echo(printable(f"{each.name}, group {each.group}"))
         rows = [_HEADER, *_condition_rows(each, study.presentation.time_unit)]

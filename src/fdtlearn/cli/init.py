@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 MOST_SIGNALS = 40
 _COMMENT = """\
-Drafted from the names of files and signals: check each guess, then run `fdtlearn check`.
+Drafted from the names and values of signals: check each guess, then run `fdtlearn check`.
 A key here holds for every row of the sample sheet, and a filled cell there overrides it.
 Other keys that are often needed:
   time_unit: ms               s, ms, us or step
@@ -21,6 +21,7 @@ Other keys that are often needed:
   response_type: spike_times  or spike_counts, choices, stays
   stimulus_transform: log
   valid_range: [-25, 25]      mask the response outside this, and `margin` seconds around"""
+_COLUMNS = ("subject_column", "group_column", "condition_column")
 _MEANINGS = {
     "stimulus": "the signal that holds the tracked quantity",
     "response": "the signal that holds the subject's estimate",
@@ -56,13 +57,24 @@ def init(
         typer.echo(f"Wrote {study}.")
     else:
         typer.echo(f"Wrote {study} and {SHEET_FILE}. Check its subjects and conditions.")
-    for key in ("table", "stimulus", "response", "response_type"):
+    for key in (
+        "table",
+        "stimulus",
+        "observed",
+        "response",
+        "response_type",
+        "time_unit",
+        *_COLUMNS,
+    ):
         if guess := draft.options.get(key):
             typer.echo(printable(f"Guessed {key}: {guess}"))
     if draft.left_out:
         typer.echo(printable(f"Not used: {listing(draft.left_out)}"))
     for key in draft.open_keys:
         typer.echo(f"Fill in `{key}`: {_MEANINGS[key]}")
+    if {"stimulus", "response"} & set(draft.open_keys):
+        for pair in draft.candidates[:6]:
+            typer.echo(printable(f"Candidate: `{pair.response}` follows `{pair.shown}`"))
     typer.echo(f"Next: fdtlearn check {shlex.quote(str(folder))}")
 
 

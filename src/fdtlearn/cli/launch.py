@@ -14,7 +14,7 @@ from typing import IO, Any
 from fdtlearn.cli.job import FAILURE, ONE_THREAD
 from fdtlearn.errors import InputError
 from fdtlearn.files import read_json, write_json
-from fdtlearn.pipeline.store.layout import LOGS, MANIFEST
+from fdtlearn.pipeline.store.layout import LOGS, MANIFEST, STORE
 
 _NO_ROOM = "There is no room left on the disk. Free some space and repeat the command."
 _KILLED = "A job was killed, most likely for lack of memory. Try fewer --cores."
@@ -69,7 +69,7 @@ def launch(
             write_json(manifest, out / MANIFEST)
             (out / FAILURE).unlink(missing_ok=True)
             log.parent.mkdir(exist_ok=True)
-            with _snakemake([target, *options, *snakemake_arguments]) as process:
+            with _snakemake([target, *options, *snakemake_arguments], out) as process:
                 assert process.stderr
                 cause = _follow(process.stderr, log, echo=bool(snakemake_arguments))
                 status = process.wait()
@@ -85,7 +85,7 @@ def launch(
 
 
 @contextmanager
-def _snakemake(arguments: list[str]) -> Iterator["subprocess.Popen[str]"]:
+def _snakemake(arguments: list[str], out: Path) -> Iterator["subprocess.Popen[str]"]:
     # -P keeps a lab's own scripts in the current folder from shadowing libraries.
     process = subprocess.Popen(
         [sys.executable, "-P", "-m", "fdtlearn.cli.supervised", *arguments],
@@ -93,7 +93,10 @@ def _snakemake(arguments: list[str]) -> Iterator["subprocess.Popen[str]"]:
         stderr=subprocess.PIPE,
         encoding="utf-8",
         errors="replace",
-        env=os.environ | ONE_THREAD | {"FDTLEARN_LAUNCHED": "1"},
+        env=os.environ
+        | ONE_THREAD
+        | {"FDTLEARN_LAUNCHED": "1", "PYTHONUTF8": "1"}
+        | _cache_folder(out),
         start_new_session=True,
     )
     with process:
@@ -108,6 +111,14 @@ def _snakemake(arguments: list[str]) -> Iterator["subprocess.Popen[str]"]:
             # macOS answers with PermissionError when only zombies are left.
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(process.pid, signal.SIGKILL)
+
+
+def _cache_folder(out: Path) -> dict[str, str]:
+    """Snakemake insists on a cache, which a read-only home cannot hold."""
+    usual = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    nearest = next(folder for folder in (usual, *usual.parents) if os.path.exists(folder))  # noqa: PTH110
+    is_writable = nearest.is_dir() and os.access(nearest, os.W_OK)
+    return {} if is_writable else {"XDG_CACHE_HOME": str(out.absolute() / STORE / "cache")}
 
 
 def _follow(lines: IO[str], log: Path, echo: bool) -> str:

@@ -1,5 +1,6 @@
 """One run at a time in a results folder."""
 
+import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,7 +22,9 @@ def locked(out: Path) -> Iterator[None]:
             f"Another fdtlearn run is writing to {out}. Wait for it to finish, or choose another "
             "folder with --out."
         ) from None
-    except (FileExistsError, NotADirectoryError, PermissionError) as error:
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise
         raise InputError(
             f"Results cannot go in {out} ({error.strerror}). Choose a folder with --out."
         ) from None

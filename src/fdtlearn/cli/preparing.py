@@ -7,7 +7,7 @@ from typing import Any
 
 from fdtlearn.cli.locking import locked
 from fdtlearn.errors import InputError
-from fdtlearn.files import write_json
+from fdtlearn.files import read_json, write_json
 from fdtlearn.pipeline.store.layout import MANIFEST, PROVENANCE, promised_files
 from fdtlearn.pipeline.store.publishing import PREVIOUS, refuse_foreign_files, withdraw
 
@@ -23,12 +23,9 @@ def checked_manifest(
     overrides: Mapping[str, str] | None = None,
 ) -> dict[str, Any]:
     """Validate the study. If it is at fault, old results must not stay and pass for its own."""
+    if not study.exists():
+        raise InputError(f"{study} does not exist. Give a table, or a folder with a study.yaml.")
     try:
-        if not study.exists():
-            raise InputError(
-                f"{study} does not exist. Give a table, or a folder with a study.yaml."
-            )
-
         from fdtlearn.pipeline.store.manifest import build_manifest
 
         return build_manifest(study, out, tables_only, detail, overrides or {})
@@ -37,6 +34,26 @@ def checked_manifest(
             with suppress(InputError), locked(out):
                 withdraw(out)
         raise
+
+
+def other_study_in(out: Path, study: Path) -> Path | None:
+    """The study whose results `out` holds, if it still exists and is not this one."""
+    try:
+        earlier = Path(read_json(out / MANIFEST)["study"])
+    except (OSError, ValueError, KeyError):
+        return None
+    one, other = (p.parent if p.suffix in (".yaml", ".yml") else p for p in (earlier, study))
+    is_other = one.exists() and other.exists() and not one.samefile(other)
+    return earlier if is_other and (out / PROVENANCE).exists() else None
+
+
+def input_stamps(manifest: dict[str, Any]) -> dict[str, tuple[int, int] | None]:
+    """Each input's size and date, to see whether it changes during a run."""
+    study = Path(manifest["study"])
+    folder = study if study.is_dir() else study.parent
+    found = {name: folder / name for name in manifest["provenance"]["inputs"]}
+    stats = {name: path.stat() if path.exists() else None for name, path in found.items()}
+    return {name: each and (each.st_size, each.st_mtime_ns) for name, each in stats.items()}
 
 
 @contextmanager

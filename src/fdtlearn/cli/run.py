@@ -47,14 +47,34 @@ def run(
     _check_arguments(path, extra, slurm)
     if detail and tables_only:
         raise InputError("--detail adds figures, which --tables-only skips. Leave one of them out.")
-    out = out or Path("results", _name(path))
 
-    from fdtlearn.cli.preparing import checked_manifest, pointing_to_withdrawn
+    from fdtlearn.cli.preparing import (
+        checked_manifest,
+        input_stamps,
+        other_study_in,
+        pointing_to_withdrawn,
+    )
+
+    is_chosen, out = out is not None, out or Path("results", _name(path))
+    if other := other_study_in(out, path):
+        if not is_chosen:
+            raise InputError(
+                f"{out} holds the results of {other}. Choose another folder with --out, or replace "
+                f"them with `--out {out}`."
+            )
+        typer.echo(f"Replacing the results of {other} in {out}.", err=True)
 
     with pointing_to_withdrawn(out):
         overrides = {"response_type": response_type} if response_type else {}
         manifest = checked_manifest(path, out, tables_only, detail or (), overrides=overrides)
+        before = input_stamps(manifest)
         _bring_up_to_date(out, manifest, cores, extra, "slurm" if slurm else "local")
+    if changed := [name for name, stamp in input_stamps(manifest).items() if stamp != before[name]]:
+        typer.echo(
+            f"Warning: {', '.join(changed[:5])} changed during the run. These results are of the "
+            "earlier content, so run again.",
+            err=True,
+        )
 
 
 def _bring_up_to_date(

@@ -53,8 +53,11 @@ def _study(given: dict[str, Any]) -> StudyFile:
     known = [*Settings.model_fields, *of_study]
     keys = {key: value for key, value in given.items() if key in of_study}
     try:
-        settings = Settings(**{key: value for key, value in given.items() if key not in keys})
-        return StudyFile(**keys, settings=settings)
+        settings = {key: value for key, value in given.items() if key not in keys}
+        return StudyFile.model_validate(keys | {"settings": settings})
     except ValidationError as error:
-        faults = "; ".join(f"{f['loc'][0]}={f['input']!r}: {f['msg']}" for f in error.errors())
+        faults = "; ".join(
+            f"{f['loc'][f['loc'][0] == 'settings']}={f['input']!r}: {f['msg']}"
+            for f in error.errors()
+        )
         raise InputError(f"{faults}. The settings are {', '.join(known)}.") from None

@@ -11,16 +11,16 @@ from fdtlearn.ingest.assemble.library import Library, Sources
 from fdtlearn.ingest.assemble.splits import Cut, split_recording
 from fdtlearn.ingest.formats.addresses import Leaf, fan_out, find
 from fdtlearn.ingest.signals.series import CLOCK_NAMES, find_clock
-from fdtlearn.ingest.study.schema import RecordingKeys, Role, StudyFile
+from fdtlearn.ingest.study.schema import RecordingKeys, StudyFile
 from fdtlearn.ingest.study.sheet import SheetRow
 from fdtlearn.ingest.text.faults import Faults
 from fdtlearn.ingest.text.names import split_unit
 
 # The keys that name a signal, and whose file holds it.
-ADDRESSES: dict[str, Role] = {
+ADDRESSES: dict[str, str] = {
     "stimulus": "stimulus",
     "other_stimulus": "stimulus",
-    "observed": "stimulus",
+    "observed": "observed",
     "stimulus_time": "stimulus",
     "response": "response",
     "response_time": "response",
@@ -72,8 +72,14 @@ def _entries_of(row: SheetRow, sources: Sources, name: str, faults: Faults) -> I
         if [] in (leaves.get("stimulus"), leaves.get("response")):
             raise InputError("`stimulus` or `response` names an empty cell array. Name another.")
         return
-    for role in ("stimulus", "response"):
-        find_clock(sources[role], leaves[role][0], sample, role)
+    find_clock(sources["stimulus"], leaves["stimulus"][0], sample, "stimulus")
+    find_clock(sources["response"], leaves["response"][0], sample, "response")
+    for key in ("stimulus", "observed", "reward"):
+        is_same = key in leaves and leaves[key][0].name == leaves["response"][0].name
+        if is_same and sources[ADDRESSES[key]] is sources["response"]:
+            raise InputError(
+                f"`{leaves[key][0].name}` is named as both `{key}` and `response`. Correct one."
+            )
     by_subject = split_recording(given, sources, leaves["response"][0])
     if len({label for label, _ in by_subject}) > 1 and len(fanned) > 1:
         raise InputError("both `*` and `subject_column` stand for subjects. Keep one.")

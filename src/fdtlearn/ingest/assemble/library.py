@@ -10,10 +10,10 @@ import numpy as np
 from fdtlearn.ingest.formats import open_source
 from fdtlearn.ingest.formats.tables import TEXT
 from fdtlearn.ingest.formats.tree import Source, held
-from fdtlearn.ingest.study.schema import Role, StudyFile
+from fdtlearn.ingest.study.schema import StudyFile
 from fdtlearn.ingest.study.sheet import SheetRow
 
-Sources = dict[Role, Source]
+Sources = dict[str, Source]
 
 
 def is_silent(path: Path, row: SheetRow) -> bool:
@@ -34,7 +34,11 @@ class Library:
     @contextmanager
     def sources(self, row: SheetRow) -> Iterator[Sources]:
         try:
-            yield {role: self._source(path, row) for role, path in row.files.items()}
+            sources = {role: self._source(path, row) for role, path in row.files.items()}
+            for key in (key for key in sources if key.endswith("_column")):
+                labels = next(iter(sources[key].root.values()))
+                sources["response"].root[getattr(row.recording, key)] = labels
+            yield {"observed": sources["stimulus"]} | sources
         finally:
             for path in row.files.values():
                 self._remaining[path] -= 1

@@ -6,7 +6,9 @@ from pathlib import Path
 
 from fdtlearn.errors import InputError
 from fdtlearn.ingest.assemble.entries import list_entries
-from fdtlearn.ingest.formats.tables import Table, open_table
+from fdtlearn.ingest.formats.table import Table
+from fdtlearn.ingest.formats.tables import open_table
+from fdtlearn.ingest.study.idle_keys import idle_keys
 from fdtlearn.ingest.study.layout import find_layout, headers_sought
 from fdtlearn.ingest.study.schema import STUDY_FILE, Presentation, RecordingKeys, StudyFile
 from fdtlearn.ingest.study.sheet import SheetRow, build_rows, find_file, read_sheet
@@ -76,13 +78,23 @@ def _table_study(name: str, options: StudyFile, table: Path, files: list[Path]) 
     layout = find_layout(open_tidy(table, options), options)
     units = {role: layout.unit(role) for role in ("stimulus", "response")}
     presentation = _presentation(name, options, options, layout.time_unit == "step", **units)
-    return Study(name, options, presentation, files, table)
+    return Study(
+        name, options, presentation, files, table, cautions=idle_keys(options, [options], [table])
+    )
 
 
 def _sheet_study(name: str, options: StudyFile, path: Path, faults: Faults) -> Study | None:
     files, cells, cautions = [path], [{"place": str(path)}], {}
     usual = (f"samples.{ending}" for ending in ("tsv", "csv", "xlsx"))
-    if sheet := options.samples or next((n for n in usual if (path.parent / n).is_file()), None):
+    sheets = (
+        [options.samples] if options.samples else [n for n in usual if (path.parent / n).is_file()]
+    )
+    if len(sheets) > 1:
+        raise InputError(
+            f"{path.parent} has several sample sheets: {listing(sheets)}. Remove the old one, or "
+            f"name the right one in study.yaml, as in `samples: {sheets[-1]}`."
+        )
+    for sheet in sheets:
         files.append(find_file(sheet, path.parent))
         cells, unused = read_sheet(files[-1], options, faults)
         if unused:
@@ -90,7 +102,7 @@ def _sheet_study(name: str, options: StudyFile, path: Path, faults: Faults) -> S
                 f"The sample sheet's columns {listing(unused)} were not used. If one sets "
                 "recordings apart, name it `group`; if it is a remark, start its name with `note`."
             )
-    elif not (options.file or options.stimulus_file or options.response_file):
+    if not (sheets or options.file or options.stimulus_file or options.response_file):
         raise InputError(
             f"{path} names no data. Give `table: FILE` for a tidy table, `samples: FILE` for a "
             "sample sheet, or `file: FILE` for a single recording."
@@ -100,6 +112,7 @@ def _sheet_study(name: str, options: StudyFile, path: Path, faults: Faults) -> S
         list_entries(rows, name, options, faults)  # what is wrong inside the files, too
         return None
     files += [file for row in rows for file in row.files.values()]
+    cautions |= idle_keys(options, (row.recording for row in rows), files[1:])
     first = rows[0].recording
     counts_steps = all(
         (row.recording.response_time_unit or row.recording.time_unit) == "step" for row in rows

@@ -13,25 +13,23 @@ from fdtlearn.ingest.formats.addresses import find, neighbour
 from fdtlearn.ingest.formats.tree import Signal, Source
 from fdtlearn.ingest.signals import choices, spikes
 from fdtlearn.ingest.signals.alignment import Response, Stimulus, align
-from fdtlearn.ingest.signals.runs import Run
-from fdtlearn.ingest.signals.series import (
-    Selection,
-    Series,
+from fdtlearn.ingest.signals.reading import (
+    read_choices,
     read_event_times,
     read_labels,
     read_numbers,
-    read_series,
-    time_unit_of,
 )
+from fdtlearn.ingest.signals.runs import Run
+from fdtlearn.ingest.signals.series import Selection, Series, read_series, time_unit_of
 from fdtlearn.ingest.signals.stimulus import reward_fraction
 from fdtlearn.ingest.signals.tracks import Timed, track_of
 from fdtlearn.ingest.study.schema import RecordingKeys, ResponseType, Role
 from fdtlearn.ingest.text.values import SECONDS
 from fdtlearn.traces import Array
 
-_READERS = {"spike_times": read_event_times, "choices": read_labels}
+_READERS = {"spike_times": read_event_times, "choices": read_choices}
 _STIMULUS_KEYS = (
-    *("stimulus", "other_stimulus", "observed", "stimulus_type", "time_axis"),
+    *("stimulus", "other_stimulus", "observed", "observed_file", "stimulus_type", "time_axis"),
     *(prefix + key for prefix in ("", "stimulus_") for key in ("time", "rate", "time_unit")),
 )
 
@@ -41,12 +39,17 @@ def read_runs(entry: Entry, sources: Sources) -> Iterator[tuple[Cut, str, Run]]:
     given = entry.recording
     selection, pairs = None, []
     spikes_in_file, fired = 0, False
+    noted = _own_clocks(given, sources)
     for part in entry.parts:
         if part.selection != selection:
             selection, pairs = part.selection, _pairs(given, sources, part.selection)
         onset = part.start if given.stimulus_onset == "start" else given.stimulus_onset
         for number, (stimulus, response) in enumerate(pairs, 1):
-            run = align(stimulus, response, given, (part.start, part.stop), float(onset or 0))
+            run = align(stimulus, response, given, (part.start, part.stop), onset or 0.0)
+            run.cautions |= noted
+            if not sources["response"].memo.setdefault("counted", False):
+                sources["response"].memo["counted"] = True
+                run.omitted += find(sources["response"], str(given.response))[0].signal.omitted
             if response.type == "choices":
                 choices.refuse_obtained_income(run.stimulus, run.response, stimulus.track.name)
                 run.cautions |= choices.third_option(response.track.values)
@@ -112,19 +115,53 @@ def _pairs(
         ]
     if any(series.times is None and not series.rate for series in shown):
         clocked = [_with_clock(s, r, "stimulus") for s, r in zip(shown, recorded, strict=False)]
-        stimuli = _stimuli(clocked, given, source, own)
+        stimuli = _stimuli(clocked, given, sources, own)
     else:
         if (key, "tracks") not in source.memo:
-            source.memo[key, "tracks"] = _stimuli(shown, given, source, own)
+            source.memo[key, "tracks"] = _stimuli(shown, given, sources, own)
         stimuli = source.memo[key, "tracks"]
 
+    if len(shown) == len(recorded) == 1 and _share_rows(shown[0], recorded[0], sources):
+        recorded = [replace(recorded[0], beside=shown[0].values)]
     responses = list(_responses(recorded, kind, given, sources["response"], selection))
-    is_assumed = not (is_unit or given.response_time_unit or given.response_rate)
+    is_assumed = not (given.response_time_unit or given.response_rate)
     if kind == "spike_times" and is_assumed and given.stimulus_onset is None:
         span = min(s.track.times[0] for s in stimuli), max(s.track.end for s in stimuli)
         name = f"`{given.response}` in {sources['response'].path}"
-        spikes.refuse_wrong_unit([each.track.times for each in responses], name, *span)
+        spikes.refuse_wrong_unit([each.track.times for each in responses], name, *span, is_unit)
     return [(stimuli[n % len(stimuli)], response) for n, response in enumerate(responses)]
+
+
+def _share_rows(stimulus: Series, response: Series, sources: Sources) -> bool:
+    """Then the rows are judged together, as those of a tidy table are."""
+    if (
+        sources["stimulus"] is not sources["response"]
+        or stimulus.times is None
+        or response.times is None
+    ):
+        return False
+    return np.array_equal(stimulus.times, response.times, equal_nan=True)
+
+
+def _own_clocks(given: RecordingKeys, sources: Sources) -> dict[str, str]:
+    """Where both signals bring their clock, a shared key for one has nothing to act on."""
+    roles = ("stimulus", "response")
+    signals = [
+        leaf.signal for role in roles for leaf in find(sources[role], getattr(given, role))[:1]
+    ]
+    if not all(each.rate or each.times or each.is_spike_times for each in signals):
+        return {}
+    if given.time_unit in ("ms", "us"):
+        raise InputError(
+            "both signals have their file's own clock, in seconds, so `time_unit` cannot apply. If "
+            "the file is wrong, give `stimulus_time_unit` or `response_time_unit`."
+        )
+    key = "rate" if given.rate else "time" if given.time else ""
+    why = (
+        f"`{key}` had no effect, since both signals have their own clock. `response_{key}` "
+        "replaces one."
+    )
+    return {"key-without-effect": why} if key else {}
 
 
 def _with_clock(series: Series, partner: Series | None, role: Role) -> Series:
@@ -142,13 +179,14 @@ def _with_clock(series: Series, partner: Series | None, role: Role) -> Series:
 
 
 def _stimuli(
-    shown: list[Series], given: RecordingKeys, source: Source, selection: Selection
+    shown: list[Series], given: RecordingKeys, sources: Sources, selection: Selection
 ) -> list[Stimulus]:
     def beside(key: str) -> list[Array | None]:
         if not (address := getattr(given, key)):
             return [None] * len(shown)
-        length = len(shown[0].values)
-        found = read_series(source, address, given, "stimulus", selection, length_hint=length)
+        length, source = len(shown[0].values), sources.get(key, sources["stimulus"])
+        unclocked = given.model_copy(update={"time": None, "stimulus_time": None})
+        found = read_series(source, address, unclocked, "stimulus", selection, length_hint=length)
         if [len(each.values) for each in found] != [len(each.values) for each in shown]:
             raise InputError(
                 f"`{address}` in {source.path} must have the shape of `{given.stimulus}`, since "
@@ -157,7 +195,9 @@ def _stimuli(
         return [each.values for each in found]
 
     def track(series: Series, values: Array) -> Timed:
-        if given.stimulus_type == "changes":
+        if given.stimulus_type == "changes" or (
+            series.signal.continuity == "step" and series.times is not None
+        ):
             return replace(track_of(series, values, is_events=True), step=0.0)
         return track_of(series, values, is_events=given.response_type == "choices")
 
@@ -181,10 +221,10 @@ def _responses(
     selection: Selection,
 ) -> Iterator[Response]:
     def seconds(series: Series) -> float:
-        if series.signal.is_spike_times:
-            return 1.0
         if given.response_rate:
             return 1 / given.response_rate  # the times count samples
+        if series.signal.is_spike_times or series.signal.times:
+            return SECONDS[given.response_time_unit or "s"]
         return SECONDS[time_unit_of(given, "response", series.signal, series.name)]
 
     sides = []
@@ -199,7 +239,7 @@ def _responses(
             raise InputError(f"`{given.reward}` must have the shape of `{given.response}`.")
     for number, series in enumerate(recorded):
         if kind == "spike_times":
-            times = spikes.spike_train(series, seconds(series), is_padded=len(recorded) > 1)
+            times = spikes.spike_train(series, seconds(series))
             track = Timed(series.name, times, np.zeros(0), 0.0)
         elif kind == "stays":
             chosen = choices.first_chosen(sides[number], given.options) if sides else None
@@ -215,7 +255,7 @@ def _responses(
 
 
 def _invalid_times(signal: Signal) -> Array | None:
-    if signal.spans is None or not len(signal.spans):
+    if signal.spans is None:
         return signal.gaps
     spans = signal.spans[np.argsort(signal.spans[:, 0])]
     outside = np.c_[np.r_[-np.inf, np.maximum.accumulate(spans[:, 1])], np.r_[spans[:, 0], np.inf]]

@@ -10,7 +10,8 @@ from fdtlearn.errors import InputError
 from fdtlearn.ingest.assemble.library import Sources
 from fdtlearn.ingest.formats.addresses import Leaf, find, neighbour
 from fdtlearn.ingest.formats.tree import Source
-from fdtlearn.ingest.signals.series import Selection, label_groups, read_labels, read_numbers
+from fdtlearn.ingest.signals.reading import label_groups, read_labels, read_numbers
+from fdtlearn.ingest.signals.series import Selection
 from fdtlearn.ingest.study.schema import RecordingKeys
 from fdtlearn.ingest.text.names import listing
 from fdtlearn.ingest.text.values import SECONDS
@@ -117,14 +118,16 @@ def _trial_windows(given: RecordingKeys, source: Source) -> list[Cut]:
     if len({len(values) for values in table.values()}) > 1:
         raise InputError(f"the columns of `{given.trials}` in {source.path} differ in length.")
     trials = pd.DataFrame(table)
-    if len(wrong := np.flatnonzero(~(trials.start < trials.stop))):
-        raise InputError(
-            f"trial {wrong[0] + 1} of `{given.trials}` in {source.path} runs from "
-            f"{trials.start[wrong[0]]:g} to {trials.stop[wrong[0]]:g}. Correct or remove it."
-        )
     low = -np.inf if given.start is None else given.start
     high = np.inf if given.stop is None else given.stop
-    chosen = trials[(trials.start >= low) & (trials.stop <= high)]
+    trials = trials[~((trials.start >= high) | (trials.start < low) | (trials.stop > high))]
+    if len(wrong := trials.index[~(trials.start < trials.stop)]):
+        raise InputError(
+            f"trial {wrong[0] + 1} of `{given.trials}` in {source.path} runs from "
+            f"{trials.start[wrong[0]]:g} to {trials.stop[wrong[0]]:g}. Correct it, or leave it out "
+            "with `start` or `stop`."
+        )
+    chosen = trials
     for level in {"condition", "trial"} & table.keys():
         if getattr(given, level) is not None:
             chosen = chosen[chosen[level] == getattr(given, level)]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from fdtlearn.errors import InputError
+from fdtlearn.ingest.assemble.across_subjects import cross_checked
 from fdtlearn.ingest.assemble.entries import Entry, list_entries
 from fdtlearn.ingest.assemble.library import Library
 from fdtlearn.ingest.assemble.opening import Study, open_tidy
@@ -19,8 +20,10 @@ from fdtlearn.traces import Subject
 def read_subjects(study: Study) -> Iterator[Subject]:
     """One Subject per subject and group. Faults that only the data show raise InputError."""
     if study.table:
-        return read_tidy(open_tidy(study.table, study.options), study.table.stem, study.options)
-    return _read_recordings(study)
+        subjects = read_tidy(open_tidy(study.table, study.options), study.table.stem, study.options)
+    else:
+        subjects = _read_recordings(study)
+    return cross_checked(subjects, study.cautions)
 
 
 def check_signals(study: Study) -> None:
@@ -45,7 +48,7 @@ def _read_recordings(study: Study) -> Iterator[Subject]:
             for number, entry in enumerate(entries, 1):
                 failed.add(entry.row.place)
                 with faults.at(entry.row.place), library.sources(entry.row) as sources:
-                    _add_runs(entry, number, read_runs(entry, sources), drafts, study)
+                    _add_runs(entry, number, read_runs(entry, sources), drafts)
                     failed.remove(entry.row.place)
             if faults.are_plenty:
                 break
@@ -57,9 +60,7 @@ def _read_recordings(study: Study) -> Iterator[Subject]:
     faults.raise_any()
 
 
-def _add_runs(
-    entry: Entry, number: int, runs: Iterator, drafts: dict[str, Draft], study: Study
-) -> None:
+def _add_runs(entry: Entry, number: int, runs: Iterator, drafts: dict[str, Draft]) -> None:
     given = entry.row.recording
     for part, repeat, run in runs:
         draft = drafts[part.condition]
@@ -71,7 +72,6 @@ def _add_runs(
                 f"condition {part.condition} of {entry.subject} has the trial `{part.trial}` "
                 "twice. Give the rows different trials or conditions."
             )
-        run.cautions |= study.cautions
         draft.runs[trial] = run
         draft.kind = given.kind or draft.kind
         draft.dimensions = given.dimensions or draft.dimensions

@@ -1,7 +1,7 @@
 """The tidy table: one row per sample. It is read once, parked by subject, and never held whole."""
 
 import tempfile
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import IO
@@ -11,16 +11,18 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from fdtlearn.errors import InputError
-from fdtlearn.ingest.formats.tables import LABELS, Table, frame_table
+from fdtlearn.ingest.assemble.across_subjects import cross_checked
+from fdtlearn.ingest.formats.table import LABELS, Table, frame_table
 from fdtlearn.ingest.signals import choices
 from fdtlearn.ingest.signals.alignment import Response, Stimulus, align
-from fdtlearn.ingest.signals.clock import Grid, find_grid, tidy_step
+from fdtlearn.ingest.signals.clock import Grid, find_grid, skipped_rows, tidy_step
 from fdtlearn.ingest.signals.runs import Draft, Run, build_subject
 from fdtlearn.ingest.signals.tracks import even_track
+from fdtlearn.ingest.study.idle_keys import idle_keys
 from fdtlearn.ingest.study.layout import LENIENT, NUMBERS, Layout, find_layout
 from fdtlearn.ingest.study.schema import StudyFile
 from fdtlearn.ingest.text.names import label
-from fdtlearn.ingest.text.numbers import to_numbers, to_seconds
+from fdtlearn.ingest.text.numbers import holds_clock_times, to_numbers, to_seconds
 from fdtlearn.ingest.text.values import SECONDS
 from fdtlearn.labels import natural
 from fdtlearn.traces import Array, Subject
@@ -39,7 +41,9 @@ def subjects_from_table(
         raise InputError(f"Expected a pandas DataFrame, but got {type(table).__name__}.")
     if any(table.index.names) and not set(table.index.names) & set(table.columns):
         table = table.reset_index()
-    return read_tidy(frame_table(table, "The table"), name, options or StudyFile())
+    options = options or StudyFile()
+    subjects = read_tidy(frame_table(table, "The table"), name, options)
+    return cross_checked(subjects, idle_keys(options, [options], []))
 
 
 def read_tidy(table: Table, name: str, options: StudyFile) -> Iterator[Subject]:
@@ -55,11 +59,13 @@ def read_tidy(table: Table, name: str, options: StudyFile) -> Iterator[Subject]:
         words = [*LABELS, *["response"] * store.has_choices]
         text = [layout.positions[column] for column in words if column in layout.positions]
         numbers = [layout.positions[column] for column in store.numbers if column not in words]
-        for piece in table.pieces(text, numbers):
+        for piece in table.data(text, numbers):
             store.add(piece)
         if not store.trials:
             raise InputError(f"{table.source} has a header but no rows. Add one row per sample.")
         store.refuse_blank_labels()
+        layout = replace(layout, time_unit=store.time_unit)
+        ownerless = table.omitted + Counter({"rows without values": store.omitted})
         column = f"{table.source}: column `{table.headers[layout.positions['response']]}`"
         meanings = choices.option_values([*store.choices], column, options.options)
         for subject, group in sorted(store.parts, key=lambda key: tuple(map(natural, key))):
@@ -78,6 +84,8 @@ def read_tidy(table: Table, name: str, options: StudyFile) -> Iterator[Subject]:
                     made = ~np.isnan(rows["response"])
                     rows["response"][made] = meanings[rows["response"][made].astype(int)]
                 draft.runs[trial] = _run(rows, layout, options)
+                draft.runs[trial].omitted += ownerless
+                ownerless.clear()
                 draft.dimensions = _dimensions(rows, draft.dimensions, layout)
                 draft.kind = options.kind
             yield build_subject(
@@ -95,26 +103,25 @@ class _Store:
         self.dtype = np.dtype([("trial", "i4"), ("row", "u4"), *((n, "f8") for n in self.numbers)])
         self.trials: dict[Labels, tuple[int, int]] = {}  # its number, and its first row
         self.parts: dict[Labels, list[tuple[int, int]]] = defaultdict(list)  # offset and size
+        self.omitted, self.time_unit = 0, layout.time_unit
         self._labels: list[Labels] = []
 
     def add(self, piece: pd.DataFrame) -> None:
-        table, positions = self.layout.table, self.layout.positions
-        piece = _without_repeated_headers(piece, self.layout)
+        positions = self.layout.positions
         rows = np.empty(len(piece), self.dtype)
         rows["row"] = piece.index
         filled = np.zeros(len(piece), bool)
         for column in self.numbers:
             rows[column] = self._numbers(column, piece[positions[column]])
             filled |= ~np.isnan(rows[column]) & (column not in LENIENT)
+        named = [positions[column] for column in LABELS if column in positions]
+        if "time" not in positions:  # Then a row with no values is a gap, if it is in a trial.
+            filled |= (piece[named].notna() & piece[named].ne("")).any(axis=1).to_numpy() | (
+                not named
+            )
         if not filled.all():
             rows, piece = rows[filled], piece[filled]
-        if "time" in self.numbers and not np.isfinite(rows["time"]).all():
-            bad = rows[~np.isfinite(rows["time"])][0]
-            value = "empty" if np.isnan(bad["time"]) else bad["time"]
-            raise InputError(
-                f"{table.source}, row {bad['row']}: column `{table.headers[positions['time']]}` is "
-                f"{value}. Every row needs a time: fill it in, or remove the row."
-            )
+            self.omitted += len(filled) - len(rows)
         codes, trials = _factorize_labels(piece, positions)
         numbers, owners = [], []
         subjects: dict[Labels, int] = {}
@@ -137,6 +144,8 @@ class _Store:
             known = self.choices
             numbers = [known.setdefault(n, len(known)) if n else np.nan for n in map(label, found)]
             return np.array([*numbers, np.nan])[codes]
+        if column == "time" and cells.dtype.kind != "f" and holds_clock_times(cells):
+            self.time_unit = "s"
         try:
             convert = to_seconds if column == "time" else to_numbers
             return convert(cells, table.source, header, table.decimal)
@@ -166,14 +175,6 @@ class _Store:
                         f"{self.layout.table.source}, row {row}: column `{column}` is empty, "
                         "though other rows fill it. Repeat the label on every row."
                     )
-
-
-def _without_repeated_headers(piece: pd.DataFrame, layout: Layout) -> pd.DataFrame:
-    """Files joined end to end keep their headers."""
-    at = layout.positions["stimulus"]
-    if pd.api.types.is_numeric_dtype(piece[at]):
-        return piece
-    return piece[~piece[at].isin([layout.table.headers[at]])]
 
 
 def _factorize_labels(
@@ -214,8 +215,9 @@ def _run(rows: Rows, layout: Layout, options: StudyFile) -> Run:
         grid = find_grid(rows["time"], values, locate, layout.restart_remedy)
         scale = SECONDS[layout.time_unit or "s"]
     else:
-        every = np.arange(len(rows))
-        grid, scale = Grid(0.0, 1 / (options.rate or 1), every, every), 1.0
+        every = np.arange(1 + np.flatnonzero(~np.isnan(values).all(axis=0)).max(initial=0))
+        cautions = skipped_rows(rows["row"].astype(int))
+        grid, scale = Grid(0.0, 1 / (options.rate or 1), every, every, cautions), 1.0
     name = f"the trial at {locate(0)}"
     if len(grid.slots) < 2:
         return Run(name, np.nan, *values[:, :1])
@@ -233,6 +235,7 @@ def _run(rows: Rows, layout: Layout, options: StudyFile) -> Run:
     )
     run = align(Stimulus(clock, observed), response, options, (options.start, options.stop))
     run.cautions |= grid.cautions | layout.cautions
+    run.omitted += grid.omitted(len(rows))
     if kind == "choices":
         choices.refuse_obtained_income(run.stimulus, run.response, f"`stimulus` in {name}")
         run.cautions |= choices.third_option(values[1])

@@ -1,13 +1,15 @@
-"""Draft a study from the names of files and signals. What the names leave open stays empty."""
+"""Draft a study from the names of files and signals, and their values. What they leave open
+stays empty."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 import pandas as pd
 
+from fdtlearn.ingest.draft.relations import Pair, clear_pair, following_pairs, hidden_target
 from fdtlearn.ingest.draft.survey import Found, Surveyed
 from fdtlearn.ingest.formats.tables import TABLE_SUFFIXES
 from fdtlearn.ingest.signals.series import CLOCK_NAMES
@@ -26,6 +28,7 @@ _SPLITS = {
     "condition_column": {"condition"},
     "trial_column": {"trial"},
 }
+_A_STEP_CLOSES = 0.15  # Of an error, at least, where rows are steps and not samples of a trace
 _FIRST = ["subject", "group", "condition", "file", "stimulus_file", "response_file"]
 
 Cells = dict[str, Any]
@@ -39,6 +42,7 @@ class Drafted:
     samples: pd.DataFrame | None
     open_keys: list[str]
     left_out: list[str]
+    candidates: Sequence[Pair] = ()
 
 
 def draft_study(files: list[Surveyed], folder: Path) -> Drafted:
@@ -48,11 +52,17 @@ def draft_study(files: list[Surveyed], folder: Path) -> Drafted:
         left_out = [file.name for file in files if file not in tidy]
         return Drafted({"table": tidy[0].name}, None, [], left_out)
     rows = _paired([row for file in readable if (row := _row(file))])
+    candidates: list[Pair] = []
+    if not any({"stimulus", "response"} <= row.keys() for row in rows) and readable:
+        alike = [file for file in readable if _addresses(file) == _addresses(readable[0])]
+        candidates = following_pairs(alike)
+        if pair := clear_pair(candidates):
+            rows = _rows_by_values(alike, pair)
     rows = rows or [{"file": file.name} for file in readable or files]
     for row in rows:
         path = PurePosixPath(row.get("file") or row.get("response_file") or row["stimulus_file"])
         has_subjects = "*" in row.get("response", "") or "subject_column" in row
-        if "subject_column" not in row or len(rows) > 1:
+        if "subject_column" not in row or (len(rows) > 1 and not candidates):
             own = path.stem if has_subjects and "condition_column" in row else ""
             parent = "" if path.parent.name == "" else str(path.parent)
             row["subject"] = parent or (own if has_subjects else folder.resolve().name)
@@ -71,7 +81,31 @@ def draft_study(files: list[Surveyed], folder: Path) -> Drafted:
     sheet = sheet[[*(key for key in _FIRST if key in sheet), *sheet.columns.difference(_FIRST)]]
     used = {row.get(key) for row in rows for key in _FIRST[3:]}
     left_out = [file.name for file in files if file.name not in used]
-    return Drafted(shared | dict.fromkeys(open_keys), sheet, open_keys, left_out)
+    return Drafted(shared | dict.fromkeys(open_keys), sheet, open_keys, left_out, candidates)
+
+
+def _addresses(file: Surveyed) -> list[str]:
+    return [signal.address for signal in file.signals]
+
+
+def _rows_by_values(files: list[Surveyed], pair: Pair) -> list[Cells]:
+    """Rows for files whose names tell nothing, but in which one signal clearly follows another."""
+    cells: Cells = {"stimulus": pair.shown, "response": pair.response}
+    if target := hidden_target(files[0], pair):
+        cells |= {"stimulus": target, "observed": pair.shown}
+    clocks = [signal.address for signal in files[0].signals if _is_clock(signal)]
+    cells |= {"time": clocks[0], "clock": True} if len(clocks) == 1 else {}
+    if target and not clocks and _A_STEP_CLOSES < pair.gain < 1.2:
+        cells |= {"response_type": "estimate", "time_unit": "step", "clock": True}
+    labels: dict[str, list[str]] = {"subject": [], "group": [], "condition": []}
+    for each in zip(*(file.signals for file in files), strict=True):
+        name, holds = each[0].address, {signal.holds for signal in each}
+        if holds == {"blocks"}:
+            labels["condition"].append(name)
+        for level in ("subject", "group") if holds == {"constant"} else ():
+            labels[level] += [name] * any(word[:4] == level[:4] for word in _words(name))
+    cells |= {f"{level}_column": names[0] for level, names in labels.items() if len(names) == 1}
+    return [cells | {"file": file.name} for file in files]
 
 
 def _lacks(row: Cells, key: str) -> bool:
@@ -109,7 +143,9 @@ def _row(file: Surveyed) -> Cells:
     """What one file offers: a stimulus, a response, both, or nothing that can be recognised."""
     usable = [s for s in file.signals if s.holds not in ("nothing", "scalar")]
     signals = [s for s in usable if not _is_clock(s) and not s.address.startswith("trials/")]
-    stimulus = _best([s for s in signals if s.holds != "labels"], _STIMULUS)
+    stimulus = _best(
+        [s for s in signals if s.holds not in ("labels", "blocks", "constant")], _STIMULUS
+    )
     response = _best([s for s in signals if s is not stimulus], _RESPONSE)
     in_name = set(_words(PurePosixPath(file.name).stem))
     if signals and not (stimulus or response):

@@ -11,24 +11,30 @@ import numpy as np
 from fdtlearn.errors import InputError
 from fdtlearn.ingest.formats import READERS, open_source
 from fdtlearn.ingest.formats.addresses import Leaf
-from fdtlearn.ingest.formats.tables import reading
+from fdtlearn.ingest.formats.table import reading
 from fdtlearn.ingest.formats.tree import Signal, Source, Unreadable
-from fdtlearn.ingest.signals.series import read_labels, read_numbers
+from fdtlearn.ingest.signals.reading import read_labels, read_numbers
 from fdtlearn.labels import natural
+from fdtlearn.traces import Array
 
 MAX_FILES = 2000
+_COMPARED, _MOST_BLOCKS = 500, 8
 _LOOK_AT = 5_000_000  # values; a larger signal is listed by its shape alone
 
 
 @dataclass(frozen=True)
 class Found:
-    """`holds` is what the values look like: numbers, flags, rising, labels, scalar or nothing."""
+    """`holds` is what the values look like: numbers, flags, rising, labels, scalar or nothing.
+
+    Numbers that never change are `constant`, and those that change a few times are `blocks`.
+    """
 
     address: str
     description: str
     holds: str = "nothing"
     has_clock: bool = False
     value: Any = None
+    start: Array | None = None  # The first values of a vector, to compare with others
 
 
 @dataclass(frozen=True)
@@ -89,6 +95,7 @@ def _describe(source: Source, leaf: Leaf, repeats: str) -> Found:
     signal = leaf.signal
     holds, details = "numbers", []
     value: Any = None
+    start = None
     try:
         if signal.column or np.prod(signal.shape, dtype=float) <= _LOOK_AT:
             values = read_numbers(source, leaf).squeeze()
@@ -98,10 +105,18 @@ def _describe(source: Source, leaf: Leaf, repeats: str) -> Found:
                 holds = "rising" if repeats else "scalar"
                 return Found(leaf.name, f"{repeats}{value or 'empty'}", holds, value=value)
             details = [f"{known.min():.4g} to {known.max():.4g} {signal.unit}".strip()]
-            if np.isin(known, (0, 1)).all():
+            moves = np.diff(known)
+            start = values[:_COMPARED].astype(float) if values.ndim == 1 else None
+            if not moves.any():
+                holds, value = "constant", float(known[0])
+            elif np.isin(known, (0, 1)).all():
                 holds = "flags"
-            elif known.min() < known.max() and np.mean(np.diff(known) >= 0) > 0.9:
+            elif np.mean(moves >= 0) > 0.9 and np.mean(moves > 0) > 0.3:
                 holds = "rising"
+            elif np.count_nonzero(moves) < min(
+                2 * len(np.unique(known)), _MOST_BLOCKS, len(known) / 20
+            ):
+                holds = "blocks"
         shape = signal.shape
     except InputError:
         try:
@@ -113,4 +128,4 @@ def _describe(source: Source, leaf: Leaf, repeats: str) -> Found:
     size = " × ".join(str(length) for length in shape if length != 1) or "1"
     details += [f"{signal.rate:.6g} Hz"] if signal.rate else ["time stamps"] if signal.times else []
     description = repeats + ", ".join([f"{size} values", *details])
-    return Found(leaf.name, description, holds, bool(signal.rate or signal.times), value)
+    return Found(leaf.name, description, holds, bool(signal.rate or signal.times), value, start)

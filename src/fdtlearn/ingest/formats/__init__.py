@@ -6,7 +6,8 @@ from importlib import import_module
 from pathlib import Path
 
 from fdtlearn.errors import InputError
-from fdtlearn.ingest.formats.tables import TABLE_SUFFIXES, reading
+from fdtlearn.ingest.formats.table import reading
+from fdtlearn.ingest.formats.tables import TABLE_SUFFIXES
 from fdtlearn.ingest.formats.tree import Source
 
 # The module, imported on first use, and what messages call the format.
@@ -14,6 +15,7 @@ READERS = {
     **dict.fromkeys(TABLE_SUFFIXES, ("columns", "a table")),
     ".npy": ("arrays", "NumPy"),
     ".npz": ("arrays", "NumPy"),
+    ".json": ("json_tree", "JSON"),
     ".mat": ("matlab", "MATLAB"),
     ".nwb": ("nwb", "NWB"),
     ".abf": ("axon", "Axon ABF"),

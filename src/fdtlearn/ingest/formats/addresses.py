@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from fdtlearn.errors import InputError
-from fdtlearn.ingest.formats.tables import reading
-from fdtlearn.ingest.formats.tree import Signal, Source, Unreadable
+from fdtlearn.ingest.formats.table import reading
+from fdtlearn.ingest.formats.tree import Signal, Source, Unreadable, held
 from fdtlearn.ingest.text.names import listing, matches, plain, split_unit, suggestion
 
 _INDEX = re.compile(r"\s*([(\[{])([\d\s,:*]+)[)\]}]")
@@ -63,6 +63,10 @@ class _NotFoundError(InputError):
     pass
 
 
+class _NoSuchKeyError(_NotFoundError):
+    pass
+
+
 class _FansOutError(InputError):
     """The walk met a `*` at the start of `rest`; `rests` are what may replace that."""
 
@@ -78,10 +82,12 @@ def _walk(node: Any, rest: str, name: str, parent: dict[str, Any]) -> Iterator[L
         key, rest = _take_key(node, rest, name)
         yield from _walk(node[key], rest, f"{name}.{key}" if name else key, node)
     elif found := _INDEX.match(rest):
-        yield from _walk(_indexed(node, found, name), rest[found.end() :], name + found[0], parent)
+        part, rest, name = _indexed(node, found, name), rest[found.end() :], name + found[0]
+        # What follows curly brackets applies to each cell that they chose.
+        is_cells = found[1] == "{" and ":" in found[2] and isinstance(part, np.ndarray)
+        yield from (_walk_cells if is_cells else _walk)(part, rest, name, parent)
     elif isinstance(node, np.ndarray):
-        for number, cell in enumerate(node.ravel(order="F"), 1):
-            yield from _walk(cell, rest, f"{name}{{{number}}}", parent)
+        yield from _walk_cells(node, rest, name, parent)
     elif rest:
         raise _NotFoundError(
             f"`{name}` is an array, so `{rest}` cannot follow it. An index looks like `(:,1)`, "
@@ -91,14 +97,31 @@ def _walk(node: Any, rest: str, name: str, parent: dict[str, Any]) -> Iterator[L
         yield Leaf(node, name, parent)
 
 
+def _walk_cells(cells: np.ndarray, rest: str, name: str, parent: dict[str, Any]) -> Iterator[Leaf]:
+    """A cell that lacks a field of the others holds an empty signal: no such event happened."""
+    leaves: list[Leaf] = []
+    lacking = []
+    for number, cell in enumerate(cells.ravel(order="F"), 1):
+        try:
+            leaves += _walk(cell, rest, f"{name}{{{number}}}", parent)
+        except _NoSuchKeyError as fault:
+            lacking.append(fault)
+            leaves.append(Leaf(held(np.zeros(0)), f"{name}{{{number}}}{rest}", {}))
+    if lacking and len(lacking) == cells.size:
+        raise lacking[0]
+    yield from leaves
+
+
 def _matching(wanted: str, node: dict[str, Any]) -> list[str]:
     """Keys equal to `wanted`, or else so but for case, spaces, a unit or leading folders."""
     if wanted in node:
         return [wanted]
     keys, bare = list(node), plain(wanted).replace("_", "")
-    return [keys[n] for n in matches(wanted, keys)] or [
-        key for key in keys if f"/{plain(key).replace('_', '')}".endswith(f"/{bare}")
-    ]
+    return (
+        [keys[n] for n in matches(wanted, keys)]
+        or [key for key in keys if f"/{plain(key).replace('_', '')}".endswith(f"/{bare}")]
+        or [wanted] * (wanted in getattr(node, "numbered", ()))
+    )
 
 
 def _take_key(node: dict[str, Any], rest: str, name: str) -> tuple[str, str]:
@@ -123,9 +146,9 @@ def _take_key(node: dict[str, Any], rest: str, name: str) -> tuple[str, str]:
         raise _NotFoundError(f"{within} holds {listing(node)}. Name one, as in `{name}.NAME`.")
     short = [key.rsplit("/", 1)[-1] for key in node]
     hint = suggestion(re.split(r"[.(\[{]", rest)[0], short)
-    if any(isinstance(child, Unreadable) for child in node.values()):
+    if any("MATLAB" in getattr(child, "why", "") for child in node.values()):
         hint += " A MATLAB `table` or `string` may not show here: save it as plain arrays."
-    raise _NotFoundError(f"there is no `{rest}`: {within} holds {listing(short)}.{hint}")
+    raise _NoSuchKeyError(f"there is no `{rest}`: {within} holds {listing(short)}.{hint}")
 
 
 def _wildcard(wanted: str, node: dict[str, Any], after: str) -> dict[str, str]:

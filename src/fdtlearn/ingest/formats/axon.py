@@ -9,6 +9,8 @@ from neo.rawio import AxonRawIO
 
 from fdtlearn.ingest.formats.tree import Signal, cells_of, held
 
+_EPISODIC = 5
+
 
 def read(path: Path, stack: ExitStack) -> dict[str, Any]:
     # The reader is named, since neo's own choice of reader would open pickles too.
@@ -18,15 +20,26 @@ def read(path: Path, stack: ExitStack) -> dict[str, Any]:
     for number, channel in enumerate(file.header["signal_channels"]):
         sweeps: list[Signal] = [
             held(
-                _Sweep(file, sweep, number),
+                _Sweep(file, segment, number),
+                index=part,
                 unit=str(channel["units"]),
                 rate=float(channel["sampling_rate"]),
             )
-            for sweep in range(file.segment_count(0))
+            for segment, part in _sweeps(file)
         ]
         name = str(channel["name"]).strip()
         root[name if name and name not in root else f"channel {number}"] = cells_of(sweeps)
     return root
+
+
+def _sweeps(file: AxonRawIO) -> list[tuple[int, tuple[slice, ...]]]:
+    """Each sweep's segment, and its part of that. Old files leave their sweeps end to end."""
+    info = file._axon_info  # neo documents this as the way to the header
+    count, size = int(info["lActualEpisodes"]), file.get_signal_size(0, 0, 0)
+    is_episodic = info.get("nOperationMode") == _EPISODIC
+    if file.segment_count(0) > 1 or not is_episodic or count < 2 or size % count:
+        return [(segment, ()) for segment in range(file.segment_count(0))]
+    return [(0, (slice(start, start + size // count),)) for start in range(0, size, size // count)]
 
 
 class _Sweep:

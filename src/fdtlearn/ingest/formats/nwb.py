@@ -2,17 +2,20 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pynwb
-from hdmf.common import VectorIndex
+from hdmf.common import DynamicTable, VectorIndex
 
-from fdtlearn.ingest.formats.tree import Signal, held
+from fdtlearn.ingest.formats.tree import Signal, Unreadable, cells_of, held
+from fdtlearn.ingest.text.names import listing
 from fdtlearn.traces import Array
 
 _FOLDERS = ("acquisition", "stimulus", "stimulus_template", "processing", "analysis")
+_FEWEST_FRAMES = 100
 
 
 def read(path: Path, stack: ExitStack) -> dict[str, Any]:
@@ -27,11 +30,7 @@ def read(path: Path, stack: ExitStack) -> dict[str, Any]:
     if file.units is not None and "spike_times" in file.units.colnames:
         root["units"] = _units(file.units, gaps)
     for name, table in file.intervals.items():
-        root[name] = {"id": held(table.id.data)} | {
-            column: held(table[column].data)
-            for column in table.colnames
-            if not isinstance(table[column], VectorIndex)
-        }
+        root[name] = _table(table)
     return root
 
 
@@ -41,12 +40,35 @@ def _contents(container: Any, folder: str, gaps: Array | None) -> Iterator[tuple
         yield name, _series(container, gaps)
     elif isinstance(container, pynwb.misc.Units) and "spike_times" in container.colnames:
         yield name, _units(container, gaps)
+    elif isinstance(container, DynamicTable):
+        yield name, _table(container)
     else:
         for child in container.children:
             yield from _contents(child, name, gaps)
 
 
-def _series(series: Any, gaps: Array | None) -> Signal:
+def _table(table: Any) -> dict[str, Any]:
+    """A column with a list in each row, such as each trial's licks, is a cell array."""
+
+    def column(name: str) -> Any:
+        if not isinstance(values := table[name], VectorIndex):
+            return held(values.data)
+        ends = pairwise([0, *values.data[:].tolist()])
+        return cells_of(held(values.target.data, index=(slice(*each),)) for each in ends)
+
+    return {"id": held(table.id.data)} | {name: column(name) for name in table.colnames}
+
+
+def _series(series: Any, gaps: Array | None) -> Signal | Unreadable:
+    rows, columns = (*series.data.shape, 1, 1)[:2]
+    stamps = None if series.timestamps is None else len(series.timestamps)
+    is_wide = columns > rows and (rows < _FEWEST_FRAMES or columns > 10 * rows)
+    if (is_wide if stamps is None else stamps == columns != rows) and series.data.ndim == 2:
+        return Unreadable(
+            f"is {rows} × {columns}, so it seems transposed: in NWB, time is the first axis. "
+            "Write it again with a row for each time."
+        )
+
     def scale(values: Array, index: tuple[Any, ...]) -> Array:
         per_channel = getattr(series, "channel_conversion", None)
         if per_channel is not None:
@@ -62,12 +84,19 @@ def _series(series: Any, gaps: Array | None) -> Signal:
         rate=float(series.rate) if series.rate else None,
         start=float(series.starting_time or 0),
         has_channels=True,
+        continuity=series.continuity or "",
         gaps=gaps,
     )
 
 
-def _units(units: Any, gaps: Array | None) -> dict[str, Signal]:
+def _units(units: Any, gaps: Array | None) -> dict[str, Signal] | Unreadable:
     """Each unit's spikes are read on their own, so that a file may hold any number."""
+    ids, counts = np.unique(units.id[:], return_counts=True)
+    if (counts > 1).any():
+        return Unreadable(
+            f"gives the ids {listing(map(str, ids[counts > 1]))} to several units each, so they "
+            "cannot be told apart. Write the file again with an id for each unit."
+        )
     spikes = units["spike_times"]
     ends = np.r_[0, spikes.data[:]].astype(int)
     spans = units["obs_intervals"] if "obs_intervals" in units.colnames else None

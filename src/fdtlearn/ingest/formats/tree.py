@@ -1,6 +1,7 @@
 """What every reader returns: nested names whose leaves are signals, read only when asked for."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -35,15 +36,27 @@ class Signal:
     spans: Array | None = None
     gaps: Array | None = None
     column: Callable[[str], Any] | None = None
+    # NWB's continuity: values hold until the next, or mark events at their time stamps.
+    continuity: str = ""
+    # Of the table that a column lies in
+    omitted: Counter[str] = field(default_factory=Counter)
+    cautions: dict[str, str] = field(default_factory=dict)
 
     @property
     def shape(self) -> tuple[int, ...]:
         return np.broadcast_to(False, self.load().shape)[self.index].shape
 
     def select(self, index: tuple[Any, ...]) -> "Signal":
+        """Part of the array. Its own clock goes with it."""
+        part = replace(self, index=index, column=None)
         if self.index:
-            return replace(self, load=self.read, index=index, scale=None)
-        return replace(self, index=index, column=None)
+            part = replace(self, load=self.read, index=index, scale=None)
+        if not (index and isinstance(index[0], slice)):
+            return part
+        skipped = (index[0].start or 0) / self.rate if self.rate else 0.0
+        return replace(
+            part, start=self.start + skipped, times=self.times and self.times.select(index[:1])
+        )
 
     def read(self) -> np.ndarray:
         if (size := math.prod(self.shape)) > MAX_SAMPLES:

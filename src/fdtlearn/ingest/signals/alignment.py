@@ -1,21 +1,27 @@
 """Put a stimulus and a response, each on its own clock, on one even grid."""
 
 import math
+import os
+import resource
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 import numpy as np
 
 from fdtlearn.errors import InputError
 from fdtlearn.ingest.formats.tree import MAX_SAMPLES
 from fdtlearn.ingest.signals import tracks
-from fdtlearn.ingest.signals.cleaning import clean, mask, within
+from fdtlearn.ingest.signals.cleaning import clean, mask, missing_codes, within
 from fdtlearn.ingest.signals.runs import Run
 from fdtlearn.ingest.signals.spikes import bin_counts, bin_spikes
 from fdtlearn.ingest.signals.stimulus import transform
 from fdtlearn.ingest.signals.tracks import DECIMATION, Timed
 from fdtlearn.ingest.study.schema import ResponseType, Treatment
+from fdtlearn.ingest.text.values import in_seconds
 from fdtlearn.traces import Array
+
+_BYTES_PER_SAMPLE = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +44,7 @@ class Stimulus:
                 slack = min(track.step, step) / 2 or 1e-6 * step
                 first = max(int(np.searchsorted(track.times, start + slack)) - 1, 0)
                 part = track.between(track.times[first], start + count * step - slack)
-                return transform(part, options)
+                return transform(_without_codes(part), options)
 
             track = prepared(self.track)
             shown = self.observed and prepared(self.observed)
@@ -48,6 +54,18 @@ class Stimulus:
                 track.cautions,
             )
         return self.memo[key]
+
+
+def _without_codes(track: Timed) -> Timed:
+    codes = missing_codes(track.values)
+    if not codes.any():
+        return track
+    caution = (
+        f"The stimulus holds {track.values[codes][0]:g}, which was taken as a code for a "
+        "missing value."
+    )
+    values = np.where(codes, np.nan, track.values)
+    return replace(track, values=values, cautions=track.cautions | {"stimulus-codes": caution})
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +93,11 @@ def align(
     onset: float = 0.0,
 ) -> Run:
     """`window` is on the response's clock, and `onset` is when the stimulus's clock reads 0."""
+    clock = response.track if response.track.step else stimulus.track
+    origin = 0.0 if clock.step == 1 or not len(clock.times) else float(clock.times[0])
+    options = _in_seconds(options, clock.step or 1.0, origin)
+    first, last, onset = (in_seconds(each, clock.step or 1.0, origin) for each in (*window, onset))
+    window = first, last
     step = _choose_step(stimulus.track, response, options)
     start, count, cautions = _choose_grid(stimulus.track, response, step, window, onset)
     target, observed, noted = stimulus.on_grid(round(start - onset, 12), step, count, options)
@@ -82,7 +105,32 @@ def align(
     cautions |= noted | response.track.cautions
     paid = response.reward
     reward = None if paid is None else tracks.nearest_values(paid, start, step, count)
-    return Run(response.track.name, step, target, values, observed, masked, cautions, reward, start)
+    run = Run(response.track.name, step, target, values, observed, masked, cautions, reward, start)
+    times = response.track.times
+    if response.track.step and window == (None, None):
+        slack = min(response.track.step, step) / 2
+        inside = np.diff(np.searchsorted(times, [start - slack, start + count * step - slack]))
+        run.omitted["samples beyond the stimulus"] = len(times) - int(inside[0])
+        run.omitted += response.track.omitted
+    return run
+
+
+def _in_seconds(options: Treatment, step: float, origin: float) -> Treatment:
+    """With the times that were given in samples converted."""
+    lengths = ("step", "margin", "speed_margin", "envelope")
+    update = {key: in_seconds(getattr(options, key), step) for key in lengths}
+    update["exclude"] = [
+        [in_seconds(end, step, origin) for end in ends] for ends in options.exclude
+    ]
+    return options.model_copy(update=update)
+
+
+@cache
+def _most_samples() -> int:
+    """In one trial: the stated limit, or fewer where memory would not hold their fit."""
+    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    allowed = resource.getrlimit(resource.RLIMIT_AS)[0]
+    return min(MAX_SAMPLES, (memory if allowed < 0 else min(memory, allowed)) // _BYTES_PER_SAMPLE)
 
 
 def _choose_step(stimulus: Timed, response: Response, options: Treatment) -> float:
@@ -122,10 +170,10 @@ def _choose_grid(
     else:
         start = _first_sample(stimulus, low - onset) + onset if stimulus.step else low
     size = (high + finest / 2 - start) / step
-    if size > MAX_SAMPLES:
+    if size > _most_samples():
         raise InputError(
             f"{spans}, which at a step of {step:g} s is {size:.3g} samples, and the limit is "
-            f"{MAX_SAMPLES:,}. Look for a stray time stamp, or give a longer `step`."
+            f"{_most_samples():,}. Look for a stray time stamp, or give a longer `step`."
         )
     if size < 2:
         wanted = "" if window == (None, None) else f" from {asked[0]:g} to {asked[1]:g} s"

@@ -14,7 +14,8 @@ from fdtlearn.traces import Array
 Mask = NDArray[np.bool_]
 
 _EYELINK_LOST = 1e8
-_FAR = 100  # times the range of all other values
+_CODES = (-32768, -32767, 32767, 65535, -999, -9999, -99999, 999, 9999, 99999, _EYELINK_LOST)
+_APART, _FAR = 1, 100  # times the range of all other values: for a code, and for any value
 
 
 def mask(values: Array, where: Mask, cause: str, counts: Counter[str]) -> Array:
@@ -48,9 +49,18 @@ def clean(track: Timed, options: Treatment, counts: Counter[str]) -> Array:
     return values
 
 
+def missing_codes(values: Array) -> Mask:
+    """The numbers that rigs write for "no value", where they stand far from all the others."""
+    codes = np.isin(values, _CODES)
+    rest = values[~codes & np.isfinite(values)] if codes.any() else values[:0]
+    if not len(rest) or not (reach := _APART * np.ptp(rest)):
+        return values == _EYELINK_LOST
+    return codes & ((values > rest.max() + reach) | (values < rest.min() - reach))
+
+
 def _lost(values: Array) -> Mask:
-    """A tracker that loses its target writes one absurd value, such as 1e8 or −32768."""
-    lost = values == _EYELINK_LOST
+    """A tracker that loses its target writes a code, or else one absurd value."""
+    lost = missing_codes(values) | (values == _EYELINK_LOST)
     known = values[~lost & ~np.isnan(values)]
     if len(known) < 10:
         return lost

@@ -1,7 +1,9 @@
 """From time stamps to an even grid, telling shuffled rows from restarts and coarse stamps."""
 
+from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +13,8 @@ from fdtlearn.ingest.formats.tree import MAX_SAMPLES
 from fdtlearn.traces import Array
 
 _JITTER = 0.35  # of a step: a stamp this near to the grid is on it
+
+OFF_THE_CLOCK = "rows without values, written twice or between samples"
 
 Index = NDArray[np.intp]
 Locate = Callable[[int], str]
@@ -26,6 +30,9 @@ class Grid:
     slots: Index
     cautions: dict[str, str] = field(default_factory=dict)
 
+    def omitted(self, rows: int) -> Counter[str]:
+        return Counter({OFF_THE_CLOCK: rows - 1 - int(np.count_nonzero(np.diff(self.take)))})
+
     def place(self, values: Array) -> Array:
         """Values (..., samples) on the grid, with NaN where no sample fell."""
         placed = np.full((*values.shape[:-1], self.slots[-1] + 1), np.nan)
@@ -34,11 +41,34 @@ class Grid:
 
 
 def find_grid(times: Array, values: Array, locate: Locate, restart_remedy: str) -> Grid:
-    """The grid of one trial's finite `times`, given in the file's order.
+    """The grid of one trial's `times`, given in the file's order.
 
     `values` (signals, samples) settle doubtful cases: a signal is smoother in its true order
     than when two trials are interleaved. `locate` names a sample's place in its file.
+    A row with no value, such as an instruction or an event, counts only where it fits the clock.
     """
+    has_value = np.asarray(~np.isnan(values).all(axis=0))
+    if len(timeless := np.flatnonzero(has_value & ~np.isfinite(times))):
+        raise InputError(
+            f"{locate(int(timeless[0]))}: the time is missing. Every sample needs one: fill it in, "
+            "or remove the row."
+        )
+    kept = np.flatnonzero(np.isfinite(times))
+    if not has_value[kept].all() and has_value.any():
+        stamps = np.sort(times[kept])
+        own = np.unique(times[has_value])
+        fits = (np.diff(stamps) > 0).all() and _even_slots(stamps) is not None
+        if not fits or (len(own) > 1 and np.diff(stamps).min() < np.diff(own).min() / 2):
+            kept = np.flatnonzero(has_value)
+    if len(kept) == len(times):
+        return _grid_of(times, values, locate, restart_remedy)
+    if not len(kept):
+        return Grid(0.0, np.nan, np.zeros(1, np.intp), np.zeros(1, np.intp))
+    grid = _grid_of(times[kept], values[:, kept], lambda n: locate(int(kept[n])), restart_remedy)
+    return replace(grid, take=kept[grid.take])
+
+
+def _grid_of(times: Array, values: Array, locate: Locate, restart_remedy: str) -> Grid:
     rising = bool((times[1:] > times[:-1]).all())
     order = np.arange(len(times)) if rising else np.argsort(times, kind="stable")
     repeats = np.diff(times[order]) == 0
@@ -61,6 +91,19 @@ def find_grid(times: Array, values: Array, locate: Locate, restart_remedy: str) 
     if even is None:
         return _nearest_samples(ordered, order)
     return Grid(float(ordered[0]), tidy_step((ordered[-1] - ordered[0]) / even[-1]), order, even)
+
+
+def skipped_rows(rows: Any) -> dict[str, str]:
+    """A caution, if rows were skipped among samples that only their count places in time."""
+    jumps = np.flatnonzero(np.diff(rows) > 1)
+    # Rows that alternate with others, blank or another trial's, show no sign of a gap.
+    if not 0 < len(jumps) < len(rows) / 4:
+        return {}
+    caution = (
+        f"After row {rows[jumps[0]]}, rows that are empty or hold other things were skipped, and "
+        "the clock did not count them. If they are missing samples, write NaN in them."
+    )
+    return {"skipped-rows": caution}
 
 
 def tidy_step(step: float) -> float:

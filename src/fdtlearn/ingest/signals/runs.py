@@ -3,9 +3,8 @@
 import hashlib
 import math
 import re
-import unicodedata
 import weakref
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -13,10 +12,12 @@ import numpy as np
 
 from fdtlearn.errors import InputError
 from fdtlearn.ingest.signals.cleaning import mask
-from fdtlearn.ingest.text.names import listing
+from fdtlearn.ingest.text.names import listing, spelling
+from fdtlearn.ingest.text.values import in_seconds
 from fdtlearn.labels import natural
 from fdtlearn.traces import Array, Condition, Kind, ResponseKind, Subject, Trial
 
+_PROBES = 32
 _RESPONSE_KINDS: dict[str, ResponseKind] = {"estimate": "estimate", "choices": "choices"}
 
 
@@ -36,6 +37,7 @@ class Run:
     cautions: dict[str, str] = field(default_factory=dict)
     reward: Array | None = None
     start: float = math.nan
+    omitted: Counter[str] = field(default_factory=Counter)
     order: int | None = None
     response_kind: ResponseKind | None = None
     in_steps: bool = False
@@ -114,19 +116,23 @@ def build_subject(
             )
         if usable:
             conditions.append(_build_condition(condition, draft, usable, cautions))
-    spellings = {each: unicodedata.normalize("NFKC", each).casefold().strip(".") for each in drafts}
-    counts = Counter(spellings.values())
-    if alike := sorted(each for each, spelling in spellings.items() if counts[spelling] > 1):
-        cautions["similar-labels"] = (
-            f"The conditions {listing(alike)} differ only in spelling, and were kept apart. If "
-            "they are one condition, spell them alike."
-        )
+    trials = [("trials", list(draft.runs)) for draft in drafts.values()]
+    for what, names in [("conditions", list(drafts)), *trials]:
+        counts = Counter(map(spelling, names))
+        if alike := sorted(each for each in names if counts[spelling(each)] > 1):
+            cautions["similar-labels"] = (
+                f"The {what} {listing(alike)} differ only in spelling, and were kept apart. If "
+                f"they are one {what[:-1]}, spell them alike."
+            )
     every = [run for draft in drafts.values() for run in draft.runs.values()]
+    omitted = sum((run.omitted for run in every), Counter[str]())
     every = [run for run in every if len(run.stimulus) > 1]
     kinds = {run.response_kind for run in every}
     kind = kinds.pop() if len(kinds) == 1 else "trace" if kinds else None
     in_steps = bool(every) and all(run.in_steps for run in every)
-    return Subject(name, tuple(conditions), group, animal, cautions, kind, in_steps, readout)
+    return Subject(
+        name, tuple(conditions), group, animal, cautions, kind, in_steps, readout, dict(omitted)
+    )
 
 
 def _order_by_clock(runs: list[Run]) -> None:
@@ -177,8 +183,9 @@ def _build_condition(
             "follow. If the subject tracks its spread, give the commanded spread as `stimulus` "
             "with `stimulus_transform: log`, or else take it from the waveform with `envelope`."
         )
+    declared = {key: in_seconds(value, longest.step) for key, value in draft.declared.items()}
     return Condition(
-        name, longest.step, tuple(trials), draft.dimensions, draft.kind, draft.declared, {**masked}
+        name, longest.step, tuple(trials), draft.dimensions, draft.kind, declared, {**masked}
     )
 
 
@@ -196,14 +203,25 @@ def _borrow_stimuli(runs: Iterable[Run]) -> None:
     if all(np.isfinite(run.stimulus).all() for run in runs):
         return
     families: list[tuple[Array, list[Run]]] = []
+    # A few samples point to the likely family, so that no run is compared with all the others.
+    holders: dict[tuple[int, int, float], list[int]] = defaultdict(list)
     for run in runs:
-        for stimulus, members in families:
-            if _repeats(stimulus, run.stimulus):
-                np.copyto(stimulus, run.stimulus, where=~np.isfinite(stimulus))
-                members.append(run)
-                break
-        else:
-            families.append((run.stimulus.copy(), [run]))
+        size = len(run.stimulus)
+        places = np.linspace(0, size - 1, _PROBES).astype(int).tolist()
+        probes = [
+            (size, at, float(run.stimulus[at])) for at in places if np.isfinite(run.stimulus[at])
+        ]
+        votes = Counter(family for probe in probes for family in holders[probe][:_PROBES])
+        likely = (family for family, _ in votes.most_common(_PROBES // 4))
+        family = next((n for n in likely if _repeats(families[n][0], run.stimulus)), len(families))
+        if family == len(families):
+            families.append((run.stimulus.copy(), []))
+        stimulus, members = families[family]
+        for probe in probes:
+            if not members or np.isnan(stimulus[probe[1]]):
+                holders[probe].append(family)
+        np.copyto(stimulus, run.stimulus, where=~np.isfinite(stimulus))
+        members.append(run)
     for stimulus, members in families:
         for run in members:
             run.mask_unknown_stimulus()

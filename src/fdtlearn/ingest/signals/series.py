@@ -1,24 +1,31 @@
 """Read a signal as one vector per trial, each with whatever its file or row says of its clock."""
 
 import math
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from fdtlearn.errors import InputError
 from fdtlearn.ingest.formats.addresses import Leaf, find, neighbour
-from fdtlearn.ingest.formats.tables import reading
 from fdtlearn.ingest.formats.tree import Signal, Source
+from fdtlearn.ingest.signals.reading import (
+    label_count,
+    label_groups,
+    read_choices,
+    read_event_times,
+    read_labels,
+    read_numbers,
+    reading_leaf,
+)
 from fdtlearn.ingest.study.schema import RecordingKeys, Role
-from fdtlearn.ingest.text.names import label
+from fdtlearn.ingest.text.numbers import holds_clock_times
 from fdtlearn.ingest.text.values import SECONDS, TimeUnit, time_unit_named
 from fdtlearn.traces import Array
 
 CLOCK_NAMES = ("time", "t", "times", "timestamp", "timestamps")
+
 
 Selection = tuple[tuple[str, str], ...]  # label columns, and the value to take in each
 Read = Callable[[Source, Leaf], np.ndarray]
@@ -45,70 +52,11 @@ class Series:
     rate: float | None = None
     start: float = 0.0
     rows: np.ndarray | None = None
+    beside: Array | None = None  # The stimulus, where it has the same rows
 
     def locate(self, sample: int) -> str:
         place = f"sample {sample + 1}" if self.rows is None else f"row {self.rows[sample]}"
         return f"{self.name}, {place}"
-
-
-@contextmanager
-def _reading(source: Source, leaf: Leaf) -> Iterator[None]:
-    try:
-        with reading(source.path, source.kind):
-            yield
-    except InputError as fault:
-        if str(source.path) in str(fault):
-            raise
-        raise InputError(f"`{leaf.name}` in {source.path}: {fault}") from None
-
-
-def read_numbers(source: Source, leaf: Leaf) -> Array:
-    """As float64, in which no integer type can wrap round."""
-    with _reading(source, leaf):
-        values = leaf.signal.read()
-        if values.dtype.kind == "m":
-            return values / np.timedelta64(1, "s")
-        if values.dtype.kind not in "biuf":
-            raise InputError(
-                f"it holds {str(values.flat[0])[:40] if values.size else ''!r}, not real numbers. "
-                "Name a numeric signal or, for labels of choices, give `response_type: choices`."
-            )
-        return values.astype(float, copy=False)
-
-
-def read_event_times(source: Source, leaf: Leaf) -> Array:
-    """Single precision may round a time to just before its bin, so it takes half a tick more."""
-    with _reading(source, leaf):
-        values = leaf.signal.read()
-    if values.dtype == np.float32:
-        return values.astype(float) + np.abs(np.spacing(values)) / 2 * (values != 0)
-    return values if values.dtype == float else read_numbers(source, leaf)
-
-
-def read_labels(source: Source, leaf: Leaf) -> np.ndarray:
-    with _reading(source, leaf):
-        if leaf.signal.column:
-            return leaf.signal.column("labels").to_numpy(object)
-        values = leaf.signal.read()
-        codes, cells = pd.factorize(values.ravel())
-        return np.array([*map(label, cells.tolist()), ""], object)[codes].reshape(values.shape)
-
-
-def label_groups(source: Source, leaf: Leaf, columns: tuple[str, ...]) -> dict[tuple, np.ndarray]:
-    """The positions of each combination of labels in the columns that lie beside a signal."""
-    key = (id(leaf.neighbours), columns)
-    if key not in source.memo:
-        found = [column for name in columns if (column := neighbour(leaf, name))]
-        labels = [read_labels(source, column).ravel() for column in found]
-        for column, values in zip(found, labels, strict=True):
-            if len(values) != len(labels[0]) or (values == "").any():
-                raise InputError(
-                    f"`{column.name}` in {source.path} does not give every row a label. Repeat "
-                    "the label on every row."
-                )
-        groups = pd.DataFrame(dict(enumerate(labels))).groupby(list(range(len(labels)))).indices
-        source.memo[key] = {k if isinstance(k, tuple) else (k,): at for k, at in groups.items()}
-    return source.memo[key]
 
 
 def time_unit_of(given: RecordingKeys, role: Role, signal: Signal, place: str) -> TimeUnit:
@@ -129,8 +77,14 @@ def find_clock(source: Source, leaf: Leaf, given: RecordingKeys, role: Role) -> 
     if kind == "spike_times" or signal.is_spike_times:
         return Clock([])
     if not (name or rate):
+        own_unit = getattr(given, f"{role}_time_unit")
         if signal.times:
-            return Clock([Leaf(signal.times, f"{leaf.name} timestamps", {})])
+            return Clock([Leaf(signal.times, f"{leaf.name} timestamps", {})], own_unit or "s")
+        if signal.rate and own_unit in ("ms", "us"):
+            raise InputError(
+                f"`{leaf.name}` in {source.path} has a rate and no times, so `{role}_time_unit` "
+                f"cannot apply. Remove it, or correct the rate with `{role}_rate`."
+            )
         if signal.rate:
             return Clock([], rate=signal.rate, start=signal.start)
         if kind == "stays":
@@ -166,7 +120,9 @@ def read_series(
     if read is not read_event_times and _one_value_each(source, leaves):
         # A struct array with one choice or sample in each element is a single trial.
         return [_joined(source, address, leaves, given, role, read)]
-    series = []
+    series: list[Series] = []
+    # Labels that are not for samples: their column, their count, and those chosen
+    of_trials: tuple[str, int, Any] | None = None
     for number, leaf in enumerate(leaves):
         clock = clocks[0]
         if number and not (given.time or getattr(given, f"{role}_time")):
@@ -180,16 +136,18 @@ def read_series(
         name = f"`{leaf.name}` in {source.path}"
         values, rows, at = np.atleast_1d(read(source, leaf).squeeze()), None, None
         times = None if vector is None else read_numbers(source, vector).squeeze()
+        if vector and vector.signal.column and holds_clock_times(vector.signal.column("cells")):
+            clock = replace(clock, unit="s")
         if leaf.signal.column:
-            rows = leaf.signal.column("labels" if read is read_labels else "numbers").index
+            rows = leaf.signal.column(
+                "labels" if read in (read_labels, read_choices) else "numbers"
+            ).index
         if present := tuple(pair for pair in selection if neighbour(leaf, pair[0])):
             columns, labels = zip(*present, strict=True)
             groups = label_groups(source, leaf, columns)
-            if values.ndim > 1 or len(values) != sum(map(len, groups.values())):
-                if role == "response":
-                    raise InputError(f"{name} is not as long as `{columns[0]}`, which labels it.")
-            else:
-                at = groups.get(labels, np.zeros(0, int))
+            at, labelled = groups.get(labels, np.zeros(0, int)), label_count(source, leaf, columns)
+            if values.ndim > 1 or len(values) != labelled:
+                at, of_trials = None, (columns[0], labelled, at)
         hint = length_hint if times is None or times.ndim != 1 else len(times)
         trials = _trials(values, leaf.signal, given, name, hint)
         clock_rows: Any = [None]
@@ -216,11 +174,18 @@ def read_series(
                     rows,
                 )
             )
+    if of_trials and of_trials[1] == len(series):
+        return [series[trial] for trial in of_trials[2]]
+    if of_trials and role == "response":
+        raise InputError(
+            f"`{address}` in {source.path} is not as long as `{of_trials[0]}`, which labels it. "
+            "Give a label for each sample, or one for each trial."
+        )
     return series
 
 
 def _one_value_each(source: Source, leaves: list[Leaf]) -> bool:
-    with _reading(source, leaves[0]):
+    with reading_leaf(source, leaves[0]):
         return len(leaves) > 1 and all(math.prod(leaf.signal.shape) <= 1 for leaf in leaves)
 
 
@@ -228,7 +193,9 @@ def _joined(
     source: Source, address: str, leaves: list[Leaf], given: RecordingKeys, role: Role, read: Read
 ) -> Series:
     def join(parts: list[Leaf], read: Read) -> np.ndarray:
-        absent = np.array([""], object) if read is read_labels else np.array([np.nan])
+        absent = (
+            np.array([""], object) if read in (read_labels, read_choices) else np.array([np.nan])
+        )
         values = [read(source, part).ravel() for part in parts]
         return np.concatenate([value if value.size else absent for value in values])
 

@@ -35,18 +35,18 @@ def bin_counts(track: Timed, start: float, step: float, count: int) -> Array:
     return np.divide(spikes, exposure, out=np.full(count, np.nan), where=exposure > 0)
 
 
-def spike_train(series: Series, seconds: float, is_padded: bool = False) -> Array:
-    """Sorted times in seconds, without the NaN or zeros that pad the rows of a matrix."""
+def spike_train(series: Series, seconds: float) -> Array:
+    """Sorted times in seconds, without the NaN or zeros that pad an array to its length."""
     times = series.values[~np.isnan(series.values)]
     if np.isinf(times).any():
         raise InputError(f"{series.name} holds an infinite spike time. Remove it.")
-    if is_padded and len(times) > 1 and times[-1] == 0 and times[-2] >= 0:
-        times = np.trim_zeros(times, "b")
     if len(times) > 20 and times.max() == 1 and np.isin(times, (0, 1)).all():
         raise InputError(
             f"{series.name} holds only 0 and 1, so these are not spike times. Give "
             "`response_type: spike_counts`."
         )
+    if len(times) > 1 and times[-1] == 0 and times[-2] >= 0:
+        times = np.trim_zeros(times, "b")
     falls = np.flatnonzero(np.diff(times) < 0)
     if len(falls):
         # Shuffled times fall at every other spike; trials laid end to end fall seldom, and far.
@@ -73,14 +73,20 @@ def require_counts(series: Series) -> None:
         )
 
 
-def refuse_wrong_unit(trains: list[Array], name: str, first: float, last: float) -> None:
-    """Compare spike times, whose unit was assumed, with the span of their stimulus."""
+def refuse_wrong_unit(
+    trains: list[Array], name: str, first: float, last: float, is_standard: bool = False
+) -> None:
+    """Compare spike times, whose unit was assumed, with the span of their stimulus.
+
+    Where the format sets the unit, spikes long after the stimulus are only a longer session.
+    """
     times, span = np.concatenate(trains), last - first
     if not len(times) or not np.isfinite(span):
         return
     latest = times.max()
     spans = f"{name} has spikes up to {latest:g} s, but the stimulus ends at {last:g} s."
-    if latest - last > 10 * span and np.mean(times > last) > 0.5:
+    is_suspect = not is_standard or 500 < latest / last < 2000 or 5e5 < latest / last < 2e6
+    if is_suspect and latest - last > 10 * span and np.mean(times > last) > 0.5:
         fitting = [u for u, size in (("ms", 1e-3), ("us", 1e-6)) if latest * size < last + 2 * span]
         raise InputError(
             f"{spans} If they are in {(fitting or ['ms'])[0]}, give `response_time_unit: "

@@ -1,11 +1,12 @@
 """A signal on its own clock, and its values on another, with no shift in time."""
 
+from collections import Counter
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from fdtlearn.errors import InputError
-from fdtlearn.ingest.signals.clock import find_grid, tidy_step
+from fdtlearn.ingest.signals.clock import OFF_THE_CLOCK, find_grid, skipped_rows, tidy_step
 from fdtlearn.ingest.signals.series import Series
 from fdtlearn.traces import Array
 
@@ -26,6 +27,7 @@ class Timed:
     values: Array
     step: float
     cautions: dict[str, str] = field(default_factory=dict)
+    omitted: Counter[str] = field(default_factory=Counter)
 
     @property
     def end(self) -> float:
@@ -44,28 +46,43 @@ def track_of(series: Series, values: Array, is_events: bool = False) -> Timed:
     """Put a series in order of time. Events, such as choices, may come at any intervals."""
     if len(values) < (1 if is_events else 2):
         raise InputError(f"{series.name} has under two samples. Check its name and labels.")
-    if series.times is None:
+    cautions, times = series.signal.cautions, series.times
+    if times is None:
         assert series.rate
-        return even_track(series.name, values, series.start, tidy_step(1 / series.rate))
-    times = series.times
-    if len(bad := np.flatnonzero(~np.isfinite(times))):
-        # A shorter signal in the same table or matrix ends in empty cells.
-        if bad[0] < 2 or np.isfinite(times[bad[0] :]).any() or np.isfinite(values[bad]).any():
-            raise InputError(
-                f"{series.locate(int(bad[0]))}: the time is missing. Fill it in, or remove it."
-            )
-        times, values = times[: bad[0]], values[: bad[0]]
-    if is_events and (gaps := np.diff(times)).min(initial=1) > 0:
-        return Timed(series.name, times, values, tidy_step(np.median(gaps)) if len(gaps) else 0)
-    grid = find_grid(times, values[None], series.locate, _RESTART)
-    if "repeated-stamps" in grid.cautions:
-        return replace(
-            even_track(series.name, values, grid.start, grid.step), cautions=grid.cautions
+        cautions = cautions | ({} if series.rows is None else skipped_rows(series.rows))
+        track = even_track(series.name, values, series.start, tidy_step(1 / series.rate))
+        return replace(track, cautions=cautions)
+    is_row = np.isfinite(times) | ~np.isnan(values)
+    if (
+        is_events
+        and (gaps := np.diff(times[is_row])).min(initial=1) > 0
+        and np.isfinite(times[is_row]).all()
+    ):
+        step, left = tidy_step(np.median(gaps)) if len(gaps) else 0, int((~is_row).sum())
+        return Timed(
+            series.name,
+            times[is_row],
+            values[is_row],
+            step,
+            cautions,
+            Counter({OFF_THE_CLOCK: left}),
         )
+    signals = values[None] if series.beside is None else np.stack([series.beside, values])
+    grid = find_grid(times, signals, series.locate, _RESTART)
     if not grid.step > 0:
         raise InputError(f"{series.name} has under two samples. Check its time vector.")
     take = grid.take[np.r_[True, np.diff(grid.take) != 0]]
-    return Timed(series.name, times[take], values[take], grid.step, grid.cautions)
+    stamps = (
+        grid.start + grid.step * grid.slots if "repeated-stamps" in grid.cautions else times[take]
+    )
+    return Timed(
+        series.name,
+        stamps,
+        values[take],
+        grid.step,
+        cautions | grid.cautions,
+        grid.omitted(len(times)),
+    )
 
 
 def _positions(times: Array, start: float, step: float) -> Array:

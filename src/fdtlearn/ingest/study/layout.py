@@ -1,9 +1,10 @@
 """Which of a tidy table's columns is which."""
 
 from dataclasses import dataclass
+from itertools import combinations
 
 from fdtlearn.errors import InputError
-from fdtlearn.ingest.formats.tables import LABELS, Table
+from fdtlearn.ingest.formats.table import LABELS, Table
 from fdtlearn.ingest.study.schema import StudyFile
 from fdtlearn.ingest.text.names import listing, matches, nearest, split_unit
 from fdtlearn.ingest.text.values import TimeUnit, time_unit_named
@@ -43,6 +44,9 @@ def headers_sought(options: StudyFile) -> dict[str, str]:
 def find_layout(table: Table, options: StudyFile) -> Layout:
     sought = headers_sought(options)
     found = {column: matches(header, table.headers) for column, header in sought.items()}
+    for column, number in options.columns.items():
+        if not found.get(column) and number.isdigit() and 0 < int(number) <= len(table.headers):
+            found[column] = [int(number) - 1]
     renamed = {n for column in options.columns for n in found[column]}
     for column in set(COLUMNS) - set(options.columns):
         found[column] = [n for n in found[column] if n not in renamed]
@@ -55,6 +59,16 @@ def find_layout(table: Table, options: StudyFile) -> Layout:
             raise InputError(
                 f"{table.source}: columns {at[0] + 1} and {at[1] + 1} are both named "
                 f"`{table.headers[at[0]]}`. Rename or remove one."
+            )
+    for one, other in combinations(positions, 2):
+        if (
+            positions[one] == positions[other]
+            and other in ("stimulus", "response", "observed", "reward")
+            and (one, other) != ("stimulus", "observed")
+        ):
+            raise InputError(
+                f"{table.source}: `{table.headers[positions[one]]}` is named as both `{one}` and "
+                f"`{other}`. Give each a column of its own."
             )
     required = {"time", "stimulus", "response", *options.columns}
     if options.rate is not None or (options.time_unit == "step" and "time" not in options.columns):
@@ -72,6 +86,7 @@ def find_layout(table: Table, options: StudyFile) -> Layout:
         if column not in positions and (header := nearest(column, unused, 0.8))
     )
     cautions = {"unused-column": misspelt} if misspelt else {}
+    cautions |= table.cautions
     return Layout(table, positions, _time_unit(table, positions, options), unused, cautions)
 
 

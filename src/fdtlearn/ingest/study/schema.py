@@ -1,7 +1,8 @@
 """What study.yaml and a row of the sample sheet may say. docs/studies.md explains each key."""
 
 import codecs
-from typing import Annotated, Literal
+from contextlib import suppress
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, field_validator
 
@@ -16,8 +17,10 @@ from fdtlearn.ingest.text.values import (
     Positive,
     Range,
     Rate,
+    Samples,
     Unit,
     Word,
+    seconds,
 )
 from fdtlearn.settings import Settings
 from fdtlearn.traces import Kind
@@ -132,6 +135,16 @@ class StudyFile(RecordingKeys):
     credit: str = ""
     licence: str = ""
     detail: Annotated[list[str], Items] = []
+
+    @field_validator("settings", mode="before")
+    @classmethod
+    def _with_units(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or "max_delay" not in given:
+            return given
+        delay = given["max_delay"]
+        with suppress(ValueError):  # Settings then names the fault.
+            delay = delay if isinstance(seconds(delay), Samples) else seconds(delay)
+        return given | {"max_delay": delay}
 
     @field_validator("readout")
     @classmethod

@@ -9,8 +9,9 @@ from typing import Any
 from fdtlearn.errors import InputError
 from fdtlearn.files import restore_label
 from fdtlearn.ingest.formats import require_known_format
-from fdtlearn.ingest.formats.tables import LABELS, open_table
-from fdtlearn.ingest.study.schema import RecordingKeys, Role, StudyFile
+from fdtlearn.ingest.formats.table import LABELS
+from fdtlearn.ingest.formats.tables import TEXT, open_table
+from fdtlearn.ingest.study.schema import RecordingKeys, StudyFile
 from fdtlearn.ingest.text.faults import Faults
 from fdtlearn.ingest.text.names import label, listing, nearest, plain, split_unit, suggestion
 from fdtlearn.ingest.text.numbers import MISSING
@@ -27,12 +28,15 @@ _NUMBERS = (*_TIMES, *_RATES, "sigma", "diffusion", "amplitude", "speed", "speed
 class SheetRow:
     place: str
     recording: RecordingKeys
-    files: dict[Role, Path]
+    files: dict[str, Path]  # by role, or by the key that names a further file
 
 
 def read_sheet(path: Path, options: StudyFile, faults: Faults) -> tuple[list[dict], list[str]]:
     """Each row's filled cells by key, with its `place`; and the columns that were not used."""
-    table = open_table(path, KEYS, options.encoding, options.decimal)
+    # `encoding` is for what a rig wrote. The sheet has it only if it is not UTF-8.
+    is_utf8 = path.suffix.lower() in TEXT and "\ufffd" not in path.read_text("utf-8", "replace")
+    encoding = "utf-8-sig" if is_utf8 and b"\0" not in path.read_bytes() else options.encoding
+    table = open_table(path, KEYS, encoding, options.decimal, of_numbers=False)
     columns, unused = _match_columns(table.headers, str(path), faults)
     if not columns:
         raise InputError(
@@ -108,7 +112,11 @@ def _refuse_blank_labels(rows: list[dict], options: StudyFile, faults: Faults) -
         if key in options.model_fields_set or not any(key in row for row in rows):
             continue
         for row in rows:
-            given = {**options.model_dump(exclude_unset=True), **row} if key not in row else row
+            given = (
+                {key: getattr(options, key) for key in options.model_fields_set} | row
+                if key not in row
+                else row
+            )
             fans_out = key == "subject" and "*" in given.get("response", "")
             if key not in given and f"{key}_column" not in given and not fans_out:
                 faults.add(
@@ -121,7 +129,7 @@ def build_rows(
     cells: list[dict], options: StudyFile, folder: Path, faults: Faults
 ) -> list[SheetRow]:
     """The rows that are sound, each with the values that study.yaml shares."""
-    shared = options.model_dump(include=set(KEYS), exclude_unset=True)
+    shared = {key: getattr(options, key) for key in options.model_fields_set & set(KEYS)}
     rows = []
     for given in cells:
         place = given.pop("place")
@@ -129,7 +137,7 @@ def build_rows(
         problems = list(_contradictions(recording))
         for problem in problems:
             faults.add(place, problem)
-        files: dict[Role, Path] = {}
+        files: dict[str, Path] = {}
         for role in ("stimulus", "response"):
             with faults.at(place):
                 name = getattr(recording, f"{role}_file") or recording.file
@@ -138,8 +146,17 @@ def build_rows(
                 files[role] = require_known_format(find_file(name, folder))
         if len(files) == 2 and not problems:
             with faults.at(place):
+                files |= _further_files(recording, folder)
                 rows += [SheetRow(place, each, files) for each in _one_for_each_axis(recording)]
     return rows
+
+
+def _further_files(row: RecordingKeys, folder: Path) -> dict[str, Path]:
+    """`observed_file`, and label columns that lie in a file of their own, as Kilosort's do."""
+    names = {key: getattr(row, key) or "" for key in KEYS if key.endswith("_column")}
+    names = {key: name for key, name in names.items() if name.lower().endswith(".npy")}
+    names |= {"observed": row.observed_file} if row.observed_file else {}
+    return {key: require_known_format(find_file(name, folder)) for key, name in names.items()}
 
 
 def _one_for_each_axis(row: RecordingKeys) -> list[RecordingKeys]:
@@ -191,6 +208,8 @@ def _contradictions(row: RecordingKeys) -> Iterator[str]:
         yield "`stimulus_onset: start` needs a window. Give `start`, or `trials`."
     if row.response_type == "stays" and row.step is None:
         yield "stays need a `step`: the length of the bins in which time on each side is counted."
+    if row.observed_file and not row.observed:
+        yield "`observed_file` needs `observed`, the name of its signal."
     if row.side and row.response_type != "stays":
         yield "`side` goes with `response_type: stays`. Add that, or remove it."
     if row.options and row.response_type not in ("choices", "stays"):

@@ -7,7 +7,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError
 
 from fdtlearn.errors import InputError
-from fdtlearn.ingest.formats.tables import reading
+from fdtlearn.ingest.formats.table import reading
 from fdtlearn.ingest.study.layout import COLUMNS
 from fdtlearn.ingest.study.schema import RecordingKeys, StudyFile, Treatment
 from fdtlearn.ingest.text.faults import Faults

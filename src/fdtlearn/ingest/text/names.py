@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
@@ -19,6 +20,12 @@ def split_unit(header: str) -> tuple[str, str]:
 def plain(name: str) -> str:
     """One spelling for `Stimulus File`, `stimulus-file` and `stimulus_file`."""
     return re.sub(r"[\s_-]+", "_", name.casefold()).strip("_#\ufeff")
+
+
+def spelling(label: str) -> str:
+    """One form for labels that a reader would take to be the same, such as `WT` and `wt.`."""
+    letters = unicodedata.normalize("NFKC", label).casefold().strip(".")
+    return re.sub(r"[\s_]+|(?<=[^\W\d])-", "", letters)
 
 
 def matches(name: str, headers: list[str]) -> list[int]:

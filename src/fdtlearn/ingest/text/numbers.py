@@ -40,6 +40,8 @@ def parse_number(cell: object, decimal: str = ".") -> float:
         return np.nan
     if not isinstance(cell, str) and isinstance(cell, int | float | np.number):
         return float(cell)
+    if text.startswith("="):
+        raise ValueError("a formula with no saved value. Open the workbook in Excel and save it")
     other = "," if decimal == "." else "."
     if re.fullmatch(_SPACED, text):
         text = re.sub(r"[^\d.,+-]", "", text)
@@ -58,10 +60,36 @@ def parse_number(cell: object, decimal: str = ".") -> float:
         ) from None
 
 
+def refuse_thousands(column: pd.Series, source: str, header: str, mark: str) -> None:
+    """Whole numbers that turn from 971 to 1.019 have a thousands separator, read as a decimal."""
+    values = column.to_numpy()
+    if values.dtype.kind != "f" or (values[:1000][np.abs(values[:1000]) < 1] != 0).any():
+        return
+    is_whole = values == np.rint(values)
+    at = np.flatnonzero((is_whole[1:] != is_whole[:-1]) & np.isfinite(np.diff(values)))
+    small, whole = values[at + is_whole[at]], values[at + ~is_whole[at]]
+    small, whole = small[np.abs(whole) >= 100], whole[np.abs(whole) >= 100]
+    if len(small) and (np.abs(1000 * small - whole) < np.abs(small - whole)).mean() > 0.8:
+        raise InputError(
+            f"{source}, row {column.index[np.argmax(values == small[0])]}: column `{header}` holds "
+            f"{small[0]:.3f} beside {whole[0]:g}, so `{mark}` could mark decimals or "
+            "thousands. Save "
+            f"the file without thousands separators, or put `decimal: '{mark}'` in study.yaml."
+        )
+
+
+def holds_clock_times(column: pd.Series) -> bool:
+    """Such times come out in seconds, whatever unit a header or a key gives."""
+    return pd.api.types.is_timedelta64_dtype(column) or bool(re.search(r"\d:\d\d", _first(column)))
+
+
+def _first(column: pd.Series) -> str:
+    return next((text for cell in column.dropna().iloc[:100] if (text := str(cell).strip())), "")
+
+
 def to_seconds(column: pd.Series, source: str, header: str, decimal: str = ".") -> Array:
     """As `to_numbers`, but a column of dates with times, or of times of day, counts too."""
-    given = column.dropna()
-    first = next((text for cell in given.iloc[:100] if (text := str(cell).strip())), "")
+    given, first = column.dropna(), _first(column)
     if not re.search(r"\d:\d\d", first):
         return to_numbers(column, source, header, decimal)
     text = given.astype(str).str.strip().str.replace(",", ".")

@@ -1,0 +1,110 @@
+"""What every table gives, whatever its format, and the rows that are no data in any of them."""
+
+import warnings
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from fdtlearn.errors import InputError
+from fdtlearn.ingest.text.names import label, listing, plain, split_unit
+
+LABELS = ("subject", "group", "condition", "trial", "animal")
+ROWS_PER_PIECE = 200_000
+EMPTY_ROWS = "empty rows or comments"
+
+Positions = Collection[int]
+
+
+@dataclass(frozen=True)
+class Table:
+    """`pieces(text, numbers)` yields those columns, keyed by position and indexed by row number.
+
+    Rows are numbered as an editor or spreadsheet shows them. Once the pieces are read, `omitted`
+    counts the rows that they leave out, by cause.
+    """
+
+    source: str
+    headers: list[str]
+    pieces: Callable[[Positions, Positions], Iterator[pd.DataFrame]]
+    decimal: str = "."
+    omitted: Counter[str] = field(default_factory=Counter)
+    cautions: dict[str, str] = field(default_factory=dict)
+
+    def data(self, text: Positions, numbers: Positions) -> Iterator[pd.DataFrame]:
+        """The pieces without the headers that files keep when they are joined end to end."""
+        repeated = 0
+        for piece in self.pieces(text, numbers):
+            is_header = self._repeats_header(piece)
+            repeated += int(is_header.sum())
+            self.omitted["repeated headers"] = repeated
+            yield piece[~is_header] if is_header.any() else piece
+
+    def _repeats_header(self, piece: pd.DataFrame) -> np.ndarray:
+        words = [at for at in piece if not pd.api.types.is_numeric_dtype(piece[at])]
+        names = {header for header in self.headers if header and not header.isdigit()}
+        names |= {split_unit(name)[0] for name in names}
+        is_header = np.full(
+            len(piece), len(words) == sum(1 for at in piece if self.headers[at] or at in words)
+        )
+        for at in words:
+            if is_header.any() and self.headers[at]:
+                is_header &= piece[at].isin(names).to_numpy()
+        is_header &= bool(words)
+        for row, *cells in piece.loc[is_header, words].itertuples(name=None):
+            own = [self.headers[at] for at in words]
+            if any(h and _name(cell) != _name(h) for cell, h in zip(cells, own, strict=True)):
+                raise InputError(
+                    f"{self.source}, row {row}: this is a second header, with {listing(cells)} "
+                    f"where the first has {listing(own)}. Put the columns in one order before "
+                    "joining files, or list the files in a sample sheet."
+                )
+        return is_header
+
+
+def _name(header: object) -> str:
+    return plain(split_unit(str(header))[0])
+
+
+@contextmanager
+def reading(path: Path, kind: str) -> Iterator[None]:
+    """Turn whatever a format's library raises on a bad file into one clear error."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            yield
+    except (InputError, MemoryError):
+        raise
+    except UnicodeError as fault:
+        raise InputError(
+            f"{path} is not text in the expected encoding ({fault}). Save it as UTF-8, or name "
+            "its encoding in study.yaml, such as `encoding: cp1252` or `encoding: utf-16`."
+        ) from None
+    except Exception as fault:
+        cause = " ".join(str(fault).split())[:200] or type(fault).__name__
+        raise InputError(
+            f"{path} cannot be read as {kind}: {cause}. Check that it is complete and has the "
+            "right ending, or save it again."
+        ) from fault
+
+
+def frame_table(frame: pd.DataFrame, source: str, first_row: int = 0, decimal: str = ".") -> Table:
+    def pieces(text: Positions, numbers: Positions) -> Iterator[pd.DataFrame]:
+        used = sorted({*text, *numbers})
+        for start in range(0, len(frame), ROWS_PER_PIECE):
+            piece = frame.iloc[start : start + ROWS_PER_PIECE, used].set_axis(used, axis=1)
+            yield numbered(piece, first_row + start)
+
+    return Table(source, [label(str(name)) for name in frame.columns], pieces, decimal)
+
+
+def empty(path: Path) -> InputError:
+    return InputError(f"{path} is empty. It needs a header row, then one row per sample.")
+
+
+def numbered(piece: pd.DataFrame, first_row: int) -> pd.DataFrame:
+    return piece.set_axis(pd.RangeIndex(first_row, first_row + len(piece)))

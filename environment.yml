@@ -13,6 +13,7 @@ dependencies:
   - numpy >=1.26
   - openpyxl >=3.1
   - pandas >=2.2
+  - pillow >=10
   - pooch >=1.8
   - pyarrow >=15
   - pydantic >=2.7
@@ -20,7 +21,6 @@ dependencies:
   - rich >=13
   - ruamel.yaml >=0.18
   - scipy >=1.13
-  - seaborn >=0.13
   - statsmodels >=0.14
   - typer >=0.17
   - pip

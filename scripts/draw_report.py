@@ -12,6 +12,10 @@ if __name__ == "__main__":
         tables = {Path(file).name: Path(file) for file in snakemake.input}
         listing = Path(snakemake.output.listing)
         folder = listing.parent
-        write_report(load_results(tables, Schedule(snakemake.params.out).provenance), folder)
+        write_report(
+            load_results(tables, Schedule(snakemake.params.out).provenance),
+            folder,
+            snakemake.threads,
+        )
         files = [*folder.glob("figures/[!.]*"), folder / "report.html"]
         write_json(sorted(str(file.relative_to(folder)) for file in files), listing)

@@ -7,7 +7,7 @@ import pandas as pd
 from support.runs import cells
 
 from fdtlearn import analyse
-from fdtlearn.pipeline.store.layout import CURVES, TABLES
+from fdtlearn.pipeline.store.layout import LARGE_TABLES, TABLES
 from fdtlearn.pipeline.tables.results import results_from_tables
 
 
@@ -16,7 +16,7 @@ def _analysed():
     results = analyse(cells({"one": 1, "three": 3}))
     curves = {
         name: pd.concat(getattr(results, name)(subject) for subject in ("one", "three"))
-        for name in CURVES
+        for name in LARGE_TABLES
     }
     return {name: getattr(results, name) for name in TABLES} | curves
 
@@ -31,7 +31,7 @@ def copies(names, of="one", group="all", curves=5):
     tables = {}
     for name, table in two_cells().items():
         if "subject" in table:
-            kept = pd.DataFrame({"subject": names[:curves] if name in CURVES else names})
+            kept = pd.DataFrame({"subject": names[:curves] if name in LARGE_TABLES else names})
             own = table[table["subject"] == of].drop(columns="subject").assign(group=group)
             tables[name] = kept.merge(own, how="cross")
     size = {"n_subjects": len(names), "n_pooled": len(names)}

@@ -154,6 +154,7 @@ rule draw_report:
         digest=DIGEST_PATTERN,
     conda:
         ENVIRONMENT
+    threads: 4
     resources:
         mem_mb=lambda wildcards, attempt: attempt * 3000,
         runtime=lambda wildcards, attempt: attempt * 30,

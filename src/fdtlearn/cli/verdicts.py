@@ -30,6 +30,11 @@ def print_verdicts(out: Path) -> None:
         for row in groups:
             label = f"{printable(row['group'])}: " if several else ""
             console.print(f"{label}{printable(row['explanation'])}\n")
+        for row in results.contrasts[results.contrasts["quantity"] == "gain"].to_dict("records"):
+            pair = f"{printable(row['group_b'])} − {printable(row['group_a'])}"
+            console.print(
+                f"Gain, {pair}: {row['difference']:+.2f} ({row['low']:+.2f} to {row['high']:+.2f})"
+            )
     _warn_of_unknown_detail(results)
     console.print(f"Tables: {out / table_file('summary')}, and beside it", soft_wrap=True)
     if REPORT in results.provenance["outputs"]:
@@ -66,7 +71,7 @@ def _table(rows: list[dict[str, Any]], labels: list[str]) -> Table:
 
 def _estimate(row: dict[str, Any]) -> str:
     nu, low, high = (f"{row[name]:.2f}" for name in ("nu", "nu_low", "nu_high"))
-    if math.isnan(row["nu"]):
+    if math.isnan(row["nu"]) or row["verdict"] == "mixed" or row["reason"] == "not-tracking":
         return ""
     return nu if math.isnan(row["nu_low"]) else f"{nu} ({low}–{high})"
 

@@ -1,25 +1,34 @@
 """The report of a study: report.html and its figures."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from fdtlearn.estimate.exponent.classes import MEANINGS
+from fdtlearn.estimate.verdict.table import RULES
 from fdtlearn.pipeline.store.layout import REPORT
 from fdtlearn.pipeline.tables.results import Results
-from fdtlearn.report.drawing.marks import Drawing
-from fdtlearn.report.drawing.saving import SavedFigure, save_figure
-from fdtlearn.report.drawing.style import figure_style
+from fdtlearn.report.drawing.saving import SavedFigure
 from fdtlearn.report.figures.dynamics import draw_dynamics, is_mostly_noise
 from fdtlearn.report.figures.exponents import draw_exponents
 from fdtlearn.report.figures.groups import draw_groups
 from fdtlearn.report.figures.references import draw_references
-from fdtlearn.report.figures.scaling import draw_scaling
+from fdtlearn.report.figures.scaling import draw_scaling, draw_study_scaling
+from fdtlearn.report.figures.spectra import draw_spectra
+from fdtlearn.report.figures.steps import draw_gains, draw_reversals, draw_updates
 from fdtlearn.report.figures.trajectories import draw_trajectories
+from fdtlearn.report.gallery import Painter, save_figures
 from fdtlearn.report.page import write_page
 from fdtlearn.report.prose import methods
 from fdtlearn.report.prose.answer import answer, members_of, verdict_counts, without_empty_exponents
-from fdtlearn.report.prose.contrasts import contrast_rows, contrast_sentence
+from fdtlearn.report.prose.contrasts import (
+    condition_contrast_rows,
+    contrast_rows,
+    contrast_sentence,
+)
 from fdtlearn.report.prose.protocols import LEARNER_NAMES, asymptotic_smoothness, protocols_of
 from fdtlearn.report.reading import caveats
 from fdtlearn.report.reading.cases import Case, Row, choose_cases, unknown_names
@@ -28,27 +37,9 @@ from fdtlearn.report.reading.units import Units
 # These keep the page readable, and under 10 MB. The result tables have every row.
 MOST_CARDS, MOST_PROTOCOLS, MOST_CONTRASTS, MOST_SUBJECTS = 4, 3, 300, 5000
 MOST_EXPLAINED = 1200
-EMBEDDED_BYTES = 5_000_000
 
 
-class _Gallery:
-    """Saves figures. Once the page holds its share of them, it links to the PNG instead."""
-
-    def __init__(self, folder: Path) -> None:
-        self.folder, self.size, self.linked = folder, 0, False
-
-    def add(self, name: str, drawing: Drawing | None) -> SavedFigure | None:
-        if drawing is None:
-            return None
-        saved = save_figure(*drawing, self.folder, name)
-        if self.size + len(saved.source) > EMBEDDED_BYTES:
-            self.linked = True
-            return replace(saved, source=f"figures/{name}.png")
-        self.size += len(saved.source)
-        return saved
-
-
-def write_report(results: Results, folder: Path) -> Path:
+def write_report(results: Results, folder: Path, workers: int = 1) -> Path:
     """Write report.html and figures/ in `folder`, and return the page's path."""
     results = replace(
         results,
@@ -61,15 +52,23 @@ def write_report(results: Results, folder: Path) -> Path:
     protocols = protocols_of(results)
     contrasts = contrast_rows(results, units)
     dropped = caveats.dropped_data(results.conditions)
-    gallery = _Gallery(folder)
-    with figure_style():
-        drawings = {
-            "exponents": draw_exponents(results),
-            "groups": draw_groups(results, units),
-            "references": draw_references(results, protocols[:MOST_PROTOCOLS], units),
-        }
-        figures = {name: gallery.add(name, drawing) for name, drawing in drawings.items()}
-        details = [_detail(results, case, units, gallery) for case in choose_cases(results, asked)]
+    cases = choose_cases(results, asked)
+    in_steps = bool(
+        results.groups["gain"].notna().any() or len(results.updates) or len(results.reversals)
+    )
+    painters: dict[str, Painter] = {
+        "scaling": partial(draw_study_scaling, results, protocols, units),
+        "gains": partial(draw_gains, results, units),
+        "updates": partial(draw_updates, results, units),
+        "reversals": partial(draw_reversals, results),
+        "exponents": partial(draw_exponents, results),
+        "groups": partial(draw_groups, results, units),
+        "references": partial(draw_references, results, protocols[:MOST_PROTOCOLS], units),
+    }
+    for case in cases:
+        painters |= {f"{case.stem}-{k}": v for k, v in _painters(results, case, units).items()}
+    figures = save_figures(painters, folder, workers)
+    details = [_detail(results, case, figures) for case in cases]
     groups = results.groups.to_dict("records")
     return write_page(
         "study.html",
@@ -80,7 +79,10 @@ def write_report(results: Results, folder: Path) -> Path:
         provenance=results.provenance,
         units=units,
         figures=figures,
-        linked=gallery.linked,
+        linked=any(each.source.startswith("figures/") for each in figures.values() if each),
+        in_steps=in_steps,
+        rules=RULES,
+        condition_contrasts=condition_contrast_rows(results, units, in_steps)[:MOST_CONTRASTS],
         answer=answer(results),
         groups=groups,
         cards=[_card(results, row) for row in groups] if len(groups) <= MOST_CARDS else [],
@@ -111,14 +113,23 @@ def _card(results: Results, group: Row) -> Row:
     return group | {"tally": counts, "warnings": caveats.group_cautions(results, group)}
 
 
-def _detail(results: Results, case: Case, units: Units, gallery: _Gallery) -> dict[str, Any]:
-    curves = results.trajectories(case.subject, case.group)
-    errors = results.errors(case.subject, case.group)
-    drawings = {
-        "scaling": draw_scaling(case, units),
-        "trajectories": draw_trajectories(case, curves, units),
-        "dynamics": draw_dynamics(case, errors, units),
+def _painters(results: Results, case: Case, units: Units) -> dict[str, Painter]:
+    who = case.subject, case.group
+    painters: dict[str, Painter] = {
+        "trajectories": lambda: draw_trajectories(case, results.trajectories(*who), units),
+        "spectra": partial(draw_spectra, case, results.spectra, units),
     }
-    figures = {name: gallery.add(f"{case.stem}-{name}", each) for name, each in drawings.items()}
-    conditions = case.conditions.to_dict("records")
-    return {"case": case, "conditions": conditions, "noisy": is_mostly_noise(errors), **figures}
+    if pd.isna(case.row["gain"]):
+        painters["scaling"] = partial(draw_scaling, case, units)
+        painters["dynamics"] = lambda: draw_dynamics(case, results.errors(*who), units)
+    return painters
+
+
+def _detail(results: Results, case: Case, figures: dict[str, SavedFigure | None]) -> dict[str, Any]:
+    kinds = ("scaling", "trajectories", "spectra", "dynamics")
+    return {
+        "case": case,
+        "conditions": case.conditions.to_dict("records"),
+        "noisy": is_mostly_noise(results.errors(case.subject, case.group)),
+        **{kind: figures.get(f"{case.stem}-{kind}") for kind in kinds},
+    }

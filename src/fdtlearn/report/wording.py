@@ -20,7 +20,7 @@ def number(value: Any, digits: int = 3) -> str:
     if rounded == 0:
         return "0"
     if 1e-3 <= abs(rounded) < 1e5:
-        return f"{rounded:g}".replace("-", "−")
+        return f"{rounded:.12g}".replace("-", "−")
     mantissa, power = f"{rounded:.{digits - 1}e}".split("e")
     factor = "" if float(mantissa) == 1 else f"{float(mantissa):g}×".replace("-", "−")
     return f"{factor}10{str(int(power)).translate(_SUPERSCRIPTS)}"

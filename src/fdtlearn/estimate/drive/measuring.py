@@ -30,6 +30,7 @@ class Drive:
     # How far `log_motion` may stray from the value that the subject is tuned to.
     motion_error: float = 0.0
     is_declared: bool = False
+    given: frozenset[str] = frozenset()
 
     @property
     def name(self) -> str:
@@ -136,7 +137,7 @@ def _diffusion(structure: Structure) -> tuple[float, float]:
 def _with_declared(drive: Drive, condition: Condition) -> Drive:
     """Declared values replace measured ones, and so do the values that they imply."""
     declared = dict(condition.declared)
-    given = replace(drive, **declared)  # type: ignore[arg-type]
+    given = replace(drive, **declared, given=frozenset(declared))  # type: ignore[arg-type]
     if drive.kind == "diffusing" and {"sigma", "tau"} <= declared.keys():
         declared.setdefault("diffusion", 2 * given.sigma**2 / given.tau)
     if drive.kind == "sine" and {"amplitude", "frequency"} & declared.keys():

@@ -28,6 +28,9 @@ class Stimulus:
     speed: float
     drive_name: str
     drive: float
+    # Relative. Zero where the study declares the value, or the stimulus is periodic.
+    sigma_error: float = 0.0
+    tau_error: float = 0.0
 
 
 @dataclass(frozen=True)

@@ -55,8 +55,16 @@ def unfitted_condition(condition: Condition, drive: Drive | None = None) -> Cond
 
 
 def stimulus_of(drive: Drive) -> Stimulus:
-    measured = {each.name: getattr(drive, each.name) for each in fields(Stimulus)[:-2]}
-    return Stimulus(**measured, drive_name=drive.name, drive=drive.value)
+    measured = {each.name: getattr(drive, each.name) for each in fields(Stimulus)[:-4]}
+    # τ is 2Σ²/Ω for a target that diffuses, and Σ/v for a smooth one.
+    errors = {
+        "sigma": drive.sigma_error,
+        "tau": drive.sigma_error * (1 + (drive.name == "diffusion")),
+    }
+    sigma, tau = (0.0 if name in drive.given else error for name, error in errors.items())
+    return Stimulus(
+        **measured, drive_name=drive.name, drive=drive.value, sigma_error=sigma, tau_error=tau
+    )
 
 
 def fitted_conditions(found: Findings) -> list[ConditionEstimate]:

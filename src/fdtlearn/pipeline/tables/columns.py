@@ -19,7 +19,7 @@ _CONDITION = (
     "delta_rms delta_rms_low delta_rms_high learning_rate learning_rate_low learning_rate_high "
     "rate_constant rate_constant_low rate_constant_high rate_constant_line "
     "noise dimensions step n_trials n_samples masked_fraction masked "
-    "gain gain_low gain_high raw_error"
+    "gain gain_low gain_high raw_error sigma_error tau_error"
 )
 
 COLUMNS: dict[str, list[str]] = {

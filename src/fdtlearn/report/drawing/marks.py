@@ -21,7 +21,7 @@ _GUIDES = {1: BLUE, 2: ORANGE, 3: GREEN}
 
 def error_slope(kind: str, power: float = 1) -> Slope | None:
     """d log Δ / d log x given ν, where drive ∝ x^power (4.4, 4.6, 4.9). Steps have no law."""
-    if kind == "steps" or power == 0:
+    if kind in ("steps", "constant") or power == 0:
         return None
     return lambda nu: power / (2 * nu if kind == "diffusing" else 2 * nu - 1)
 

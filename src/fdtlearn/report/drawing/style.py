@@ -9,7 +9,6 @@ from typing import Any
 import matplotlib as mpl
 import matplotlib.style
 import numpy as np
-import seaborn as sns
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
@@ -17,6 +16,7 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FuncFormatter, LogFormatter, LogLocator, NullLocator
 
+from fdtlearn.labels import printable
 from fdtlearn.report.wording import number
 
 # A journal's one- and two-column widths, in inches.
@@ -41,8 +41,10 @@ VERDICT_COLOURS = {
 }
 
 _RC: dict[Any, Any] = {
-    **sns.axes_style("ticks"),
-    **sns.plotting_context("paper"),
+    **dict.fromkeys(
+        ("text.color", "axes.labelcolor", "axes.edgecolor", "xtick.color", "ytick.color"), INK
+    ),
+    "lines.linewidth": 1.2,
     # A user's label such as $x^$ is text, not TeX.
     "text.parse_math": False,
     "font.family": "DejaVu Sans",
@@ -65,7 +67,6 @@ _RC: dict[Any, Any] = {
     **{f"{axis}tick.minor.width": 0.5 for axis in "xy"},
     # Journals want TrueType text that stays editable.
     "pdf.fonttype": 42,
-    "svg.hashsalt": "fdtlearn",
 }
 
 
@@ -92,7 +93,7 @@ def legend_below(figure: Figure, entries: Mapping[str, Artist], columns: int = 4
 
 def fit_label(label: str, width: int = 28) -> str:
     """A label on at most two lines. A longer one keeps both ends, where names differ."""
-    label = " ".join(label.split())
+    label = printable(" ".join(label.split()))
     lines = textwrap.wrap(label, width)
     return "\n".join(lines if len(lines) <= 2 else [label[: width - 1] + "…", label[-width:]])
 
@@ -113,6 +114,8 @@ def plain_log_ticks(axis: Axis) -> None:
     else:
         steps = (1, 3) if decades > 1.6 else (1, 2, 5) if decades > 0.7 else (1, 1.5, 2, 3, 5, 7)
         axis.set_major_locator(LogLocator(subs=steps, numticks=12))
-    axis.set_major_formatter(FuncFormatter(lambda value, _: number(value)))
+    ticks = axis.get_major_locator()()
+    digits = next((n for n in range(3, 12) if len({number(t, n) for t in ticks}) == len(ticks)), 12)
+    axis.set_major_formatter(FuncFormatter(lambda value, _: number(value, digits)))
     # Minor ticks would take a third of the time that a figure takes to draw.
     axis.set_minor_locator(NullLocator())

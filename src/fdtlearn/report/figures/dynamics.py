@@ -5,6 +5,7 @@ from collections.abc import Callable
 import pandas as pd
 from matplotlib.axes import Axes
 
+from fdtlearn.estimate.verdict.table import LINEAR_ORDER
 from fdtlearn.report.drawing.marks import (
     Drawing,
     draw_points,
@@ -46,7 +47,8 @@ def is_mostly_noise(errors: pd.DataFrame) -> bool:
 
 def _learning_rate(panel: Axes, rows: pd.DataFrame, case: Case, units: Units) -> pd.DataFrame:
     draw_points(panel, rows, "drive", "learning_rate", color=INK)
-    if slope := error_slope(rows["kind"].iloc[0]):
+    # A rate that follows the error goes as a high power of it, so no slow-target slope applies.
+    if case.row["m"] < LINEAR_ORDER and (slope := error_slope(rows["kind"].iloc[0])):
         # The rate is Ω/Δ² behind a diffusing target, and v/Δ behind a smooth one.
         draw_slopes(panel, rows, "drive", "learning_rate", lambda nu: 1 - slope(nu) / slope(1))
     panel.set(xlabel=units.axis(rows["drive_name"].iloc[0]), ylabel=units.axis("learning_rate"))

@@ -52,7 +52,7 @@ def draw_exponents(results: Results) -> Drawing | None:
     panel.set_yticks(list(labels), [fit_label(label) for label in labels.values()])
     panel.set_ylim(depth, -0.7)
     panel.tick_params(axis="y", length=0)
-    keys = {"trajectory fit (gives the verdict)": Line2D([], [], color=INK, marker="o")}
+    keys = {"fit (gives the verdict)": Line2D([], [], color=INK, marker="o")}
     if rows["nu"][pooled].notna().any():
         keys["subjects pooled"] = Line2D([], [], color=INK, marker="D", lw=2)
     if len(second):
@@ -70,7 +70,11 @@ def _arrange(results: Results) -> tuple[pd.DataFrame, dict[float, str]]:
         members, name = members_of(results, group["group"]), group["group"]
         if len(members) > 1:
             count = counted(len(members), "subject")
-            labels[y] = f"{name} ({count})" if several else f"All {count}"
+            if pd.notna(group["nu"]) and group["n_pooled"] < len(members):
+                count = f"{group['n_pooled']:,.0f} of {count} pooled"
+            labels[y] = (
+                f"{name} ({count})" if several else count if "pooled" in count else f"All {count}"
+            )
             rows.append(group | {"y": y, "ranked": False})
             y += 1
         if named or len(members) == 1:

@@ -1,5 +1,7 @@
 """Δ_rms against drive for all the subjects of a protocol, with the reference learners."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -24,17 +26,18 @@ from fdtlearn.report.prose.protocols import LEARNER_NAMES, Protocol
 from fdtlearn.report.reading.units import Units
 from fdtlearn.report.wording import counted
 
-_STYLES = {
+STYLES: dict[str, dict[str, Any]] = {
     "nested": {"color": ORANGE, "marker": "s"},
     "qft": {"color": GREEN, "marker": "^"},
     "kalman": {"color": PURPLE, "marker": "v"},
+    "change-point": {"color": GREEN, "marker": "^"},
     "delta-rule": {"color": BLUE, "marker": "D"},
 }
 _COLUMNS = "protocol series subject group condition drive delta_rms delta_rms_low delta_rms_high"
 
 
 def draw_references(results: Results, protocols: list[Protocol], units: Units) -> Drawing | None:
-    parts = [(protocol, _series(results, protocol)) for protocol in protocols]
+    parts = [(protocol, series_of(results, protocol)) for protocol in protocols]
     parts = [(protocol, rows) for protocol, rows in parts if len(rows)]
     if not parts:
         return None
@@ -42,7 +45,7 @@ def draw_references(results: Results, protocols: list[Protocol], units: Units) -
     figure, panels = new_figure(1, len(parts), width=width, height=3.3)
     keys: dict[str, Line2D] = {}
     for panel, (protocol, rows) in zip(panels, parts, strict=True):
-        keys |= _draw_protocol(panel, rows)
+        keys |= draw_protocol(panel, rows)
         panel.set_title(f"{protocol.name}: {counted(len(protocol.members), 'subject')}")
         panel.set_xlabel(units.axis(rows["drive_name"].iloc[0]))
     panels[0].set_ylabel(units.axis("delta_rms"))
@@ -50,7 +53,7 @@ def draw_references(results: Results, protocols: list[Protocol], units: Units) -
     return figure, pd.concat(rows for _, rows in parts).reindex(columns=_COLUMNS.split())
 
 
-def _series(results: Results, protocol: Protocol) -> pd.DataFrame:
+def series_of(results: Results, protocol: Protocol) -> pd.DataFrame:
     own = results.conditions.merge(protocol.members[["subject", "group", "verdict"]])
     means = results.group_conditions[results.group_conditions["group"].isin(own["group"])]
     simulated = results.reference_conditions
@@ -66,7 +69,7 @@ def _series(results: Results, protocol: Protocol) -> pd.DataFrame:
     return rows.assign(protocol=protocol.name)
 
 
-def _draw_protocol(panel: Axes, rows: pd.DataFrame) -> dict[str, Line2D]:
+def draw_protocol(panel: Axes, rows: pd.DataFrame) -> dict[str, Line2D]:
     keys = {}
     subjects = rows[rows["series"] == "subject"].sort_values("drive", kind="stable")
     points = subjects[["drive", "delta_rms"]].to_numpy()
@@ -86,7 +89,7 @@ def _draw_protocol(panel: Axes, rows: pd.DataFrame) -> dict[str, Line2D]:
         keys["each subject, coloured by verdict"] = Line2D([], [], color=FAINT, lw=0.7)
     others = rows[rows["series"] != "subject"].sort_values("drive", kind="stable")
     for (series, _), part in others.groupby(["series", "group"], dropna=False):
-        style = {"color": INK, "ls": "-", "lw": 1.1, "ms": 4} | _STYLES.get(str(series), {})
+        style = {"color": INK, "ls": "-", "lw": 1.1, "ms": 4} | STYLES.get(str(series), {})
         label = LEARNER_NAMES.get(str(series), str(series))
         keys[label] = draw_points(panel, part, "drive", "delta_rms", **style)
     widen(panel)

@@ -1,93 +1,148 @@
-"""One fit's Δ_rms against the stimulus's size, its time scale and its drive."""
+"""Δ_rms against the stimulus's size, its time scale and its drive: of a study, or of one fit."""
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
+from fdtlearn.estimate.measured import Z_95
+from fdtlearn.pipeline.tables.results import Results
 from fdtlearn.report.drawing.marks import (
     Drawing,
-    Slope,
     draw_points,
     draw_slopes,
     error_slope,
     plottable,
     widen,
 )
-from fdtlearn.report.drawing.style import FAINT, INK, NARROW, WIDE, new_figure
+from fdtlearn.report.drawing.style import (
+    FAINT,
+    GREY,
+    INK,
+    NARROW,
+    VERDICT_COLOURS,
+    WIDE,
+    fit_label,
+    legend_below,
+    new_figure,
+)
+from fdtlearn.report.figures.references import draw_protocol, series_of
+from fdtlearn.report.prose.protocols import Protocol
 from fdtlearn.report.reading.cases import Case
 from fdtlearn.report.reading.units import Units
 from fdtlearn.report.wording import with_interval
 
-# The two things that a design varies, each with the power at which it enters the drive.
-_AXES: dict[str, dict[str, float]] = {
-    "diffusing": {"sigma": 2, "tau": -1},
-    "steps": {"amplitude": 2, "tau": -1},
-    "smooth": {"sigma": 1, "tau": -1},
-    "sine": {"amplitude": 1, "frequency": 1},
-    "ramp": {"amplitude": 0, "speed": 1},
+# The two things that a design varies.
+_AXES = {
+    "diffusing": ("sigma", "tau"),
+    "steps": ("amplitude", "tau"),
+    "smooth": ("sigma", "tau"),
+    "sine": ("amplitude", "frequency"),
+    "ramp": ("amplitude", "speed"),
 }
-_SYMBOLS = {"sigma": "Σ", "tau": "τ", "amplitude": "A", "frequency": "f", "speed": "v"}
-# Measured Σ and τ scatter about the design's values. Within this factor they are one level.
-_SAME_LEVEL = 1.4
+_SAME_LEVEL, _VARIED = 1.02, 1.4  # As factors
+MOST_LABELLED = 12
+_ERROR = ["delta_rms", "delta_rms_low", "delta_rms_high"]
+
+
+def draw_study_scaling(results: Results, protocols: list[Protocol], units: Units) -> Drawing | None:
+    """The largest protocol that has errors, with its references."""
+    series = next((rows for each in protocols if len(rows := series_of(results, each))), None)
+    if series is None:
+        return None
+    own = series[series["series"].isin(["subject", "mean response"])]
+    rows = own[own["series"] == own["series"].iloc[-1]]
+    rows = rows[rows["kind"] == rows["kind"].iloc[0]]
+    figure, panels, design = _panels(rows, units, height=3.5)
+    keys = draw_protocol(panels[-1], series)
+    _label(panels[-1], design, "drive")
+    for panel in panels:
+        widen(panel)
+    legend_below(figure, keys, columns=3)
+    return figure, series.reindex(columns=["series", "subject", "group", *_columns(rows)])
 
 
 def draw_scaling(case: Case, units: Units) -> Drawing | None:
     rows = plottable(case.conditions, "drive", "delta_rms")
     if rows.empty:
         return None
-    kind, drive = rows["kind"].iloc[0], rows["drive_name"].iloc[0]
-    powers, slope = _AXES[kind], error_slope(kind)
-    varied = [name for name in powers if name != drive and _varies(rows[name])]
-    count = len(varied) + 1
-    width = (NARROW, 5.4, WIDE)[count - 1]
-    figure, panels = new_figure(1, count, width=width, height=2.6, sharey=True)
-    for panel, name in zip(panels, varied, strict=False):
-        (other,) = powers.keys() - {name}
-        along = error_slope(kind, powers[name])
-        _draw_along(panel, plottable(rows, name), name, other, along)
-        panel.set_xlabel(units.axis(name))
+    figure, panels, design = _panels(rows, units, height=2.9)
     draw_points(panels[-1], rows, "drive", "delta_rms", color=INK)
-    if slope:
+    _label(panels[-1], design, "drive")
+    if slope := error_slope(rows["kind"].iloc[0]):
         draw_slopes(panels[-1], rows, "drive", "delta_rms", slope)
-    panels[-1].set_xlabel(units.axis(drive))
     fitted = [case.row[f"nu_scaling{end}"] for end in ("", "_low", "_high")]
     if pd.notna(fitted[0]):
         panels[-1].set_title(f"Scaling fit: ν = {with_interval(*fitted)}")
-    panels[0].set_ylabel(units.axis("delta_rms"))
     for panel in panels:
         widen(panel)
-    columns = ["condition", *dict.fromkeys([*powers, drive]), "delta_rms"]
-    return figure, rows[[*columns, "delta_rms_low", "delta_rms_high"]]
+    return figure, rows[_columns(rows)]
 
 
-def _varies(values: pd.Series) -> bool:
-    values = values[np.isfinite(values) & (values > 0)]
-    return bool(values.max() > _SAME_LEVEL * values.min())
+def _columns(rows: pd.DataFrame) -> list[str]:
+    axes = _AXES[rows["kind"].iloc[0]]
+    return ["condition", *axes, "drive", "sigma_error", "tau_error", *_ERROR]
 
 
-def _levels(rows: pd.DataFrame, name: str) -> list[pd.DataFrame]:
-    """Split at the widest gap in `name` until each part is one level of it."""
-    if not _varies(rows[name]):
-        return [rows]
-    rows = rows.sort_values(name)
-    cut = int(np.argmax(np.diff(np.log(rows[name])))) + 1
-    return _levels(rows.iloc[:cut], name) + _levels(rows.iloc[cut:], name)
+def _panels(
+    rows: pd.DataFrame, units: Units, height: float
+) -> tuple[Figure, list[Axes], pd.DataFrame]:
+    """A panel for each thing that the design varies, then an empty one for the drive."""
+    axes, drive = _AXES[rows["kind"].iloc[0]], rows["drive_name"].iloc[0]
+    design = rows[_columns(rows)].groupby("condition").median().sort_values("drive", kind="stable")
+    design = design.assign(
+        number=range(1, len(design) + 1), top=rows.groupby("condition")["delta_rms"].max()
+    )
+    varied = [n for n in axes if n != drive and design[n].max() > _VARIED * design[n].min()]
+    width = (NARROW + 1, 5.8, WIDE)[len(varied)]
+    figure, panels = new_figure(1, len(varied) + 1, width=width, height=height, sharey=True)
+    for panel, name in zip(panels, varied, strict=False):
+        _draw_along(panel, rows, plottable(design, name), name, axes[1 - axes.index(name)])
+        panel.set_xlabel(units.axis(name))
+    panels[-1].set_xlabel(units.axis(drive))
+    panels[0].set_ylabel(units.axis("delta_rms"))
+    if len(design) <= MOST_LABELLED:
+        names = [
+            f"{n}: {fit_label(str(name), 20).splitlines()[0]}"
+            for name, n in design["number"].items()
+        ]
+        per_line = int(width / 1.2)
+        lines = ("    ".join(names[at : at + per_line]) for at in range(0, len(names), per_line))
+        figure.suptitle("\n".join(lines), size=7, color=GREY)
+    return figure, panels, design
 
 
 def _draw_along(
-    panel: Axes, rows: pd.DataFrame, name: str, other: str, slope: Slope | None
+    panel: Axes, rows: pd.DataFrame, design: pd.DataFrame, name: str, other: str
 ) -> None:
-    """A law along one axis holds only while the other is fixed, so join such points alone."""
-    if len(plottable(rows, other)) < len(rows) or rows.empty:
+    """A law along one axis holds only while the other is fixed, so only known levels are joined."""
+    panel.set(xscale="log", yscale="log")
+    rows = rows[rows["condition"].isin(design.index)]
+    if rows["condition"].is_unique:
         draw_points(panel, rows, name, "delta_rms", color=INK)
-        return
-    parts = [part.sort_values(name) for part in _levels(rows, other)]
-    shades = sns.blend_palette([INK, FAINT], max(len(parts), 2))[: len(parts)][::-1]
-    for part, shade in zip(parts, shades, strict=True):
-        draw_points(panel, part, name, "delta_rms", color=shade, ls="-", lw=0.7)
-    sweeps = [part for part in parts if _varies(part[name])]
-    if slope and sweeps:
-        draw_slopes(panel, max(sweeps, key=len), name, "delta_rms", slope)
-    symbol = _SYMBOLS[other]
-    panel.set_title(f"Darker: larger {symbol}" if len(parts) > 1 else f"At one {symbol}")
+    else:
+        colours = (
+            list(rows["verdict"].map(VERDICT_COLOURS).fillna(INK)) if "verdict" in rows else INK
+        )
+        alpha = float(np.clip(6 / len(rows) ** 0.5, 0.1, 0.9))
+        at = rows["condition"].map(design[name])
+        panel.scatter(at, rows["delta_rms"], 10, colours, lw=0, alpha=alpha, zorder=3)
+    errors = design.reindex(columns=[f"{name}_error", f"{other}_error"]).fillna(0).to_numpy().T
+    if errors[0].any():
+        reach = np.exp(Z_95 * errors[0])
+        panel.hlines(
+            design["delta_rms"], design[name] / reach, design[name] * reach, color=FAINT, lw=0.9
+        )
+    if not errors.any() and (design[other] > 0).all():
+        levels = np.rint(np.log(design[other]) / np.log(_SAME_LEVEL))
+        for _, part in design.sort_values(name).groupby(levels):
+            panel.plot(part[name], part["delta_rms"], color=GREY, lw=0.7)
+    _label(panel, design, name)
+
+
+def _label(panel: Axes, design: pd.DataFrame, name: str) -> None:
+    for row in design.to_dict("records") if len(design) <= MOST_LABELLED else ():
+        at = row[name], row["top"]
+        panel.annotate(
+            row["number"], at, (-4, 4), textcoords="offset points", size=7, ha="center", zorder=6
+        )

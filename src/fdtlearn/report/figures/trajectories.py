@@ -11,8 +11,9 @@ from fdtlearn.report.reading.cases import Case
 from fdtlearn.report.reading.units import Units
 
 MOST_CONDITIONS = 8
+_MOST_NOISE = 0.3  # In sds of the stimulus
 _LINES: dict[str, dict[str, Any]] = {
-    "response": {"color": FAINT, "lw": 0.8, "label": "response (trial average)"},
+    "response": {"color": FAINT, "lw": 0.8, "label": "response (averaged)"},
     "stimulus": {"color": INK, "lw": 0.7, "label": "stimulus"},
     "fitted": {"color": VERMILION, "lw": 0.9, "label": "fitted trajectory"},
 }
@@ -33,6 +34,7 @@ def draw_trajectories(case: Case, curves: pd.DataFrame, units: Units) -> Drawing
     figure, panels = new_figure(rows, columns, height=0.9 + 1.1 * max(rows, 1.3))
     for panel, name in zip(panels, names, strict=False):
         excerpt = curves[curves["condition"] == name]
+        excerpt = excerpt.assign(response=_legible(excerpt))
         for column, style in _LINES.items():
             panel.plot(excerpt["time"], excerpt[column], **style)
         panel.set_title(fit_label(name, 50), pad=3)
@@ -47,3 +49,11 @@ def draw_trajectories(case: Case, curves: pd.DataFrame, units: Units) -> Drawing
     drawn = [line for line in panels[0].lines if np.isfinite(line.get_ydata()).any()]
     legend_below(figure, {str(line.get_label()): line for line in drawn or panels[0].lines})
     return figure, curves.loc[curves["condition"].isin(names), ["condition", "time", *_LINES]]
+
+
+def _legible(excerpt: pd.DataFrame) -> pd.Series:
+    """The response, as a running mean where its noise would hide the other two lines."""
+    response = excerpt["response"]
+    noise = response.diff().std() / np.sqrt(2) / (_MOST_NOISE * excerpt["stimulus"].std() + 1e-300)
+    width = int(np.clip(np.nan_to_num(noise) ** 2, 1, max(len(response) // 25, 1))) | 1
+    return response.rolling(width, center=True, min_periods=1).mean().where(response.notna())

@@ -1,11 +1,12 @@
 """The verdicts as plain sentences."""
 
+import re
 from collections.abc import Iterable
 
 import pandas as pd
 
 from fdtlearn.estimate.exponent.classes import UNDETERMINED
-from fdtlearn.estimate.verdict.table import RULES
+from fdtlearn.estimate.verdict.table import CLEAR, RULES
 from fdtlearn.pipeline.tables.results import Results
 from fdtlearn.report.reading.cases import Row
 from fdtlearn.report.wording import counted, decimals, listed, span
@@ -17,7 +18,7 @@ _MANNERS = {
     "parametric-or-nested": "like a parametric or nested model",
     "parametric": "like a parametric model",
     "nested": "like a nested model",
-    "qft": "like a nonparametric (QFT) model",
+    "qft": "like a nonparametric model",
     "other": "with an exponent that fits none of the three classes",
 }
 VERDICT_ORDER = (*_MANNERS, MIXED, UNDETERMINED)
@@ -35,6 +36,17 @@ def answer(results: Results) -> list[str]:
         who = "Both groups" if len(groups) == 2 else f"All {len(groups)} groups"
         values = [f"{exponent(row, i == 0)} in {row['group']}" for i, row in enumerate(groups)]
         return [f"{who} learn {_MANNERS[verdicts.pop()]}: {listed(values)}."]
+    if (
+        len(groups) > 1
+        and verdicts == {UNDETERMINED}
+        and len({row["reason"] for row in groups}) == 1
+    ):
+        cause = RULES.get(groups[0]["reason"], CLEAR).failure
+        shown = {_headline(row) for row in groups}
+        shared = [
+            f"In each, {each[0].lower()}{each[1:]}" for each in shown if each and len(shown) == 1
+        ]
+        return [f"No class can be named for any of the {len(groups)} groups: {cause}.", *shared]
     return [_sentence(row, members_of(results, row["group"]), len(groups) > 1) for row in groups]
 
 
@@ -85,4 +97,13 @@ def _sentence(group: Row, members: pd.DataFrame, several: bool) -> str:
         return f"{opening} {verb} {_MANNERS[verdict]}: {exponent(group)}."
     reason = RULES[group["reason"]].failure if group["reason"] in RULES else ""
     together = "" if alone else " together"
-    return f"No class can be named for {who}{together}{f': {reason}' if reason else ''}."
+    return (
+        f"No class can be named for {who}{together}{f': {reason}' if reason else ''}. "
+        f"{_headline(group)}"
+    ).strip()
+
+
+def _headline(row: Row) -> str:
+    """The strongest thing that the data do show, without its numbers where it has brackets."""
+    first = re.split(r"(?<=\.) (?=[A-Z])", row["finding"])[0]
+    return re.sub(r" \([mβ] = [^)]*\)", "", first)

@@ -9,13 +9,22 @@ from fdtlearn.report.reading.cases import Row
 from fdtlearn.report.reading.units import Units
 from fdtlearn.report.wording import listed, with_interval
 
-_QUANTITIES = {"nu": "ν", "learning_rate": "learning rate", "delay": "delay"}
+_QUANTITIES = {
+    "nu": "ν",
+    "learning_rate": "learning rate",
+    "delay": "delay",
+    "gain": "gain per step",
+    "delta_rms": "error",
+}
 
 
 def contrast_rows(results: Results, units: Units) -> list[Row]:
     """Each contrast with its `name`, `unit`, `reading`, and whether it is `clear`."""
     verdicts = dict(zip(results.groups["group"], results.groups["verdict"], strict=True))
-    rows = results.contrasts.to_dict("records")
+    table = results.contrasts
+    if (table["quantity"] == "gain").any():  # The rate then says the same again.
+        table = table[(table["quantity"] != "learning_rate") & table["difference"].notna()]
+    rows = table.to_dict("records")
     for row in rows:
         quantity, pair = row["quantity"], (row["group_a"], row["group_b"])
         row["name"] = _QUANTITIES.get(quantity, quantity)
@@ -32,6 +41,17 @@ def contrast_rows(results: Results, units: Units) -> list[Row]:
         row["doubtful"] = quantity == "nu" and bool(classless)
         if row["doubtful"]:
             row["reading"] += " (but a group has no single class)"
+    return rows
+
+
+def condition_contrast_rows(results: Results, units: Units, in_steps: bool) -> list[Row]:
+    table = results.condition_contrasts
+    rows = table[table["quantity"] == ("gain" if in_steps else "learning_rate")].to_dict("records")
+    for row in rows:
+        row["name"], row["unit"] = _QUANTITIES[row["quantity"]], units.of(row["quantity"])
+        row["clear"] = row["low"] > 0 or row["high"] < 0
+        way = "higher" if row["low"] > 0 else "lower"
+        row["reading"] = f"{way} in {row['condition_b']}" if row["clear"] else "no clear difference"
     return rows
 
 

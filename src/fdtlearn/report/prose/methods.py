@@ -19,12 +19,15 @@ _READOUT_TERMS = {
     "latency": "a delay that varies between conditions",
     "kernel": "a low-pass kernel",
     "curve": "a static nonlinearity",
-    "adaptation": "slow adaptation",
+    "adaptation": "adaptation",
+    "feedback": "a delay inside the loop",
 }
 _KINDS = {"sine": "sinusoidal", "smooth": "smoothly varying", "steps": "stepping"}
 _DRIVES = {"diffusion": "increment variance per unit time, Ω", "speed": "rms speed, v"}
 _POOLING = {
     "meta-analysis": "Subjects were combined by random-effects meta-analysis of 1/ν.",
+    "population": "Subjects' likelihoods were combined in a mixed model, in which the level and "
+    "slope of log κ were Gaussian over subjects, with sandwich errors.",
     "mean-response": "Where single records were short and shared a stimulus, the group's mean "
     "response was fitted, with intervals from a Bayesian bootstrap over subjects.",
 }
@@ -38,13 +41,7 @@ def methods_paragraph(results: Results, units: Units, dropped: Dropped) -> str:
         f"(random seed {seed}).",
         *_design(results, units),
         _exclusions(dropped),
-        "We modelled the learner's estimate x of the stimulus s as "
-        "dx/dt = −k sign(x − s)|x − s|^(2m−1), with one order m per subject and one rate k per "
-        "condition, and the response as a delayed, scaled copy of x plus a baseline. The model "
-        "was simulated from the stimulus alone and fitted to the response by least squares.",
-        _readout(results),
-        "ν follows from m and from the slope of log k on log drive; its 95% interval allows for "
-        "correlated residuals and for scatter of the rates about that line.",
+        *_model(results),
         _felt_drive(results),
         _scaling(results),
         _classes(results),
@@ -52,6 +49,33 @@ def methods_paragraph(results: Results, units: Units, dropped: Dropped) -> str:
         _references(results),
     ]
     return " ".join(filter(None, sentences))
+
+
+def _model(results: Results) -> list[str]:
+    if results.groups["gain"].isna().all():
+        return [
+            "We modelled the learner's estimate x of the stimulus s as "
+            "dx/dt = −k sign(x − s)|x − s|^(2m−1), with one order m per subject and one rate k per "
+            "condition, and the response as a delayed, scaled copy of x plus a baseline. The model "
+            "was simulated from the stimulus alone and fitted to the response by least squares.",
+            _readout(results),
+            "ν follows from m and from the slope of log k on log drive; its 95% interval "
+            "allows for "
+            "correlated residuals and for scatter of the rates about that line.",
+        ]
+    answers = (
+        "The gain could grow with the error, by an order m. Noise entered both the "
+        "estimate and its "
+        "report, and steps on which the report was left alone were not scored."
+        if len(results.updates)
+        else "Choices were a logistic function of that estimate and of past choices, with bias, "
+        "sensitivity and habit free in each condition, and m was held at 1."
+    )
+    return [
+        "We modelled each subject as a delta rule with a gain α per step in each condition.",
+        answers,
+        "ν follows from m and from the slope of log κ on log drive, where κ = α/√(1 − α).",
+    ]
 
 
 def _range(values: pd.Series, noun: str = "") -> str:
@@ -67,6 +91,8 @@ def _design(results: Results, units: Units) -> list[str]:
     if len(results.groups) > 1:
         sample += f" in {len(results.groups):,} groups, each fitted separately"
     sentences = [f"We analysed {sample}."]
+    if results.groups["gain"].notna().any():  # In steps, a jump and a drift are one kind of motion.
+        conditions = conditions.assign(kind="changing")
     for (kind, drive), rows in conditions.dropna(subset="drive").groupby(["kind", "drive_name"]):
         sizes = _range(rows.groupby(["subject", "group"]).size(), "condition")
         trials = _range(rows["n_trials"], "trial")
@@ -95,7 +121,8 @@ def _readout(results: Results) -> str:
     kept = [name for term, name in _READOUT_TERMS.items() if term in used]
     outcome = f"those kept in at least one fit were {listed(kept)}" if kept else "none was kept"
     return (
-        "Terms for the read-out (gain control, latency, a kernel, a nonlinearity and adaptation) "
+        "Terms for the read-out (gain control, latency, a kernel, a nonlinearity, adaptation and a "
+        "delay inside the loop) "
         f"were added one at a time while they improved the fit; {outcome}."
     )
 
@@ -122,7 +149,10 @@ def _classes(results: Results) -> str:
 
 
 def _pooling(results: Results) -> list[str]:
-    sentences = [text for name, text in _POOLING.items() if name in set(results.groups["pooling"])]
+    pooled = results.groups[
+        (results.groups["verdict"] != "mixed") & (results.groups["n_pooled"] > 1)
+    ]
+    sentences = [text for name, text in _POOLING.items() if name in set(pooled["pooling"])]
     if sentences and len(set(results.summary["animal"]) - {""}) > 1:
         sentences.append("Animals, not subjects, were the independent units.")
     if (results.groups["verdict"] == "mixed").any():

@@ -14,9 +14,11 @@ LEARNER_NAMES = {
     "qft": "QFT learner",
     "kalman": "Kalman filter",
     "delta-rule": "delta rule",
+    "change-point": "change-point observer",
 }
 _BAYESIAN = ["nested", "qft"]
 _MOST_GROUPS = 8
+_LOOSE = 1.6  # The ratio of an interval's ends
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +31,18 @@ class Protocol:
     separates: bool
     nearest: list[str]
     skipped: str
+
+    @property
+    def rivals(self) -> tuple[str, str]:
+        """The two learners that `separates` is about."""
+        has_qft = any(row["learner"] == "qft" for row in self.references)
+        return ("nested learner", "QFT learner") if has_qft else ("delta rule", "Kalman filter")
+
+    @property
+    def loose(self) -> list[str]:
+        """The references whose ν is too uncertain here to measure a subject by."""
+        wide = (row for row in self.references if row["nu_high"] > _LOOSE * row["nu_low"])
+        return [str(LEARNER_NAMES.get(row["learner"], row["learner"])) for row in wide]
 
 
 def protocols_of(results: Results) -> list[Protocol]:
@@ -65,9 +79,13 @@ def _nearest(results: Results, protocol: str, group: Row, separates: bool) -> st
     who = group["group"] if len(results.groups) > 1 else f"the subject{'s' * (not alone)}"
     if group["verdict"] == MIXED:
         return (
-            f"No one reference is nearest to {who}, a mixed group. Compare each subject's own ν "
-            "with the readings below."
+            f"No one reference is nearest to {who}, a mixed group. Each subject's own is "
+            "in the table "
+            "of subjects."
         )
+    twins = results.references[results.references["protocol"] == protocol]
+    if group["reason"] == "gain-floor" and (twins["reason"] == "gain-floor").any():
+        return f"Like {who}, the change-point observer has a gain with a floor, and no exponent."
     if rows.empty:
         return f"No reference is named as nearest to {who}, for want of a sound ν to compare."
     tied = rows["learner"].isin(_BAYESIAN) & (not separates)

@@ -87,7 +87,8 @@ def _case(results: Results, row: Row, why: str, stems: set[str]) -> Case:
     conditions = own(results.conditions if subject else results.group_conditions.assign(subject=""))
     label = subject_label(row, several)
     if not subject:
-        label = f"Mean response of {group}" if several else "Mean response"
+        what = "Population" if row["pooling"] == "population" else "Mean response"
+        label = f"{what} of {group}" if several else what
     stem = _file_stem(["subject", subject] if subject else ["mean"], group * several, stems)
     conditions = conditions.sort_values("drive", kind="stable")
     checks = own(results.checks).to_dict("records")

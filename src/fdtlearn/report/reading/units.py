@@ -14,10 +14,12 @@ _NAMES = {
     "speed": "Speed v",
     "delta_rms": "Error Δrms",
     "learning_rate": "Learning rate",
+    "raw_error": "Raw error",
     "delay": "Delay",
     "time": "Time",
     "stimulus": "Stimulus",
 }
+_PURE_NUMBERS = {"nu": "Exponent ν", "m": "Order m", "gain": "Gain per step"}
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,8 @@ class Units:
 
     def of(self, column: str) -> str:
         """The unit of a column of the result tables."""
+        if column in _PURE_NUMBERS:
+            return ""
         size = self.stimulus or "a.u."
         factor = self._factor
         duration = "steps" if self.time == "step" else self.time
@@ -51,6 +55,8 @@ class Units:
         return size if size.replace(".", "").isalpha() else f"({size})"
 
     def label(self, column: str) -> str:
+        if column in _PURE_NUMBERS:
+            return _PURE_NUMBERS[column]
         return f"{_NAMES[column]} ({self.of(column)})"
 
     def axis(self, column: str) -> str:

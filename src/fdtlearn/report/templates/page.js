@@ -46,10 +46,26 @@ for (const button of document.querySelectorAll("button[data-copies]")) {
   });
 }
 
-// A link to a folded section, and paper, both show what is inside.
-for (const link of document.querySelectorAll("a[href^='#']")) {
+// On a narrow screen each row is a list, in which every value carries its heading.
+for (const table of document.querySelectorAll("table")) {
+  const headings = [...table.tHead.rows[0].cells].map((cell) => cell.textContent);
+  for (const row of table.tBodies[0].rows) {
+    [...row.cells].forEach((cell, index) => (cell.dataset.label = headings[index]));
+  }
+}
+
+// A link to a folded section shows what is inside, and so do Back and paper.
+function unfold(id) {
+  document.getElementById(decodeURIComponent(id))?.closest("details")?.setAttribute("open", "");
+}
+const cases = [...document.querySelectorAll("details.case")];
+for (const id of [location.hash.slice(1), ...(history.state?.open ?? [])]) unfold(id);
+addEventListener("hashchange", () => unfold(location.hash.slice(1)));
+for (const link of document.querySelectorAll("a")) {
   link.addEventListener("click", () => {
-    document.getElementById(link.hash.slice(1)).closest("details")?.setAttribute("open", "");
+    const open = cases.filter((each) => each.open).map((each) => each.firstElementChild.id);
+    history.replaceState({ open }, "");
+    if (link.getAttribute("href").startsWith("#")) unfold(link.hash.slice(1));
   });
 }
 addEventListener("beforeprint", () => {

@@ -168,7 +168,9 @@ def reported_inverse_nu(found: Findings) -> Measured:
     measured, share = found.inverse_nu, found.logging_noise
     if found.levels < 2 or share <= _most_logging_noise(found):
         return measured
-    return measured.widened_by(Measured(0.0, share / 2 * abs(measured.value)))
+    # The noise can pass for retuning, which shrinks 1/ν below 1/m.
+    size = max(abs(measured.value), 1 / found.fit.local[0, ORDER])
+    return measured.widened_by(Measured(0.0, share / 2 * size))
 
 
 def precision(inverse_nu: Measured, more: str = "as long") -> Check:

@@ -13,7 +13,7 @@ from fdtlearn.estimate.fit.rates import mean_delay, time_constants
 from fdtlearn.estimate.fit.selection import pure_delay
 from fdtlearn.estimate.measured import Measured
 from fdtlearn.estimate.models.parameters import DELAY
-from fdtlearn.estimate.models.terms.adaptation import ADAPTATION, BRIEF
+from fdtlearn.estimate.models.terms.adaptation import ADAPTATION, LOG_ADAPTATION_TIME
 from fdtlearn.estimate.models.terms.feedback import LOOP_DELAY
 from fdtlearn.estimate.models.terms.kernel import LAG
 from fdtlearn.estimate.verdict import table
@@ -157,5 +157,7 @@ def _adaptation(found: Findings) -> list[Check]:
         "So the response signals change more than level. If the subject follows the stimulus's "
         "rate of change, give that as `stimulus`."
     )
-    limit = table.MOST_BRIEF_ADAPTATION if BRIEF.name in found.fit.model.terms else None
+    fades_in = np.exp(found.fit.local[0, LOG_ADAPTATION_TIME])
+    is_brief = fades_in < np.median(time_constants(found.fit))
+    limit = table.MOST_BRIEF_ADAPTATION if is_brief else None
     return [against(table.ADAPTS, strength, finding, remedy, limit)]

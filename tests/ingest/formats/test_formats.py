@@ -131,10 +131,12 @@ def test_no_reader_unpickles(file, tmp_path):
     trap = Trap(tmp_path / "sprung")
     objects = np.array([trap] * 40)
     np.savez(tmp_path / "a.npz", data=objects)
+    np.save(tmp_path / "shown.npy", wander(40))
     np.save(tmp_path / "a.npy", objects)
     for name in ("b.npy", "a.abf", "a.pkl"):
         (tmp_path / name).write_bytes(pickle.dumps(trap))
-    refusal(study(tmp_path, file=file, rate=50, stimulus="data", response="data"), file)
+    keys = {"stimulus_file": "shown.npy", "response_file": file}
+    refusal(study(tmp_path, rate=50, stimulus="data", response="data", **keys), file)
     assert not trap.path.exists()
 
 

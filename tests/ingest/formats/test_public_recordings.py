@@ -114,7 +114,8 @@ def test_nwb_units_keep_every_spike(shared, tmp_path):
 
 @pytest.mark.parametrize("name", ["test_mvolt_s_conversion_sine", "test_mvolt_s_rate_sine"])
 def test_nwb_series_with_timestamps_or_a_rate(name, opened):
-    response = only_trial(opened("formats/datatypes.nwb", stimulus=name, response=name)).response
+    shown = "test_volt_s_sine"
+    response = only_trial(opened("formats/datatypes.nwb", stimulus=shown, response=name)).response
     assert (len(response), response.mean()) == (2001, pytest.approx(-22.5012, abs=1e-4))
 
 

@@ -56,7 +56,8 @@ def test_a_sheet_may_be_a_workbook(folder):
 
 
 def test_a_row_overrides_what_the_study_shares(folder):
-    study(folder, [{"response": "stim"}], file="a.csv", stimulus="stim", response="eye", rate=10)
+    swapped = [{"stimulus": "eye", "response": "stim"}]
+    study(folder, swapped, file="a.csv", stimulus="stim", response="eye", rate=10)
     assert_allclose(only_trial(folder).response, wander(50))
 
 

@@ -16,14 +16,16 @@ def between(low, high):
     ("low", "high", "verdict"),
     [
         (0.9, 1.1, "fixed-rate"),
-        (0.75, 1.7, "fixed-rate"),
+        (0.8, 1.4, "fixed-rate"),
+        (0.75, 1.7, "undetermined"),
         (0.75, 1.8, "undetermined"),
         (1.15, 1.5, "undetermined"),
         (1.3, 1.7, "other"),
         (1.7, 2.2, "parametric-or-nested"),
         (1.8, 2.3, "undetermined"),
         (2.2, 4.0, "undetermined"),
-        (2.3, 40.0, "qft"),
+        (2.3, 3.5, "qft"),
+        (2.3, 40.0, "undetermined"),
         (math.nan, math.nan, "undetermined"),
     ],
 )

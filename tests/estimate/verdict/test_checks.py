@@ -39,7 +39,7 @@ REFUSALS = [
     ("too-fast", lambda: cell(lambda shown, rng: [t.values for t in shown], delay=0.2)),
     ("too-slow", lambda: cell(lambda shown, rng: [STEP * np.cumsum(t.values) for t in shown])),
     ("leads", lambda: cell(Langevin(1, response_time=0.05), delay=-0.3)),
-    ("leads", lambda: cell(Overshooting(Langevin(1, response_time=0.1), strength=0.8))),
+    ("adapts", lambda: cell(Overshooting(Langevin(1, response_time=0.1), strength=0.8))),
     ("too-few-conditions", lambda: cell(Langevin(2), targets(sizes=[1], timescales=[4]))),
     ("no-power-law", lambda: cell(stepwise(lambda e, _: e * np.array([1, 3, 3, 1, 1, 3]) / 20))),
     (

@@ -32,6 +32,7 @@ _BUCKET = _Example(
         "credit": "Piray and Daw (2024), experiment 1, github.com/payampiray/stovol-learning",
         "licence": "GPL-3.0",
         "file": "data.mat",
+        "response_type": "estimate",
         "time_unit": "step",
     },
     [

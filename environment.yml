@@ -21,7 +21,6 @@ dependencies:
   - rich >=13
   - ruamel.yaml >=0.18
   - scipy >=1.13
-  - statsmodels >=0.14
   - typer >=0.17
   - pip
   - pip:

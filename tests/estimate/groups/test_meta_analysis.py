@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from scipy import stats
+from statsmodels.stats.meta_analysis import combine_effects
 
 from fdtlearn.estimate.groups.meta_analysis import combine, combine_by_animal
 from fdtlearn.estimate.measured import Measured
@@ -42,3 +43,20 @@ def test_cells_of_one_animal_count_once():
         combine_by_animal({Labels(each.subject): cells[each] for each in cells}).mean.margin
         < found.margin / 10
     )
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("seed", range(10))
+def test_random_effects_agree_with_statsmodels(seed):
+    rng = np.random.default_rng(seed)
+    errors = rng.uniform(0.3, 2, 3 + seed)
+    values = rng.normal(0, np.hypot(errors, seed % 3))
+    found, other = combine(values, errors), combine_effects(values, errors**2, method_re="pm")
+    moments = combine_effects(values, errors**2, method_re="dl")
+    assert found.mean.value == pytest.approx(other.mean_effect_re, abs=1e-4)
+    assert found.spread**2 == pytest.approx(other.tau2, abs=1e-3)
+    margins = (
+        1.959964 / np.sqrt(np.sum(1 / (errors**2 + max(moments.tau2, 0)))),
+        stats.t.ppf(0.975, len(values) - 1) * other.sd_eff_w_re_hksj,
+    )
+    assert found.mean.margin == pytest.approx(max(margins), rel=1e-3)

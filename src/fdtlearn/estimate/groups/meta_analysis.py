@@ -1,11 +1,11 @@
 """The mean of a quantity over subjects, with an interval from the variation between them."""
 
 import math
-import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.optimize import brentq
 from scipy.special import chdtrc
 
 from fdtlearn.estimate.measured import UNKNOWN, Measured
@@ -26,25 +26,29 @@ def combine(values: Array, errors: Array) -> Combined:
     """Random effects: the wider of DerSimonian-Laird and Paule-Mandel with Hartung-Knapp."""
     if len(values) < 2:
         return Combined(Measured(values[0], errors[0])) if len(values) else Combined()
-    from statsmodels.stats.meta_analysis import combine_effects
-
-    # Paule-Mandel's tolerance is absolute, so the errors are made of order one.
-    unit = float(np.median(errors)) or 1.0
+    unit, freedom = float(np.median(errors)) or 1.0, len(values) - 1
     values, variances = values / unit, (errors / unit) ** 2 + 1e-12
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # It warns about figures that are not used here.
-        default = combine_effects(values, variances, method_re="dl")
-        iterated = combine_effects(values, variances, method_re="pm")
-    weights = 1 / (variances + max(default.tau2, 0))
-    mean = unit * float(iterated.mean_effect_re)
+
+    def weighted(between: float) -> tuple[float, float, float]:
+        """The mean, Cochran's Q and the total weight, at this variance between subjects."""
+        weights = 1 / (variances + between)
+        mean = float(np.average(values, weights=weights))
+        return mean, float(weights @ (values - mean) ** 2), float(weights.sum())
+
+    _, misfit, total = weighted(0.0)
+    by_moments = max((misfit - freedom) / (total - np.sum(variances**-2.0) / total), 0.0)
+    between = 0.0
+    if misfit > freedom:
+        between = brentq(lambda each: weighted(each)[1] - freedom, 0, 2 * values.var(ddof=1))
+    mean, scatter, weight = weighted(between)
     intervals = (
-        Measured(mean, unit / math.sqrt(weights.sum())),
-        Measured(mean, unit * float(iterated.sd_eff_w_re_hksj), len(values) - 1),
+        Measured(unit * mean, unit / math.sqrt(weighted(by_moments)[2])),
+        Measured(unit * mean, unit * math.sqrt(scatter / freedom / weight), freedom),
     )
     return Combined(
         max(intervals, key=lambda each: each.margin),
-        spread=unit * math.sqrt(max(iterated.tau2, 0)),
-        p_alike=float(chdtrc(len(values) - 1, default.q)),
+        spread=unit * math.sqrt(between),
+        p_alike=float(chdtrc(freedom, misfit)),
     )
 
 

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from fdtlearn.estimate.exponent.classes import UNDETERMINED, classify
 from fdtlearn.estimate.measured import Measured, nu_interval
@@ -64,27 +63,21 @@ def run_reference(
     """What `learner` reads on the task's stimuli: its `row` of references, and its `conditions`."""
     if "manners" in task:
         twins, description = read_twins(learner, task, subjects, settings)
-        row = _reading([twins]) | {"verdict": twins.verdict, "reason": twins.reason}
+        row = _reading(twins) | {"verdict": twins.verdict, "reason": twins.reason}
         points = list(map(_point, twins.conditions))
         return {"row": row | {"settings": description}, "conditions": points}
     wanted = [each for each in subjects[0].conditions if each.name in task["conditions"]]
     conditions, shortened = excerpt(wanted, task["relative_error"])
     rng = generator_for(settings.seed, "reference", learner)
-    runs, description = simulate_reference(learner, conditions, task["relative_error"], rng)
+    run, description = simulate_reference(learner, conditions, task["relative_error"], rng)
     # A delay that the user rules out for the subjects may still be this learner's one step.
     settings = settings.model_copy(update={"max_delay": None})
-    estimates = [
-        # The kind is declared, so there is one estimate.
-        estimate_subject(Subject(learner, tuple(run)), settings)[0]
-        for run in runs
-    ]
-    fitted = [condition for estimate in estimates for condition in estimate.conditions]
-    row = _reading(estimates) | {
-        "delta_ratio": relative_error(fitted),
+    (estimate,) = estimate_subject(Subject(learner, tuple(run)), settings)  # The kind is declared.
+    row = _reading(estimate) | {
+        "delta_ratio": relative_error(estimate.conditions),
         "settings": f"{description}.{shortened}",
     }
-    means = pd.DataFrame(map(_point, fitted)).groupby("condition", sort=False).mean()
-    return {"row": row, "conditions": means.reset_index().to_dict("records")}
+    return {"row": row, "conditions": list(map(_point, estimate.conditions))}
 
 
 def _point(condition: ConditionEstimate) -> dict[str, Any]:
@@ -95,23 +88,14 @@ def _point(condition: ConditionEstimate) -> dict[str, Any]:
     return {"condition": condition.name, **dict(zip(_CURVE, (drive, *logs), strict=True))}
 
 
-def _reading(estimates: list[Estimate]) -> dict[str, Any]:
-    """The mean over seeds. Its interval is one subject's, widened by the spread between seeds."""
-    found = [estimate.judgement.inverse_nu for estimate in estimates]
-    unit = Measured(0, 1).margin
-    each = [Measured(one.value, one.margin / unit) for one in found if math.isfinite(one.value)]
-    reading = Measured()
-    if each:
-        values = [one.value for one in each]
-        spread = np.std(values, ddof=1) if len(each) > 1 else 0.0
-        error = math.hypot(np.mean([one.error for one in each]), spread)
-        reading = Measured(float(np.mean(values)), error)
-    failed = [estimate.reason for estimate in estimates if estimate.reason not in READABLE]
-    if len(failed) > len(estimates) / 2:
-        verdict, reason = UNDETERMINED, max(failed, key=failed.count)
-    else:
+def _reading(estimate: Estimate) -> dict[str, Any]:
+    found = estimate.judgement.inverse_nu
+    reading = Measured(found.value, found.margin / Measured(0, 1).margin)
+    if estimate.reason in READABLE:
         verdict = classify(reading)
         reason = "imprecise" if verdict == UNDETERMINED else "clear"
+    else:
+        verdict, reason = UNDETERMINED, estimate.reason
     return dict(zip(("nu", "nu_low", "nu_high"), nu_interval(reading), strict=True)) | {
         "verdict": verdict,
         "reason": reason,

@@ -13,15 +13,15 @@ from fdtlearn.simulate.bayesian import BayesianSubject, relative_error_of
 from fdtlearn.simulate.trackers import DeltaRule, Kalman
 from fdtlearn.traces import Array, Condition, Trial
 
-SEEDS, REPEATS = 3, 4
+REPEATS = 4
 
 Run = list[Condition]
 
 
 def simulate_reference(
     learner: str, conditions: Sequence[Condition], relative_error: float, rng: np.random.Generator
-) -> tuple[list[Run], str]:
-    """The conditions with the learner's responses, once for each seed, and its settings."""
+) -> tuple[Run, str]:
+    """The conditions with the learner's responses, and its settings."""
     if learner in ("nested", "qft"):
         return _bayesian(learner, conditions, relative_error, rng)
     choose = _kalman_gains if learner == "kalman" else _shared_gain
@@ -36,26 +36,21 @@ def simulate_reference(
         )
         for condition, gain in zip(conditions, gains, strict=True)
     ]
-    return [run], description
+    return run, description
 
 
 def _bayesian(
     name: str, conditions: Sequence[Condition], relative_error: float, rng: np.random.Generator
-) -> tuple[list[Run], str]:
+) -> tuple[Run, str]:
     """These learners draw their own noisy samples of the stimulus, so `observed` is not used."""
     stimuli = [[trial.stimulus for trial in each.trials] * REPEATS for each in conditions]
     subject = BayesianSubject(name, stimuli, steps=_relative_steps(conditions))
     tuning = subject.match_error(relative_error, rng)
-    runs = [
-        [
-            replace(condition, trials=tuple(map(Trial, shown, responses)))
-            for condition, shown, responses in zip(
-                conditions, stimuli, subject.respond(tuning, rng), strict=True
-            )
-        ]
-        for _ in range(SEEDS)
+    parts = zip(conditions, stimuli, subject.respond(tuning, rng), strict=True)
+    run = [
+        replace(each, trials=tuple(map(Trial, shown, answers))) for each, shown, answers in parts
     ]
-    return runs, f"{subject.describe(tuning)}; {SEEDS} seeds of {REPEATS} trials"
+    return run, f"{subject.describe(tuning)}; {REPEATS} repeats"
 
 
 def _kalman_gains(conditions: Sequence[Condition], relative_error: float) -> tuple[Array, str]:

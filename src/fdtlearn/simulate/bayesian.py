@@ -97,7 +97,7 @@ class BayesianSubject:
         power = 6.0 if self._name == "qft" else 4.0
         best, least = tuning, np.inf
         for _ in range(_MATCH_ROUNDS):
-            tuning = self._choose_memories(tuning, rng, trials=1)
+            tuning = self._choose_memories(tuning, rng, [runs[:1] for runs in self._targets])
             miss = np.log(self.relative_error(tuning) / relative_error)
             if not abs(miss) < least - _MATCH_TOLERANCE / 4:
                 break  # at the learner's floor or ceiling, or the stimulus never moves
@@ -116,8 +116,11 @@ class BayesianSubject:
         return relative_error_of(estimates, self._targets)
 
     def respond(self, tuning: Tuning, rng: np.random.Generator) -> list[list[Array]]:
-        """The estimates in every trial, in the stimulus's units, with memories chosen afresh."""
-        tuning = self._choose_memories(tuning, rng)
+        """The estimates in every trial, in the stimulus's units."""
+        # A repeat of a stimulus would move a memory by only about 1%.
+        distinct = [list({run.tobytes(): run for run in runs}.values()) for runs in self._targets]
+        if any(len(runs) > 1 for runs in distinct):
+            tuning = self._choose_memories(tuning, rng, distinct)
         return [
             [centre + self._size * density.follow(trial, memory, rng) for trial in trials]
             for density, trials, centre, memory in zip(
@@ -135,12 +138,10 @@ class BayesianSubject:
         return f"{prior}, {self._grid(tuning)} bins, {tuning.samples_per_step:.3g} samples per step"
 
     def _choose_memories(
-        self, tuning: Tuning, rng: np.random.Generator, trials: int | None = None
+        self, tuning: Tuning, rng: np.random.Generator, targets: Sequence[Trials]
     ) -> Tuning:
-        parts = zip(self._densities(tuning), self._targets, tuning.memories, strict=True)
-        memories = (
-            density.best_memory(runs[:trials], guess, rng) for density, runs, guess in parts
-        )
+        parts = zip(self._densities(tuning), targets, tuning.memories, strict=True)
+        memories = (density.best_memory(runs, guess, rng) for density, runs, guess in parts)
         return replace(tuning, memories=tuple(memories))
 
     def _densities(self, tuning: Tuning) -> list[DrivenDensity]:

@@ -1,15 +1,13 @@
-from fdtlearn.cli.job import job, paths
+from fdtlearn.cli.job import paths, run_job
+from fdtlearn.pipeline.store.schedule import Schedule
 
 if __name__ == "__main__":
-    with job(snakemake):
-        from fdtlearn.pipeline.jobs.estimate import estimate_batch
-        from fdtlearn.pipeline.store.schedule import Schedule
-        from fdtlearn.settings import Settings
-
-        estimate_batch(
-            Schedule(snakemake.params.out).batches[snakemake.wildcards.digest],
-            snakemake.params.traces,
-            Settings(**snakemake.params.settings),
-            paths(snakemake.output),
-            snakemake.threads,
-        )
+    run_job(
+        snakemake,
+        "fdtlearn.pipeline.jobs.estimate:estimate_batch",
+        Schedule(snakemake.params.out).batches[snakemake.wildcards.digest],
+        snakemake.params.traces,
+        snakemake.params.settings,
+        paths(snakemake.output),
+        snakemake.threads,
+    )

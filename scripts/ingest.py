@@ -1,11 +1,12 @@
 from pathlib import Path
 
-from fdtlearn.cli.job import job
+from fdtlearn.cli.job import run_job
 
 if __name__ == "__main__":
-    with job(snakemake):
-        from fdtlearn.pipeline.jobs.ingest import ingest_study
-
-        ingest_study(
-            Path(snakemake.input.manifest), snakemake.params.traces, Path(snakemake.output.listing)
-        )
+    run_job(
+        snakemake,
+        "fdtlearn.pipeline.jobs.ingest:ingest_study",
+        Path(snakemake.input.manifest),
+        snakemake.params.traces,
+        Path(snakemake.output.listing),
+    )

@@ -1,16 +1,14 @@
 from pathlib import Path
 
-from fdtlearn.cli.job import job
+from fdtlearn.cli.job import run_job
+from fdtlearn.pipeline.store.schedule import Schedule
 
 if __name__ == "__main__":
-    with job(snakemake):
-        from fdtlearn.pipeline.jobs.reference import simulate_reference
-        from fdtlearn.pipeline.store.schedule import Schedule
-        from fdtlearn.settings import Settings
-
-        simulate_reference(
-            Schedule(snakemake.params.out).references[snakemake.wildcards.digest],
-            snakemake.params.traces,
-            Settings(**snakemake.params.settings),
-            Path(snakemake.output.reading),
-        )
+    run_job(
+        snakemake,
+        "fdtlearn.pipeline.jobs.reference:simulate_reference",
+        Schedule(snakemake.params.out).references[snakemake.wildcards.digest],
+        snakemake.params.traces,
+        snakemake.params.settings,
+        Path(snakemake.output.reading),
+    )

@@ -7,10 +7,19 @@ import sys
 import time
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
+from contextlib import (
+    AbstractContextManager,
+    contextmanager,
+    redirect_stderr,
+    redirect_stdout,
+    suppress,
+)
+from functools import partial
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
+from fdtlearn.cli.warm import SOCKET, hand_over
 from fdtlearn.errors import InputError
 from fdtlearn.files import write_json
 
@@ -29,12 +38,30 @@ def collect_garbage_rarely() -> None:
     atexit.register(gc.freeze)
 
 
+def run_job(snakemake: Any, function: str, *arguments: object) -> None:
+    """Call `module:function`. It is named in text so that only the process that works loads it."""
+    work = partial(_call, snakemake.rule, snakemake.log[0], function, arguments)
+    if SOCKET in os.environ:
+        hand_over(work)
+    else:
+        work()
+
+
+def _call(rule: str, log: str, function: str, arguments: tuple[object, ...]) -> None:
+    with _logged(rule, log):
+        resolve_name(function)(*arguments)
+
+
+def job(snakemake: Any) -> AbstractContextManager[None]:
+    """For a script that does its own work. Import NumPy, and whatever needs it, in the block."""
+    return _logged(snakemake.rule, snakemake.log[0])
+
+
 @contextmanager
-def job(snakemake: Any) -> Iterator[None]:
-    """Import NumPy, and whatever needs it, inside this block."""
+def _logged(rule: str, log: str) -> Iterator[None]:
     os.environ.update(ONE_THREAD)
     collect_garbage_rarely()
-    log, start = snakemake.log[0], time.perf_counter()
+    start = time.perf_counter()
     try:
         with (
             open(log, "w", encoding="utf-8", buffering=1) as file,  # noqa: PTH123
@@ -46,11 +73,11 @@ def job(snakemake: Any) -> Iterator[None]:
             except Exception:
                 traceback.print_exc()
                 raise
-            print(f"{snakemake.rule} finished in {time.perf_counter() - start:.1f} s")
+            print(f"{rule} finished in {time.perf_counter() - start:.1f} s")
     except Exception as error:
         bad_input = isinstance(error, InputError)
         message = str(error) if bad_input else f"{type(error).__name__}: {error}"
-        failure = {"rule": snakemake.rule, "bad_input": bad_input, "message": message, "log": log}
+        failure = {"rule": rule, "bad_input": bad_input, "message": message, "log": log}
         with suppress(OSError):
             write_json(failure, FAILURE)
         sys.exit(f"Error: {message}")

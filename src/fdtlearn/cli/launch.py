@@ -9,9 +9,11 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 from fdtlearn.cli.job import FAILURE, ONE_THREAD
+from fdtlearn.cli.warm import SOCKET
 from fdtlearn.errors import InputError
 from fdtlearn.files import read_json, write_json
 from fdtlearn.pipeline.store.layout import LOGS, MANIFEST, STORE
@@ -26,6 +28,7 @@ _CAUSES = {
 _USAGE_ERROR = 2
 # Long enough for Snakemake to cancel its cluster jobs.
 _SECONDS_TO_STOP = 10
+_LONGEST_SOCKET_PATH = 100
 
 
 class RunFailed(Exception):
@@ -69,7 +72,11 @@ def launch(
             write_json(manifest, out / MANIFEST)
             (out / FAILURE).unlink(missing_ok=True)
             log.parent.mkdir(exist_ok=True)
-            with _snakemake([target, *options, *snakemake_arguments], out) as process:
+            is_plain = target == "publish" and profile == "local" and not snakemake_arguments
+            with (
+                _warm_socket(is_plain) as warm,
+                _snakemake([target, *options, *snakemake_arguments], out, warm) as process,
+            ):
                 assert process.stderr
                 cause = _follow(process.stderr, log, echo=bool(snakemake_arguments))
                 status = process.wait()
@@ -85,7 +92,17 @@ def launch(
 
 
 @contextmanager
-def _snakemake(arguments: list[str], out: Path) -> Iterator["subprocess.Popen[str]"]:
+def _warm_socket(wanted: bool) -> Iterator[dict[str, str]]:
+    """Only Linux forks safely with these libraries loaded, and a socket's path must be short."""
+    with TemporaryDirectory(prefix="fdtlearn-") as folder:
+        usable = sys.platform == "linux" and len(os.fsencode(folder)) < _LONGEST_SOCKET_PATH
+        yield {SOCKET: f"{folder}/jobs"} if wanted and usable else {}
+
+
+@contextmanager
+def _snakemake(
+    arguments: list[str], out: Path, variables: dict[str, str]
+) -> Iterator["subprocess.Popen[str]"]:
     # -P keeps a lab's own scripts in the current folder from shadowing libraries.
     process = subprocess.Popen(
         [sys.executable, "-P", "-m", "fdtlearn.cli.supervised", *arguments],
@@ -96,7 +113,8 @@ def _snakemake(arguments: list[str], out: Path) -> Iterator["subprocess.Popen[st
         env=os.environ
         | ONE_THREAD
         | {"FDTLEARN_LAUNCHED": "1", "PYTHONUTF8": "1"}
-        | _cache_folder(out),
+        | _cache_folder(out)
+        | variables,
         start_new_session=True,
     )
     with process:

@@ -8,6 +8,7 @@ import signal
 import threading
 
 from fdtlearn.cli.job import collect_garbage_rarely
+from fdtlearn.cli.warm import SOCKET, start_server
 
 
 def _end_with_launcher() -> None:
@@ -16,8 +17,10 @@ def _end_with_launcher() -> None:
 
 
 if __name__ == "__main__":
-    threading.Thread(target=_end_with_launcher, daemon=True).start()
     collect_garbage_rarely()
+    if SOCKET in os.environ:
+        start_server()
+    threading.Thread(target=_end_with_launcher, daemon=True).start()
 
     from snakemake.cli import main
 

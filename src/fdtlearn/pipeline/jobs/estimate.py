@@ -4,6 +4,9 @@ from collections.abc import Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from fdtlearn.estimate.subjects.estimate import Estimate
 from fdtlearn.estimate.subjects.estimating import estimate_subject
@@ -14,6 +17,7 @@ from fdtlearn.pipeline.store.schedule import StoredSubject
 from fdtlearn.pipeline.store.traces import load_subjects
 from fdtlearn.pipeline.tables.rows import curve_table
 from fdtlearn.settings import Settings
+from fdtlearn.traces import Condition, Subject, Trial
 
 # Small enough to keep every worker busy to the end of a batch.
 _SHARES_PER_WORKER = 8
@@ -22,11 +26,11 @@ _SHARES_PER_WORKER = 8
 def estimate_batch(
     entries: Sequence[StoredSubject],
     traces: Path,
-    settings: Settings,
+    settings: Mapping[str, Any],
     outputs: Mapping[str, Path],
     workers: int = 1,
 ) -> None:
-    fit = partial(_estimate, traces, settings)
+    fit = partial(_estimate, traces, Settings(**settings))
     if workers == 1:
         estimates = fit(entries)
     else:
@@ -39,6 +43,14 @@ def estimate_batch(
             curve_table(table, estimates).to_parquet(path, index=False)
     save_estimates(estimates, outputs["estimates"])
     print("Fitted", ", ".join(f"{entry.subject} in {entry.group}" for entry in entries))
+
+
+def warm_up() -> None:
+    """Load the compiled code, by fitting a tiny subject."""
+    stimulus, noise = np.random.default_rng(0).normal(size=(2, 200))
+    response = np.convolve(stimulus.cumsum(), [0, 0.4, 0.3, 0.2, 0.1])[:200] + 0.1 * noise
+    condition = Condition("", 1.0, (Trial(stimulus.cumsum(), response),))
+    estimate_subject(Subject("", (condition,)), Settings())
 
 
 def _estimate(traces: Path, settings: Settings, entries: Sequence[StoredSubject]) -> list[Estimate]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -23,7 +24,7 @@ def pool_batches(
     index: Path,
     batches: Mapping[str, Sequence[Path]],
     traces: Path,
-    settings: Settings,
+    settings: Mapping[str, Any],
     outputs: Mapping[str, Path],
 ) -> None:
     """`batches` holds the files of every estimate job, by the name of their output."""
@@ -31,7 +32,7 @@ def pool_batches(
     pooled = pool(
         chain.from_iterable(map(load_estimates, batches["estimates"])),
         lambda wanted: load_subjects((entries[w.subject, w.input_group] for w in wanted), traces),
-        settings,
+        Settings(**settings),
     )
     for name, table in study_tables(pooled).items():
         write_tsv(table, outputs[name])

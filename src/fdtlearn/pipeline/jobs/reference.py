@@ -32,10 +32,10 @@ def reference_jobs(pooled: Pooled, entries: Mapping[tuple[str, str], StoredSubje
 
 
 def simulate_reference(
-    job: Mapping[str, Any], traces: Path, settings: Settings, output: Path
+    job: Mapping[str, Any], traces: Path, settings: Mapping[str, Any], output: Path
 ) -> None:
     subjects = list(load_subjects((StoredSubject(*entry) for entry in job["entries"]), traces))
-    write_json(run_reference(job["learner"], job["task"], subjects, settings), output)
+    write_json(run_reference(job["learner"], job["task"], subjects, Settings(**settings)), output)
     print(f"Simulated the {job['learner']} learner")
 
 

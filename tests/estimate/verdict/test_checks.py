@@ -61,7 +61,7 @@ def test_each_fault_is_declined_with_its_reason_and_remedy(reason, make):
     assert (found.verdict, found.reason) == ("undetermined", reason)
     first = next(check for check in found.checks if check["failed"])
     assert first["check"] == reason
-    assert first["message"] in found.row["explanation"]
+    assert all(part in found.row["explanation"] for part in first["message"].split(". "))
     assert ". " in first["message"]
 
 

@@ -28,7 +28,7 @@ def tracking_check(log_bayes_factor: float) -> Check:
         table.NOT_TRACKING,
         log_bayes_factor,
         "The log Bayes factor for answers that follow the outcomes, against answers that ignore "
-        f"them, is {log_bayes_factor:.3g}.",
+        f"them, is {log_bayes_factor:,.1f}.",
         "So these may be guesses. Check that `observed` or `reward` holds what each step showed, "
         "in the row of the answer made before it. If so, record more steps.",
         table.LEAST_LOG_BAYES_FACTOR,

@@ -81,9 +81,13 @@ def finding(estimate: Estimate) -> str:
 
 
 def explanation(estimate: Estimate) -> str:
-    """The verdict, its cause and its remedy, and then what the data do show."""
-    shown = finding(estimate) if estimate.judgement.failure else ""
-    return f"{estimate.judgement.explanation} {shown}".strip()
+    """The verdict and its cause, then what the data do show, then what to record."""
+    judgement = estimate.judgement
+    if not judgement.failure:
+        return judgement.explanation
+    remedy = judgement.failure.remedy
+    cause = judgement.explanation.removesuffix(remedy).strip()
+    return " ".join(filter(None, (cause, finding(estimate), remedy)))
 
 
 def _with_interval(measured: Measured) -> str:

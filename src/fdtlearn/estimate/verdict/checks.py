@@ -101,17 +101,15 @@ def enough_levels(levels: int, in_steps: bool = False) -> Check:
 
 
 def one_mechanism(order: Measured, beta: Measured) -> Check:
-    is_steep = order.low > table.STEEP_ORDER
-    check = against(
-        table.TWO_MECHANISMS,
-        beta.value,
-        f"m is {order.value:.2f}, and β is {beta.value:.2f}.",
+    """Three things must hold for a failure. The check shows the first that does not."""
+    finding = f"m is {order.value:.2f}, and β is {beta.value:.2f}."
+    remedy = (
         "A threshold or a change detector shows both, and has no exponent, since its rate depends "
-        "on the error's size against the threshold's. Use larger stimuli, to stay clear of it.",
+        "on the error's size against the threshold's. Use larger stimuli, to stay clear of it."
     )
-    return replace(
-        check, failed=bool(check.failed and is_steep and beta.high > table.THRESHOLD_BETA)
-    )
+    limits = (order.low, table.STEEP_ORDER), (beta.high, table.THRESHOLD_BETA), (beta.value, None)
+    checks = [against(table.TWO_MECHANISMS, value, finding, remedy, most) for value, most in limits]
+    return next((check for check in checks if not check.failed), checks[-1])
 
 
 _ONE_SIDE = (

@@ -1,6 +1,7 @@
 """Find a table's header below any title, and where its data start."""
 
 from collections import Counter
+from functools import lru_cache
 
 from fdtlearn.ingest.text.names import plain, split_unit
 from fdtlearn.ingest.text.numbers import MISSING, parse_number
@@ -21,11 +22,16 @@ def width_of(cells: list[str]) -> int:
     return max((n + 1 for n, cell in enumerate(cells) if cell), default=0)
 
 
+@lru_cache(2**16)
+def _name_in(cell: str) -> str:
+    return plain(split_unit(cell)[0])
+
+
 def find_header(rows: list[list[str]], names: set[str]) -> tuple[tuple[int, int], int, list[str]]:
     """How well the rows read as a table, how many precede the data, and the column names."""
     usual = Counter(width_of(row) for row in rows if any(row)).most_common(1)
     width = usual[0][0] if usual else 0
-    hits = [len(names & {plain(split_unit(cell)[0]) for cell in row}) for row in rows[:200]]
+    hits = [len(names.intersection(map(_name_in, row))) for row in rows[:200]]
     if any(hits):
         best = max(range(len(hits)), key=lambda n: (hits[n], width_of(rows[n]) >= width))
         return (hits[best], width), *_with_units(rows, best)

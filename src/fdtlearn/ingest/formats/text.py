@@ -92,10 +92,8 @@ def open_text(
     omitted: Counter[str] = Counter()
 
     def pieces(text: Positions, numbers: Positions) -> Iterator[pd.DataFrame]:
-        spare, count = (
-            len(headers),
-            0,
-        )  # a column past the header's last shows rows that are too long
+        # A column past the header's last shows rows that are too long.
+        spare, count = len(headers), 0
         with reading(path, "a table"), _opened(path, encoding) as file:
             for _ in range(skip):
                 file.readline()

@@ -28,7 +28,7 @@ from fdtlearn.report.drawing.style import (
 )
 from fdtlearn.report.figures.references import draw_protocol, series_of
 from fdtlearn.report.prose.protocols import Protocol
-from fdtlearn.report.reading.cases import Case
+from fdtlearn.report.reading.cases import Case, Row
 from fdtlearn.report.reading.units import Units
 from fdtlearn.report.wording import with_interval
 
@@ -41,7 +41,7 @@ _AXES = {
     "ramp": ("amplitude", "speed"),
 }
 _SAME_LEVEL, _VARIED = 1.02, 1.4  # As factors
-MOST_LABELLED = 12
+MOST_LABELLED, _ONE_SPOT = 12, 0.1
 _ERROR = ["delta_rms", "delta_rms_low", "delta_rms_high"]
 
 
@@ -141,8 +141,21 @@ def _draw_along(
 
 
 def _label(panel: Axes, design: pd.DataFrame, name: str) -> None:
-    for row in design.to_dict("records") if len(design) <= MOST_LABELLED else ():
-        at = row[name], row["top"]
-        panel.annotate(
-            row["number"], at, (-4, 4), textcoords="offset points", size=7, ha="center", zorder=6
+    """Conditions that fall on one spot share a label."""
+    if len(design) > MOST_LABELLED:
+        return
+    spots: list[list[Row]] = []
+    for row in plottable(design, name, "top").sort_values("number").to_dict("records"):
+        near = (
+            spot
+            for spot in spots
+            if all(abs(np.log(spot[0][key] / row[key])) < _ONE_SPOT for key in (name, "top"))
         )
+        if spot := next(near, None):
+            spot.append(row)
+        else:
+            spots.append([row])
+    for spot in spots:
+        text = ", ".join(str(row["number"]) for row in spot)
+        at = spot[0][name], max(row["top"] for row in spot)
+        panel.annotate(text, at, (-4, 4), textcoords="offset points", size=7, ha="center", zorder=6)

@@ -76,12 +76,13 @@ def _nearest(results: Results, protocol: str, group: Row, separates: bool) -> st
     rows = rows[(rows["protocol"] == protocol) & (rows["group"] == group["group"])]
     rows = rows[rows["nearest"].isin([True])]
     alone = group["n_subjects"] == 1
-    who = group["group"] if len(results.groups) > 1 else f"the subject{'s' * (not alone)}"
+    who = (
+        f"the subject{'s' * (not alone)}" if len(results.groups) < 2 else f"group {group['group']}"
+    )
     if group["verdict"] == MIXED:
         return (
-            f"No one reference is nearest to {who}, a mixed group. Each subject's own is "
-            "in the table "
-            "of subjects."
+            f"No one reference is nearest to {who}, a mixed group. Each subject's own is in the "
+            "table of subjects."
         )
     twins = results.references[results.references["protocol"] == protocol]
     if group["reason"] == "gain-floor" and (twins["reason"] == "gain-floor").any():

@@ -88,7 +88,7 @@ def _case(results: Results, row: Row, why: str, stems: set[str]) -> Case:
     label = subject_label(row, several)
     if not subject:
         what = "Population" if row["pooling"] == "population" else "Mean response"
-        label = f"{what} of {group}" if several else what
+        label = f"{what} of group {group}" if several else what
     stem = _file_stem(["subject", subject] if subject else ["mean"], group * several, stems)
     conditions = conditions.sort_values("drive", kind="stable")
     checks = own(results.checks).to_dict("records")

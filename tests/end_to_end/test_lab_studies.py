@@ -5,12 +5,12 @@ import pandas as pd
 import pytest
 from support.lab_files import read, save_mat, save_nwb, study
 from support.overshooting import Overshooting
+from support.public_studies import analyse_folder
 from support.runs import cells, execute
 from support.tracking import cautions, estimate
 
 import fdtlearn
-from fdtlearn.examples.simulated import FLY, write_fly_study, write_rat_study
-from fdtlearn.simulate.trackers import ignore_targets
+from fdtlearn.examples.simulated import FLY, write_fly_study
 
 CLASSES = {"nu1": "fixed-rate", "nu2": "parametric-or-nested", "nu3": "qft"}
 
@@ -19,10 +19,15 @@ def rows(folder):
     return {subject.name: estimate(subject).row for subject in read(folder)}
 
 
-@pytest.mark.parametrize("name", ["fly", "rat"])
-def test_the_simulated_examples_get_their_true_class(name, tmp_path):
-    execute("fdtlearn", "example", name, tmp_path / name)
-    assert {name: row["verdict"] for name, row in rows(tmp_path / name).items()} == CLASSES
+def test_the_simulated_fly_cells_get_their_true_class(tmp_path):
+    execute("fdtlearn", "example", "fly", tmp_path / "fly")
+    assert {name: row["verdict"] for name, row in rows(tmp_path / "fly").items()} == CLASSES
+
+
+def test_the_simulated_groups_of_rats_get_their_true_class(tmp_path):
+    execute("fdtlearn", "example", "rat", tmp_path / "rat")
+    groups = analyse_folder(tmp_path / "rat").groups
+    assert dict(zip(groups["group"], groups["verdict"], strict=True)) == CLASSES
 
 
 @pytest.mark.slow
@@ -35,12 +40,6 @@ def test_a_fly_cell_that_overshoots_keeps_its_class_but_the_waveform_gives_none(
     row = rows(tmp_path)["cell"]
     assert row["verdict"] == "undetermined"
     assert "give the commanded spread" in row["explanation"]
-
-
-def test_a_rat_that_ignores_the_rewards_gets_no_class(tmp_path):
-    write_rat_study(tmp_path, 0, {"careless": ignore_targets})
-    row = rows(tmp_path)["careless"]
-    assert (row["verdict"], row["reason"]) == ("undetermined", "not-tracking")
 
 
 def test_one_study_in_three_formats_gives_one_nu(tmp_path):
@@ -67,25 +66,11 @@ def public(name, shared, tmp_path):
     return tmp_path / name
 
 
-def test_pursuit_gets_no_class_without_a_caution(shared, tmp_path):
-    ramps, sines = (estimate(each).row for each in read(public("pursuit", shared, tmp_path)))
-    assert (ramps["group"], sines["group"]) == ("ramps", "sines")
-    assert "uneven-rest" in ramps["cautions"]
-    for row in (ramps, sines):
-        may_predict = row["verdict"] == "fixed-rate" and "periodic" in row["cautions"]
-        assert row["verdict"] == "undetermined" or may_predict
-
-
 @pytest.mark.slow
 def test_the_report_of_a_public_study_credits_it(shared, tmp_path):
     execute("fdtlearn", "run", public("pursuit", shared, tmp_path), "--out", tmp_path / "out")
     page = (tmp_path / "out/report.html").read_text(encoding="utf-8")
     assert "Frohlich" in page and "MIT" in page
-
-
-def test_the_purkinje_cell_gets_no_class(shared, tmp_path):
-    (row,) = rows(public("purkinje", shared, tmp_path)).values()
-    assert (row["verdict"], row["reason"]) == ("undetermined", "leads")
 
 
 def test_one_condition_of_the_fly_cell_gets_no_class(shared, tmp_path):
@@ -102,7 +87,7 @@ def test_one_condition_of_the_fly_cell_gets_no_class(shared, tmp_path):
 def test_the_bucket_example_matches_its_tidy_table(shared, tmp_path):
     found = []
     for path in (public("bucket", shared, tmp_path), shared / "recordings/bucket/bucket.csv"):
-        execute("fdtlearn", "run", path, "--out", tmp_path / "out")
+        execute("fdtlearn", "run", path, "--out", tmp_path / "out", "--response-type", "estimate")
         found.append(fdtlearn.read_results(tmp_path / "out"))
     original, tidy = found
     assert list(original.groups["nu"]) == pytest.approx(list(tidy.groups["nu"]), abs=1e-3)

@@ -2,7 +2,7 @@ import hashlib
 
 import pandas as pd
 import pytest
-from support.runs import cells, execute
+from support.runs import cells, execute, tables
 
 import fdtlearn
 
@@ -69,11 +69,20 @@ def test_a_fault_found_by_a_job_exits_2_and_withdraws_the_old_results(copied):
     assert len(fdtlearn.read_results(out / ".fdtlearn/previous").summary) == 4
 
 
-def test_a_missing_input_withdraws_the_old_results(copied):
+def test_a_mistyped_path_leaves_the_old_results(clean, copied):
     table, out = copied
-    table.unlink()
-    assert "earlier results" in execute("fdtlearn", "run", table, "--out", out, status=2).stderr
-    assert not list(out.glob("*.tsv"))
+    said = execute("fdtlearn", "run", table.with_name("typo.csv"), "--out", out, status=2).stderr
+    assert "does not exist" in said and tables(out) == clean.tables
+
+
+def test_another_study_of_the_same_name_does_not_replace_the_results(tmp_path):
+    for day in ("monday", "tuesday"):
+        (tmp_path / day).mkdir()
+        cells({day: 1}, duration=5).to_csv(tmp_path / day / "data.csv", index=False)
+    execute("fdtlearn", "run", "monday/data.csv", "--tables-only", cwd=tmp_path)
+    said = execute("fdtlearn", "run", "tuesday/data.csv", "--tables-only", cwd=tmp_path, status=2)
+    assert "monday" in said.stderr and "--out" in said.stderr
+    assert fdtlearn.read_results(tmp_path / "results/data").summary["subject"].item() == "monday"
 
 
 def test_a_full_run_compares_with_the_references_and_writes_the_report(tmp_path):

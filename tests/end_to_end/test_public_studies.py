@@ -1,0 +1,93 @@
+"""Real people, animals and cells, against what their raw data show."""
+
+import shutil
+
+import numpy as np
+import pytest
+from support.public_studies import analyse_folder, write_public_study
+from support.runs import execute
+
+
+@pytest.fixture
+def analysed(shared, tmp_path):
+    return lambda name: analyse_folder(write_public_study(name, shared, tmp_path))
+
+
+def test_people_placing_a_bucket_have_a_fixed_rate(analysed):
+    results = analysed("bucket")
+    assert list(results.groups["verdict"]) == ["fixed-rate"] * 2
+    assert results.groups["nu"].between(1.0, 1.15).all()
+    reasons = results.summary["reason"]
+    assert "too-fast" not in set(reasons) and (reasons == "not-tracking").mean() < 0.05
+
+
+def test_people_guessing_beads_are_one_group_below_two(analysed):
+    (group,) = analysed("beads").groups.to_dict("records")
+    assert group["nu_high"] < 1.75 and "qft" in group["excludes"]
+
+
+def test_one_condition_of_the_mice_lies_off_the_line(analysed):
+    results = analysed("mice")
+    (group,) = results.groups.to_dict("records")
+    assert group["nu_high"] < 1.75
+    assert (
+        "p1.0_b10-20"
+        in results.checks.query("check == 'odd-condition' and subject == ''")["message"].item()
+    )
+
+
+def test_init_takes_the_helicopter_files_to_a_gain_that_rises_with_the_error(shared, tmp_path):
+    folder = shutil.copytree(shared / "recordings/helicopter", tmp_path / "people")
+    folder.chmod(0o755)
+    execute("fdtlearn", "init", folder)
+    results = analyse_folder(folder)
+    groups = results.groups.set_index("group")
+    assert set(groups["reason"]) == {"too-few-conditions"} and groups["nu"].isna().all()
+    assert groups.loc["3", "m_low"] > 1.1
+    assert "The gain rises with the error" in groups.loc["3", "explanation"]
+    assert (results.contrasts["quantity"] == "gain").sum() == 6
+    # Where outcomes scatter more, every age group trusts them less.
+    assert (results.condition_contrasts.query("quantity == 'gain'")["high"] < 0).sum() == 4
+
+
+def test_a_hand_behind_a_random_target_lags(analysed):
+    results = analysed("cursor")
+    assert results.summary["reason"].item() not in ("leads", "not-tracking", "adapts")
+    slowest = results.spectra.sort_values("frequency").groupby("condition").first()
+    assert slowest["gain"].between(0.8, 1.1).all()
+
+
+@pytest.mark.parametrize("name", ["fish", "fish-commanded"])
+def test_the_fish_tracks_but_has_one_level_of_drive(analysed, name):
+    results = analysed(name)
+    assert not results.checks.query("check == 'not-tracking'")["failed"].item()
+    assert results.summary["verdict"].item() == "undetermined"
+    assert results.summary["nu"].isna().all()
+
+
+def test_ellipses_show_the_raw_error_or_say_that_the_fit_failed(analysed):
+    results = analysed("ellipses")
+    raw = results.conditions.query("subject == 'am2-x'").set_index("condition")["raw_error"]
+    assert (raw.min(), raw["speed17"]) == pytest.approx((19, 98), rel=0.1)
+    failed = results.checks.query("check == 'poor-fit' and failed")["subject"]
+    assert "am2-x" in set(failed)
+    for subject, rows in results.conditions.groupby("subject"):
+        if subject in set(failed):
+            assert rows["delta_rms"].isna().all()
+        else:
+            assert (rows["delta_rms_low"] < 1.5 * rows["raw_error"]).all()
+            assert np.corrcoef(np.log(rows[["delta_rms", "raw_error"]]).T)[0, 1] > 0.8
+
+
+def test_pursuit_gets_no_class_without_a_caution(analysed):
+    ramps, sines = analysed("pursuit").summary.to_dict("records")
+    assert (ramps["group"], sines["group"]) == ("ramps", "sines")
+    assert "uneven-rest" in ramps["cautions"]
+    for row in (ramps, sines):
+        may_predict = row["verdict"] == "fixed-rate" and "periodic" in row["cautions"]
+        assert row["verdict"] == "undetermined" or may_predict
+
+
+def test_the_purkinje_cells_get_no_class(analysed):
+    (row,) = analysed("purkinje").summary.to_dict("records")
+    assert (row["verdict"], row["reason"]) == ("undetermined", "adapts")

@@ -1,0 +1,42 @@
+"""Each study of FDTLEARN_SHARED/recordings as a folder that fdtlearn can run, with no script."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from fdtlearn.examples.public import PUBLIC_EXAMPLES, write_public_example
+from fdtlearn.ingest.assemble.opening import load_study
+from fdtlearn.ingest.assemble.subjects import read_subjects
+from fdtlearn.ingest.study.writing import write_study
+from fdtlearn.pipeline.analysis import analyse_subjects
+
+_FISH = {"file": "fish/dorisOriginal.mat", "response": "fish(9).fishX", "rate": 25}
+_CURSOR = {"time": "tts", "stimulus": ["txs", "tys"], "response": ["cxs", "cys"]}
+_KEYS = {
+    "beads": {"table": "beads/beads.csv", "response_type": "choices"},
+    "mice": {"table": "mice/mice.csv", "response_type": "choices"},
+    "ellipses": {"table": "cursor/ellipses.parquet", "response_type": "estimate"},
+    "cursor": _CURSOR | {"subject": "hand", "response_type": "estimate"},
+    "fish": _FISH | {"stimulus": "fish(9).shuttleX"},
+    "fish-commanded": _FISH | {"stimulus": "shuttle", "stimulus_file": "fish/shuttle.mat"},
+}
+
+
+def write_public_study(name, shared, folder):
+    recordings, folder = Path(shared, "recordings"), Path(folder, name)
+    if name in PUBLIC_EXAMPLES:
+        return write_public_example(name, folder, recordings / name)
+    keys = {
+        key: str(recordings / value) if key.endswith(("table", "file")) else value
+        for key, value in _KEYS[name].items()
+    }
+    files = [str(recordings / f"cursor/random-{speed}.json") for speed in (50, 80)]
+    sheet = pd.DataFrame({"condition": ["50", "80"], "file": files}) if name == "cursor" else None
+    write_study(folder, keys, sheet)
+    return folder
+
+
+def analyse_folder(folder):
+    """The tables of `fdtlearn run --tables-only`, in this process."""
+    study = load_study(folder)
+    return analyse_subjects(read_subjects(study), study.name, study.settings)

@@ -10,6 +10,7 @@ from typing import Any
 from rich.console import Console
 from rich.table import Column, Table
 
+from fdtlearn.estimate.verdict.table import Stands, stands
 from fdtlearn.labels import printable
 from fdtlearn.pipeline.store.layout import REPORT, table_file
 from fdtlearn.pipeline.tables.results import Results, read_results
@@ -71,7 +72,8 @@ def _table(rows: list[dict[str, Any]], labels: list[str]) -> Table:
 
 def _estimate(row: dict[str, Any]) -> str:
     nu, low, high = (f"{row[name]:.2f}" for name in ("nu", "nu_low", "nu_high"))
-    if math.isnan(row["nu"]) or row["verdict"] == "mixed" or row["reason"] == "not-tracking":
+    is_sound = stands(row["reason"]) >= Stands.RATE and row["verdict"] != "mixed"
+    if not (is_sound and math.isfinite(row["nu"])):
         return ""
     return nu if math.isnan(row["nu_low"]) else f"{nu} ({low}–{high})"
 

@@ -1,5 +1,6 @@
 """A whole study in memory, by the same steps that the workflow takes."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
@@ -17,6 +18,7 @@ from fdtlearn.pipeline.tables.frames import stacked
 from fdtlearn.pipeline.tables.results import Results, results_from_tables
 from fdtlearn.pipeline.tables.rows import curve_table
 from fdtlearn.settings import Settings
+from fdtlearn.traces import Subject
 
 
 def analyse(table: pd.DataFrame, *, name: str = "table", **settings: Any) -> Results:
@@ -32,10 +34,12 @@ def analyse(table: pd.DataFrame, *, name: str = "table", **settings: Any) -> Res
             "pandas first, or give its path to `fdtlearn run`."
         )
     study = _study(settings)
-    options = study.settings
     check_readout(study.readout)
-    subjects = list(subjects_from_table(table, name, study))
-    subjects.sort(key=lambda subject: label_order(subject.group, subject.name))
+    return analyse_subjects(subjects_from_table(table, name, study), name, study.settings)
+
+
+def analyse_subjects(read: Iterable[Subject], name: str, options: Settings) -> Results:
+    subjects = sorted(read, key=lambda subject: label_order(subject.group, subject.name))
     estimates = [each for subject in subjects for each in estimate_subject(subject, options)]
     traces = {(subject.name, subject.group): subject for subject in subjects}
     pooled = pool(

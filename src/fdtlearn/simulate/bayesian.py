@@ -117,10 +117,11 @@ class BayesianSubject:
 
     def respond(self, tuning: Tuning, rng: np.random.Generator) -> list[list[Array]]:
         """The estimates in every trial, in the stimulus's units."""
-        # A repeat of a stimulus would move a memory by only about 1%.
-        distinct = [list({run.tobytes(): run for run in runs}.values()) for runs in self._targets]
-        if any(len(runs) > 1 for runs in distinct):
-            tuning = self._choose_memories(tuning, rng, distinct)
+        targets = self._targets
+        if self._name == "qft":  # Its many bins fix a memory to about 1% without repeats.
+            targets = [list({run.tobytes(): run for run in runs}.values()) for runs in targets]
+        if any(len(runs) > 1 for runs in targets):
+            tuning = self._choose_memories(tuning, rng, targets)
         return [
             [centre + self._size * density.follow(trial, memory, rng) for trial in trials]
             for density, trials, centre, memory in zip(

@@ -69,12 +69,13 @@ def _clean(condition: Condition, is_rounded: bool) -> Reports:
     outcomes = np.concatenate([trial.shown for trial in condition.trials])
     given = np.concatenate([trial.response for trial in condition.trials])
     before = shifted(given, starts, 1)
-    around = np.array([before, shifted(outcomes, starts, 1), shifted(given, starts, -1)])
+    anchor = np.where(np.isnan(before), outcomes, before)
+    around = np.array([anchor, shifted(outcomes, starts, 1), shifted(given, starts, -1)])
     beyond = np.maximum(np.fmin.reduce(around) - given, given - np.fmax.reduce(around))
     errors = np.abs(outcomes - given)
     errors = errors[np.isfinite(errors)]
     typical = float(np.quantile(errors, 0.68)) if len(errors) else 0.0
-    careless = (beyond > _CARELESS * (typical or np.inf)) & np.isfinite(before)
+    careless = beyond > _CARELESS * (typical or np.inf)
     left_alone = (given == before) & (not is_rounded)
     given = np.where(careless, np.nan, given)
     return Reports(

@@ -56,10 +56,9 @@ def _tracking(found: Findings) -> Check:
 
 
 def _agreement(found: Findings) -> Check:
-    remedy = (
-        "So the fit failed, and its rates and errors are withheld. Look at the raw error and the "
-        "spectra. For a cursor or an eye, give `response_type: estimate`."
-    )
+    remedy = "So the fit failed, and its rates and errors are withheld. Look at the raw data."
+    if not found.is_estimate:
+        remedy += " For a cursor or an eye, give `response_type: estimate`."
     names = [record.condition.name for record in found.fit.recording.records]
     share = found.explained.share
     if share < table.NOT_TRACKING.limit:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from fdtlearn.estimate.exponent.classes import UNDETERMINED
-from fdtlearn.estimate.verdict.table import CLEAR, RULES
+from fdtlearn.estimate.verdict.table import CLEAR, RULES, Stands, stands
 from fdtlearn.pipeline.tables.results import Results
 from fdtlearn.report.reading.cases import Row
 from fdtlearn.report.wording import counted, decimals, listed, span
@@ -79,7 +79,7 @@ def tally(verdicts: Iterable[str]) -> str:
 
 def without_empty_exponents(rows: pd.DataFrame) -> pd.DataFrame:
     """Blank a ν that describes nothing: ν = 1 and ν = 3 cells average to a class that none has."""
-    empty = (rows["verdict"] == MIXED) | (rows["reason"] == "not-tracking")
+    empty = (rows["verdict"] == MIXED) | (rows["reason"].map(stands) < Stands.RATE)
     exponents = [name for name in rows.select_dtypes("number") if name.startswith("nu")]
     return rows.assign(**{name: rows[name].mask(empty) for name in exponents})
 

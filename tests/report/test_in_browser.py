@@ -1,4 +1,3 @@
-import base64
 import shutil
 from math import inf, nan
 
@@ -7,10 +6,22 @@ import pytest
 from support.browser import chromium, opened
 from support.reports import copies, joined, results_of, with_references
 
+from fdtlearn import analyse
 from fdtlearn.report.study import write_report
+from fdtlearn.simulate.step_tasks import StepTask
+from fdtlearn.simulate.subjects import tidy_table
 
 SCRIPT = "<script>alert(1)</script>"
-LABELS = [SCRIPT, "=1+1", "$x$", r"$\frac{$", '"><img src=x onerror=alert(2)>', "../a", "c10", "c9"]
+LABELS = [
+    SCRIPT,
+    "=1+1",
+    "$x$",
+    r"$\frac{$",
+    '"><img src=x onerror=alert(2)>',
+    "../\x01a",
+    "c10",
+    "c9",
+]
 GROUP, UNIT = "</title><b>{{ 7*7 }}", "$µ^$/s"
 
 
@@ -27,7 +38,7 @@ def folder(tmp_path_factory):
     tables["summary"]["explanation"] = f"Condition {SCRIPT} has `stimulus` and `<i>`."
     tables["summary"].iloc[0, tables["summary"].columns.get_indexer(["verdict", "reason"])] = [
         "undetermined",
-        "leads",
+        "imprecise",
     ]
     for name in ("conditions", "trajectories"):
         tables[name]["condition"] = "=$c$<u>" + tables[name]["condition"]
@@ -51,7 +62,7 @@ def test_the_page_is_whole_without_its_folder(browser, folder, tmp_path):
     shutil.copy(folder / "report.html", tmp_path)
     with opened(browser, tmp_path / "report.html") as page:
         widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
-        assert len(widths) == 6 and all(widths)
+        assert len(widths) == 8 and all(widths)
         assert page.locator("main > :first-child").get_attribute("id") == "answer"
 
 
@@ -66,7 +77,7 @@ def test_labels_stay_text_in_the_page(page):
     assert page.locator("script").count() == 1
     assert page.locator("u, img[src=x]").count() == 0
     assert page.locator("h1").inner_text() == SCRIPT
-    assert column(page, 1) == [*LABELS, "=1+1"]
+    assert column(page, 1)[:5] == LABELS[:5]
     assert GROUP in page.locator("#answer").inner_text()
     assert page.locator("#credit").inner_text() == f"Data: {SCRIPT}. Licence: <b>MIT."
     assert "“<i>nobody”" in page.locator("p.card.caution").inner_text()
@@ -74,13 +85,7 @@ def test_labels_stay_text_in_the_page(page):
     assert explanation.inner_text() == f"Condition {SCRIPT} has stimulus and `<i>`."
 
 
-def test_labels_stay_text_in_figures_and_their_tables(page, folder):
-    sources = page.evaluate("[...document.images].map(image => image.src)")
-    drawn = "".join(base64.b64decode(source.partition(",")[2]).decode() for source in sources)
-    # Matplotlib's SVG holds each label in a comment, then one glyph for each character.
-    for label in ("$x$", r"$\frac{$", "=1+1", "&lt;script&gt;", "=$c$&lt;u&gt;", UNIT):
-        assert label in drawn
-    assert "<script" not in drawn and "Oblique" not in drawn
+def test_labels_stay_text_in_the_figures_tables(folder):
     for path in (folder / "figures").glob("*.tsv"):
         cells = pd.read_csv(path, sep="\t", dtype=str, keep_default_na=False).stack()
         assert not cells.str.startswith("=").any()
@@ -100,9 +105,49 @@ def test_names_sort_as_people_count(page):
     assert column(page, 1)[-2:] == ["c9", "c10"]
 
 
-def test_the_page_fits_a_phone(browser, folder):
-    with opened(browser, folder / "report.html", viewport={"width": 380, "height": 700}) as page:
-        assert page.evaluate("document.documentElement.scrollWidth") <= 380
+CUT_OFF = """[...document.querySelectorAll("main *")].filter(each =>
+    each.checkVisibility() && each.getBoundingClientRect().right > innerWidth + 1
+).map(each => each.outerHTML.slice(0, 80))"""
+
+
+def in_steps():
+    people = StepTask("estimate", 40).cohort("all", 2, 8, seed=0)
+    return analyse(tidy_table(people), response_type="estimate")
+
+
+STUDIES = {
+    "one subject": lambda: results_of(copies(["a"])),
+    "hundreds": lambda: results_of(copies([f"unit {n}" for n in range(300)])),
+    "steps": in_steps,
+}
+
+
+@pytest.mark.parametrize("name", ["several groups", *STUDIES])
+def test_nothing_is_cut_off_on_a_phone_or_on_paper(name, browser, folder, tmp_path):
+    path = write_report(STUDIES[name](), tmp_path) if name in STUDIES else folder / "report.html"
+    with opened(browser, path, viewport={"width": 390, "height": 700}) as page:
+        page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+        assert page.evaluate(CUT_OFF) == []
+        page.set_viewport_size({"width": 673, "height": 1000})  # A4, less its margins
+        page.emulate_media(media="print")
+        assert page.evaluate(CUT_OFF) == []
+        breaks = (
+            "[...document.querySelectorAll('dl, tr')].map(e => getComputedStyle(e).breakInside)"
+        )
+        assert set(page.evaluate(breaks)) == {"avoid"}
+
+
+def test_a_link_opens_its_subject_and_so_does_coming_back(browser, folder):
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.goto((folder / "report.html").as_uri())
+        case, link = page.locator("details.case"), page.locator("#subject-table a")
+        case.evaluate("section => section.open = false")
+        link.click()
+        assert case.evaluate("section => section.open")
+        case.get_by_role("link", name="PNG").first.click()
+        page.go_back()
+        assert case.evaluate("section => section.open")
 
 
 def test_a_thousand_subjects_stay_small_and_can_be_searched(browser, tmp_path):

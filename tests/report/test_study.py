@@ -8,7 +8,7 @@ from support.reports import copies, joined, results_of, two_cells, with_referenc
 from support.runs import cells
 
 from fdtlearn import analyse
-from fdtlearn.report import study
+from fdtlearn.report import gallery, study
 from fdtlearn.report.drawing.saving import SavedFigure
 from fdtlearn.report.drawing.style import plain_log_axes
 
@@ -29,7 +29,7 @@ def report(tmp_path, monkeypatch):
             figures[name] = figure, table
             return SavedFigure(name, "data:," + "x" * 100, 7)
 
-        monkeypatch.setattr(study, "save_figure", keep)
+        monkeypatch.setattr(gallery, "save_figure", keep)
         page = study.write_report(results, tmp_path).read_text(encoding="utf-8")
         main = page.partition("<main>")[2].partition("<script>")[0]
         text = " ".join(unescape(re.sub("<[^>]*>", "", main)).split())
@@ -77,7 +77,7 @@ def test_time_in_steps_is_never_called_seconds(report):
 
 
 def test_figures_past_the_size_limit_are_linked(report, monkeypatch, tmp_path):
-    monkeypatch.setattr(study, "EMBEDDED_BYTES", 250)
+    monkeypatch.setattr(gallery, "EMBEDDED_BYTES", 250)
     text, _ = report(results_of(copies(["a"])))
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert page.count('src="data:') == 2 and 'src="figures/subject-a-dynamics.png"' in page
@@ -128,3 +128,40 @@ def test_missing_and_extreme_numbers_never_stop_the_report(report, seed):
             table[column] = np.where(spoiled, faults if seed % 2 else np.nan, table[column])
     text, _ = report(results_of(tables, detail=["d"]))
     assert "Methods, for your paper" in text
+
+
+def test_error_against_the_stimulus_is_the_first_figure(report, tmp_path):
+    text, figures = report(results_of(with_references(copies(["a", "b"]))))
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert re.search(r'href="figures/([\w-]+)\.pdf"', page)[1] == "scaling"
+    assert {"subject", "nested", "qft"} <= set(figures["scaling"][1]["series"])
+    assert text.index("The drive is how much it moves") <= text.index("drive", text.index("grows"))
+    assert "quantum field theory" in text and "not-tracking: passed" not in text
+
+
+def test_a_loose_reference_is_called_loose(report):
+    tables = with_references(copies(["a"]))
+    assert "loose yardstick" not in report(results_of(tables))[0]
+    tables["references"].loc[1, ["nu_low", "nu_high"]] = 2.6, 11.8
+    assert "the QFT learner is too uncertain" in report(results_of(tables))[0]
+
+
+def test_a_group_that_was_not_pooled_is_not_said_to_be(report):
+    text, _ = report(results_of(two_cells()))
+    assert "not pooled" in text and "meta-analysis" not in text
+
+
+def test_a_pooled_estimate_counts_only_the_subjects_in_it(report):
+    tables = copies(list("abcd"))
+    tables["groups"]["n_pooled"] = 2
+    figure = report(results_of(tables))[1]["exponents"][0]
+    labels = [label.get_text() for label in figure.axes[0].get_yticklabels()]
+    assert "2 of 4" in labels[0]
+
+
+def test_spike_counts_do_not_hide_the_trajectory(report):
+    table = cells({"a": 1})
+    counts = np.random.default_rng(0).poisson(np.clip(1 + 0.3 * table["response"], 0, None))
+    figure = report(analyse(table.assign(response=counts)))[1]["subject-a-trajectories"][0]
+    response, stimulus, _ = (np.nanstd(line.get_ydata()) for line in figure.axes[-1].lines)
+    assert response < 2 * stimulus

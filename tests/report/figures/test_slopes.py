@@ -26,6 +26,7 @@ def exact_case(kind, nu, sizes=(0.25, 0.5, 1), times=(2, 8)):
         error = -ramp_error(nu, drive)
     (case,) = choose_cases(results_of(copies(["a"])), [])
     rows = pd.DataFrame(design).assign(
+        condition=[f"c{n}" for n in range(len(size))],
         kind=kind,
         drive=drive,
         drive_name=list(design)[-1],
@@ -33,6 +34,10 @@ def exact_case(kind, nu, sizes=(0.25, 0.5, 1), times=(2, 8)):
         learning_rate=error ** (2 * nu - 2),
     )
     return replace(case, conditions=rows.reindex(columns=case.conditions.columns))
+
+
+def joins(panel):
+    return [line for line in panel.lines if line.get_linestyle() != "None"]
 
 
 def slope(line):
@@ -45,11 +50,30 @@ def test_guides_have_the_slopes_of_the_laws(kind, nu):
     scaling, _ = draw_scaling(case, Units())
     rates, _ = draw_dynamics(case, pd.DataFrame(columns=["error", "density"]), Units())
     assert len(scaling.axes) == 3
-    for panel in [*scaling.axes, *rates.axes]:
-        *sweeps, one, two, three = map(slope, panel.lines)
-        assert [text.get_text() for text in panel.texts] == ["ν = 1", "ν = 2", "ν = 3"]
-        assert list(np.isclose([one, two, three], sweeps[0])) == [nu == 1, nu == 2, nu == 3]
-        assert np.allclose(sweeps, sweeps[0])
+    for panel in (scaling.axes[-1], *rates.axes):
+        *_, one, two, three = map(slope, panel.lines)
+        points = case.conditions["delta_rms" if panel in scaling.axes else "learning_rate"]
+        own = np.polyfit(np.log(case.conditions["drive"]), np.log(points), 1)[0]
+        assert [text.get_text() for text in panel.texts][-3:] == ["ν = 1", "ν = 2", "ν = 3"]
+        assert list(np.isclose([one, two, three], own)) == [nu == 1, nu == 2, nu == 3]
+
+
+def test_lines_join_only_conditions_that_are_known_to_share_a_level():
+    case = exact_case("diffusing", 2)
+    by_size, by_time, _ = draw_scaling(case, Units())[0].axes
+    assert list(map(slope, joins(by_size))) == pytest.approx([0.5] * 2)
+    assert list(map(slope, joins(by_time))) == pytest.approx([-0.25] * 3)
+    measured = replace(case, conditions=case.conditions.assign(sigma_error=0.1, tau_error=0.3))
+    by_size, by_time, _ = draw_scaling(measured, Units())[0].axes
+    assert not joins(by_size) and not joins(by_time)
+    assert sorted(text.get_text() for text in by_size.texts) == list("123456")
+
+
+def test_a_rate_that_follows_the_error_is_drawn_without_guides():
+    case = exact_case("diffusing", 3)
+    case = replace(case, row=case.row | {"m": 3})
+    rates, _ = draw_dynamics(case, pd.DataFrame(columns=["error", "density"]), Units())
+    assert not rates.axes[0].texts
 
 
 def test_an_axis_that_was_not_varied_has_no_panel():

@@ -19,7 +19,7 @@ FIXED = "at a fixed rate: ν = 1.04 (95% interval 0.98 to 1.11)"
         (
             {"all": ("mixed", ["qft", "undetermined", "fixed-rate", "fixed-rate"])},
             "The 4 subjects do not all learn alike: 2 learn at a fixed rate, 1 like a "
-            "nonparametric (QFT) model and 1 is undetermined.",
+            "nonparametric model and 1 is undetermined.",
         ),
         (
             {"a": ("fixed-rate", ["fixed-rate"]), "b": ("fixed-rate", ["fixed-rate"])},

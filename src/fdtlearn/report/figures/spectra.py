@@ -14,9 +14,8 @@ _LEAST_COHERENCE = 0.1  # Below it, a gain and a phase are noise.
 
 
 def draw_spectra(case: Case, spectra: pd.DataFrame, units: Units) -> Drawing | None:
-    spectra = plottable(
-        spectra[(spectra["subject"] == case.subject) & (spectra["group"] == case.group)], "gain"
-    )
+    own = (spectra["subject"] == case.subject) & (spectra["group"] == case.group)
+    spectra = plottable(spectra[own], "gain", "frequency")
     if spectra.empty:
         return None
     raw = plottable(case.conditions, "drive", "raw_error")

@@ -53,7 +53,10 @@ def draw_trajectories(case: Case, curves: pd.DataFrame, units: Units) -> Drawing
 
 def _legible(excerpt: pd.DataFrame) -> pd.Series:
     """The response, as a running mean where its noise would hide the other two lines."""
-    response = excerpt["response"]
-    noise = response.diff().std() / np.sqrt(2) / (_MOST_NOISE * excerpt["stimulus"].std() + 1e-300)
-    width = int(np.clip(np.nan_to_num(noise) ** 2, 1, max(len(response) // 25, 1))) | 1
+    response, stimulus = (
+        excerpt[name].where(np.isfinite(excerpt[name])) for name in ("response", "stimulus")
+    )
+    with np.errstate(all="ignore"):
+        noise = response.diff().std() / np.sqrt(2) / (_MOST_NOISE * stimulus.std())
+    width = int(np.clip(np.nan_to_num(noise), 1, max(len(response) / 25, 1) ** 0.5) ** 2) | 1
     return response.rolling(width, center=True, min_periods=1).mean().where(response.notna())

@@ -26,10 +26,7 @@ def kalman_gain(diffusion, scatter):
     return (np.sqrt(ratio**2 + 4 * ratio) - ratio) / 2
 
 
-@pytest.mark.parametrize(
-    ("gain", "low", "high"), [(kalman_gain, 1.75, 2.1), (lambda *_: 0.6, 0.95, 1.05)]
-)
-def test_filters_shown_the_same_bags_read_their_own_nu(bucket, gain, low, high):
+def with_filter(bucket, gain):
     table = bucket[bucket["subject"] <= "005"].copy()
     for (_, group, condition), block in table.groupby(["subject", "group", "condition"]):
         share = gain(float(condition.removeprefix("omega")), float(group.removeprefix("noise")))
@@ -37,6 +34,18 @@ def test_filters_shown_the_same_bags_read_their_own_nu(bucket, gain, low, high):
         for bag in block["observed"].iloc[:-1]:
             places.append(places[-1] + share * (bag - places[-1]))
         table.loc[block.index, "placed"] = places
-    groups = fdtlearn.analyse(table.assign(response=table.pop("placed"))).groups
+    return table.assign(response=table.pop("placed"))
+
+
+@pytest.mark.parametrize(
+    ("gain", "low", "high"), [(kalman_gain, 1.75, 2.1), (lambda *_: 0.6, 0.95, 1.05)]
+)
+def test_filters_shown_the_same_bags_read_their_own_nu(bucket, gain, low, high):
+    groups = fdtlearn.analyse(with_filter(bucket, gain)).groups
     assert len(groups) == 2
     assert groups["nu"].between(low, high).all()
+
+
+def test_a_kalman_filter_declared_as_an_estimate_reads_two(bucket):
+    table = with_filter(bucket, kalman_gain)
+    assert fdtlearn.analyse(table, response_type="estimate").groups["nu"].between(1.95, 2.05).all()

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 FIGURES = Path(__file__).parent / "figures"
-PAGE = Path(__file__).parents[1] / "docs/performance.md"
+DOCS = Path(__file__).parents[1] / "docs"
 
 _rows = [["figure", "measured", "goal", "met"]]
 
@@ -48,9 +48,14 @@ def quote_figures() -> None:
                 f"| {link} | {row['figure']} | {row['measured']} | {row['goal']}{missed} |"
             )
             link = ""
-    page = PAGE.read_text(encoding="utf-8")
+    quote(DOCS / "performance.md", lines)
+
+
+def quote(path: Path, lines: list[str]) -> None:
+    """Put the lines between a page's two markers."""
+    page = path.read_text(encoding="utf-8")
     before, _, after = re.split(r"(?<=<!-- figures -->\n)(.*)(?=<!-- end -->)", page, flags=re.S)
-    PAGE.write_text("\n".join([before, *lines, "", after]), encoding="utf-8")
+    path.write_text("\n".join([before, *lines, "", after]), encoding="utf-8")
 
 
 if __name__ == "__main__":

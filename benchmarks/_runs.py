@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import tarfile
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -24,13 +25,13 @@ from fdtlearn.simulate.trackers import Langevin
 from fdtlearn.traces import Subject
 
 COMMAND = Path(sys.executable).with_name("fdtlearn")
+FIRST_RELEASE = "8f65b08"
 STEP, DURATION = 0.02, 120
 TARGETS = draw_targets(crossed("ou", (0.25, 0.5, 1.0), (2.0, 8.0)), DURATION, STEP)
 
 
 class Cost(NamedTuple):
     seconds: float
-    cpu_seconds: float
     peak_gb: float
 
 
@@ -73,9 +74,18 @@ def write_units(count: int, folder: Path) -> Path:
     return folder
 
 
+def first_release(folder: Path) -> dict[str, str]:
+    """The variables that make the command run the first release, on today's libraries."""
+    archive, root = folder / "release.tar", Path(__file__).parents[1]
+    subprocess.run(["git", "archive", "-o", archive, FIRST_RELEASE], cwd=root, check=True)
+    with tarfile.open(archive) as files:
+        files.extractall(folder / "release", filter="data")
+    return {"PYTHONPATH": str(folder / "release/src")}
+
+
 def cost(*command: object, status: int = 0, **variables: str) -> Cost:
     """Memory is the resident size of all its processes together, sampled five times a second."""
-    start, cpu, peak = time.perf_counter(), sum(os.times()[2:4]), 0
+    start, peak = time.perf_counter(), 0
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
     with psutil.Popen(list(map(str, command)), env=os.environ | variables, **quiet) as process:
         while process.returncode is None:
@@ -86,7 +96,7 @@ def cost(*command: object, status: int = 0, **variables: str) -> Cost:
                 said = process.communicate(timeout=0.2)[1]
     if process.returncode != status:
         sys.exit(f"{command} ended with status {process.returncode}:\n{said}")
-    return Cost(time.perf_counter() - start, sum(os.times()[2:4]) - cpu, peak / 1e9)
+    return Cost(time.perf_counter() - start, peak / 1e9)
 
 
 def run_tables(study: Path, count: int, cores: int, **variables: str) -> Cost:

@@ -7,6 +7,8 @@ from pathlib import Path
 from types import ModuleType
 
 SHARED = Path(os.environ.get("FDTLEARN_SHARED", Path(__file__).parents[2] / "shared"))
+# Benchmarks share the tests' plain implementations and public studies.
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 
 def generator(name: str) -> ModuleType:

@@ -8,14 +8,21 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from _figures import record
-from _runs import run_tables, write_units
+from _runs import FIRST_RELEASE, first_release, run_tables, write_units
 
 
 def main(units: int, folder: Path) -> None:
-    run_tables(write_units(3, folder), 3, cores=1)  # compiles
-    few, many = (run_tables(write_units(n, folder), n, cores=2) for n in (units // 10, units))
-    print(few, many, sep="\n")
-    record(f"{units} units from one NWB file: time", many.seconds, "s")
+    studies, release = (
+        {n: write_units(n, folder) for n in (3, units // 10, units)},
+        first_release(folder),
+    )
+    for variables in ({}, release):
+        run_tables(studies[3], 3, cores=1, **variables)  # compiles
+    few, many = (run_tables(studies[n], n, cores=2) for n in (units // 10, units))
+    released = run_tables(studies[units], units, cores=2, **release)
+    record(f"{units} units from one NWB file", many.seconds, "s")
+    record(f"The same at commit {FIRST_RELEASE}", released.seconds, "s")
+    record("Their ratio", released.seconds / many.seconds, "×", at_least=2.5)
     record(f"{units} units: peak memory of all processes", many.peak_gb, "GB", at_most=2)
     record("10× the subjects: time", many.seconds / few.seconds, "×", at_most=11)
     record("10× the subjects: peak memory", many.peak_gb / few.peak_gb, "×", at_most=1.5)

@@ -31,8 +31,8 @@ def main(subjects: int, rounds: int, folder: Path) -> None:
     plain, one, two = (min(turn.seconds for turn in case) for case in zip(*turns, strict=True))
     record(f"{subjects} subjects on two cores", two, "s")
     record("Two cores against one", one / two, "×", at_least=1.7)
-    record("Overhead of the workflow, on one core", 100 * (one / plain - 1), "%", at_most=15)
-    record("The same in seconds", one - plain, "s")
+    record("What the workflow adds to the fits, on one core", one - plain, "s", at_most=13)
+    record("The same as a share", 100 * (one / plain - 1), "%", at_most=15)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,105 @@
+"""A check on each public study that uses no model, and no code of the package."""
+
+import json
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+from _shared import SHARED
+from scipy.io import loadmat
+
+DATA = SHARED / "recordings"
+
+
+def _listed(values: Iterable[float], digits: int = 2) -> str:
+    return ", ".join(f"{value:.{digits}f}" for value in values)
+
+
+def _update_on_error(table: pd.DataFrame, runs: list[str], by: object) -> pd.Series:
+    update = table.groupby(runs)["response"].shift(-1) - table["response"]
+    error = (table["observed"] - table["response"]).where(update.notna())
+    return (update * error).groupby(by).sum() / (error**2).groupby(by).sum()
+
+
+def bucket() -> str:
+    table = pd.read_csv(DATA / "bucket/bucket.csv")
+    gains = _update_on_error(table, ["subject", "group", "condition"], table["condition"])
+    return (
+        f"Update over error is {_listed(gains)} at the two drives, which differ twelvefold. "
+        "An optimal learner's would about double."
+    )
+
+
+def helicopter() -> str:
+    table = pd.concat(
+        (pd.read_csv(path, sep="\t") for path in sorted(DATA.glob("helicopter/*.tsv"))),
+        ignore_index=True,
+    ).rename(columns={"b_t": "response", "x_t": "observed"})
+    table["block"] = table["new_block"].cumsum()
+    size = (table["observed"] - table["response"]).abs() / table["sigma"]
+    gains = _update_on_error(table, ["block"], np.digitize(size, [1, 2, 4]))
+    return f"Update over error is {_listed(gains)} for errors of 0–1, 1–2, 2–4 and over 4 sd."
+
+
+def beads() -> str:
+    table = pd.read_csv(DATA / "beads/beads.csv")
+    last = table.groupby(["subject", "condition"])["observed"].shift()
+    copied = (table["response"] == last)[last.notna()].groupby(table["condition"]).mean()
+    motion = table.groupby(["subject", "condition"])["stimulus"].diff() ** 2
+    order = motion.groupby(table["condition"]).mean().sort_values().index
+    return f"From the calmest block up, {_listed(copied[order])} of guesses copy the last bead."
+
+
+def mice() -> str:
+    table = pd.read_csv(DATA / "mice/mice.csv")
+    change = table.groupby(["subject", "condition", "trial"])["response"].diff(-1).abs()
+    shifts = change[table["reward"] == 0].groupby(table["condition"]).mean().sort_values()
+    return (
+        f"After no reward, mice change sides on {shifts.iloc[-1]:.0%} of choices in "
+        f"`{shifts.index[-1]}`, and on {shifts.iloc[0]:.0%} to {shifts.iloc[-2]:.0%} elsewhere."
+    )
+
+
+def cursor() -> str:
+    lags = []
+    for speed in (50, 80):
+        file = json.loads((DATA / f"cursor/random-{speed}.json").read_text())
+        target, hand = (np.array([file[f"{s}xs"], file[f"{s}ys"]]) for s in "tc")
+        misses = [np.mean((np.roll(target, n, 1) - hand)[:, 120:] ** 2) for n in range(60)]
+        lags.append(np.argmin(misses) * np.mean(np.diff(file["tts"])))
+    return f"The lag that best matches hand to target is {_listed(lags)} s at the two speeds."
+
+
+def ellipses() -> str:
+    table = pd.read_parquet(DATA / "cursor/ellipses.parquet").query("subject == 'am2-x'")
+    errors = ((table["response"] - table["stimulus"]) ** 2).groupby(
+        table["condition"], observed=True
+    ).mean() ** 0.5
+    return f"The raw error of `am2-x` runs from {errors.min():.0f} to {errors.max():.0f} px."
+
+
+def fish() -> str:
+    level = loadmat(DATA / "fish/dorisOriginal.mat", simplify_cells=True)["fish"][8]
+    pairs = zip(level["shuttleX"], level["fishX"], strict=True)
+    r = [pd.Series(refuge).corr(pd.Series(animal)) for refuge, animal in pairs]
+    return (
+        f"With no lag, fish and refuge correlate at {np.median(r):.2f}, the median of all trials."
+    )
+
+
+def pursuit() -> str:
+    errors = []
+    for number in range(1, 5):
+        file = loadmat(DATA / f"pursuit/BME101316_{number}.mat", squeeze_me=True)
+        blinks = np.convolve(np.abs(file["lh"]) > 25, np.ones(201), "same") > 0
+        errors.append(np.sqrt(np.nanmean((file["lh"] - file["st"])[~blinks] ** 2)))
+    return f"Without blinks, the raw error on ramps of 5, 10, 20 and 40°/s is {_listed(errors)}°."
+
+
+def purkinje() -> str:
+    head, cells = (
+        loadmat(DATA / f"purkinje/2Hz_dark_{s}.mat", squeeze_me=True) for s in ("head", "PC")
+    )
+    wave = np.exp(-2j * np.pi * 2 * head["time"])
+    phase = np.angle((cells["allcellsipsi"] @ wave) / (head["allcellsipsi"] @ wave), deg=True)
+    return f"At 2 Hz, the cells' phase lead over the head is {(phase + 90) % 180 - 90:.0f}°."

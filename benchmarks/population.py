@@ -1,0 +1,106 @@
+"""The population model against the same one in PyMC, and what the bucket's 223 people cost.
+
+Thirty simulated choosers with ν = 2 make 200 choices in each of four blocks. In both fits, log κ
+is a block's mean plus a chooser's level, slope and scatter, and bias, habit and sensitivity are
+free in each block. PyMC samples them all with NUTS, where fdtlearn takes the last three at their
+peak. Both give β, the slope of the blocks' means on log Ω. Times leave out compiling.
+"""
+
+import time
+from functools import partial
+from tempfile import TemporaryDirectory
+
+import arviz
+import numpy as np
+import pymc
+import pytensor
+import pytensor.tensor as pt
+from _figures import record
+from _shared import SHARED
+from _timing import side_by_side
+from support.public_studies import analyse_folder, write_public_study
+
+import fdtlearn
+from fdtlearn.estimate.steps.choices import PRIOR_SD
+from fdtlearn.simulate.step_tasks import StepTask
+from fdtlearn.simulate.subjects import tidy_table
+from fdtlearn.traces import Array, Subject
+
+ENDS = (0.025, 0.975)
+
+
+def sample_means(choosers: list[Subject], log_drives: Array) -> tuple[Array, float]:
+    """Draws of the blocks' mean log κ, by chain, and the CPU seconds that they took."""
+    outcomes, choices = (
+        np.array(
+            [[getattr(c.trials[0], name) for c in each.conditions] for each in choosers]
+        ).transpose(2, 0, 1)
+        * 2
+        - 1
+        for name in ("observed", "response")
+    )
+    last, cells = np.concatenate([0 * choices[:1], choices[:-1]]), choices.shape[1:]
+    with pymc.Model():
+        means = pymc.Normal("means", 0, 10, shape=cells[1])
+        spreads = pymc.HalfNormal("spreads", 1, shape=3)
+        level, slope = pymc.Normal("own", shape=(2, cells[0], 1))
+        log_kappa = means + spreads[0] * level + spreads[1] * slope * log_drives / 2
+        log_kappa += spreads[2] * pymc.Normal("scatter", shape=cells)
+        gain = 2 / (1 + pt.sqrt(1 + 4 * pt.exp(-2 * log_kappa)))
+        learned, _ = pytensor.scan(
+            lambda outcome, value, gain: value + gain * (outcome - value),
+            sequences=pt.as_tensor(outcomes[:-1]),
+            outputs_info=pt.zeros(cells),
+            non_sequences=gain,
+        )
+        values = pt.concatenate([pt.zeros((1, *cells)), learned])
+        values = (values - values.mean(axis=0)) / values.std(axis=0)
+        bias, habit, sensitivity = pymc.Normal("weights", 0, PRIOR_SD, shape=(3, *cells))
+        odds = bias + habit * last + sensitivity * values
+        pymc.Potential("choices", -pt.softplus(-odds * choices).sum())
+        clock: list[float] = []
+        drawn = pymc.sample(
+            1000,
+            tune=500,
+            chains=2,
+            cores=1,
+            random_seed=0,
+            progressbar=False,
+            initvals={"weights": np.stack([np.zeros(cells), np.zeros(cells), np.ones(cells)])},
+            compile_kwargs={"mode": "NUMBA"},
+            callback=lambda **_: clock.append(time.process_time()),
+        )
+    return drawn.posterior["means"].to_numpy(), clock[-1] - clock[0]
+
+
+def against_pymc() -> None:
+    task = StepTask("choices", steps=200)
+    choosers = task.cohort("all", 2, 30, seed=0)
+    analyse = partial(fdtlearn.analyse, tidy_table(choosers), response_type="choices")
+    results = analyse()
+    log_drives = np.log(results.group_conditions["drive"].to_numpy())
+    log_drives -= log_drives.mean()
+    means, theirs = sample_means(choosers, log_drives)
+    (ours,) = side_by_side(analyse)
+    record("30 choosers", ours, "CPU s")
+    record("The same in PyMC, 2 chains of 1000 draws", theirs, "CPU s")
+    record("Their ratio", theirs / ours, "×", at_least=100)
+    beta = means @ log_drives / (log_drives @ log_drives)
+    for name, share in zip(("low", "high"), ENDS, strict=True):
+        own, sampled = results.groups[f"beta_{name}"].item(), np.quantile(beta, share)
+        error = float(arviz.mcse(beta, method="quantile", prob=share))
+        record(f"β, {name} end of the interval", own)
+        record("The same in PyMC", sampled)
+        record("Their difference, in Monte Carlo errors", abs(own - sampled) / error, at_most=2)
+
+
+def bucket() -> None:
+    with TemporaryDirectory() as folder:
+        study = write_public_study("bucket", SHARED, folder)
+        (seconds,) = side_by_side(partial(analyse_folder, study), rounds=2)
+    record("The bucket's 223 people, from their file", seconds, "CPU s", at_most=15)
+
+
+if __name__ == "__main__":
+    bucket()
+    against_pymc()

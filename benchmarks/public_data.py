@@ -1,0 +1,91 @@
+"""Analyse each public study, and write the table of docs/public-data.md."""
+
+from tempfile import TemporaryDirectory
+
+import _plain_checks
+import pandas as pd
+from _figures import DOCS, quote
+from _shared import SHARED
+from support.public_studies import analyse_folder, write_public_study
+
+from fdtlearn.estimate.verdict.table import RISING_ORDER
+
+STUDIES = {
+    "bucket": (
+        "Piray and Daw (2024)",
+        "payampiray/stovol-learning",
+        "223 people predict a drifting target: 2 drives × 2 levels of noise, 50 steps each",
+    ),
+    "helicopter": (
+        "Bruckner, Nassar, Li and Eppinger (2020)",
+        "rasmusbruckner/adaptivelearning_analysis",
+        "129 people, in age groups 1 (children) to 4 (older adults), predict a mean that jumps: "
+        "1 drive, 400 steps",
+    ),
+    "beads": (
+        "Tavoni, Doi, Pizzica, Balasubramanian and Gold (2022)",
+        "gaiat/Modeling-Human-Inference",
+        "44 people guess the next bead: 4 drives, 300 choices each",
+    ),
+    "mice": ("C. Beron", "celiaberon/mouse_bandit", "8 mice on a bandit: 8 drives, 81,586 choices"),
+    "cursor": (
+        "Matić (2022)",
+        "adam-matic/visuomotor-phase-locked-loop",
+        "A hand follows a random target in x and y: 2 speeds, 60 s each",
+    ),
+    "ellipses": (
+        "Matić (2022)",
+        "adam-matic/visuomotor-phase-locked-loop",
+        "2 hands follow an ellipse at 9 speeds; x and y apart",
+    ),
+    "fish": (
+        "Yang, Yeh and others (2024)",
+        "LIMBSlab/yangyeh_illumination_2024",
+        "An electric fish follows its refuge at light level 9: 1 drive, 15 trials of 20 s",
+    ),
+    "pursuit": (
+        "T. Frohlich's teaching lab",
+        "froth30/omlab",
+        "An eye follows 4 ramps and 4 sines",
+    ),
+    "purkinje": (
+        "Payne, Raymond and Goldman",
+        "hpay/VOR-model-Payne",
+        "Purkinje cells' mean rate while the head turns at 4 frequencies",
+    ),
+}
+
+
+def answer(label: str, row: pd.Series) -> str:
+    def interval(name: str) -> str:
+        return "{:.2f} ({:.2f}–{:.2f})".format(*row[[name, f"{name}_low", f"{name}_high"]])
+
+    parts = [f"no class, `{row.reason}`" if row.verdict == "undetermined" else f"**{row.verdict}**"]
+    if row.verdict != "undetermined" or row.excludes:
+        parts += [f"ν = {interval('nu')}"] * pd.notna(row.nu)
+    if row.verdict == "undetermined" and row.excludes:
+        parts.append(f"not {row.excludes.replace(';', ' or ')}")
+    if row.m_low > RISING_ORDER:
+        parts.append(f"the gain rises with the error, m = {interval('m')}")
+    if row.cautions:
+        parts.append(f"cautions: {row.cautions.replace(';', ', ')}")
+    return f"*{label}*: " * (label != "all") + "; ".join(parts)
+
+
+def main(folder: str) -> None:
+    lines = ["| Study | Design | Our answer | Independent check |", "|---|---|---|---|"]
+    for name, (credit, repository, design) in STUDIES.items():
+        results = analyse_folder(write_public_study(name, SHARED, folder))
+        rows = results.groups.set_index("group")
+        if (rows["n_subjects"] > 1).all() and not rows["n_pooled"].any():
+            rows = results.summary.set_index("subject")
+        answers = "<br>".join(answer(str(label), row) for label, row in rows.iterrows())
+        study = f"**{name}**: [{credit}](https://github.com/{repository})"
+        lines.append(f"| {study} | {design} | {answers} | {getattr(_plain_checks, name)()} |")
+        print(lines[-1], flush=True)
+    quote(DOCS / "public-data.md", lines)
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as temporary:
+        main(temporary)

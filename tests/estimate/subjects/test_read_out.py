@@ -1,8 +1,10 @@
 """What the user says of the read-out, and the view of the data that has no model in it."""
 
+import runpy
+
 import numpy as np
 import pytest
-from support.runs import cells
+from support.runs import CHECKOUT, cells
 from support.tracking import STEP, cell, estimate, targets
 
 import fdtlearn
@@ -26,6 +28,16 @@ def test_a_delay_inside_the_loop_is_fitted_and_does_not_lead():
     found = estimate(cell(late_feedback(3.5, 0.2)))
     assert (found.verdict, "feedback" in found.readout) == ("fixed-rate", True)
     assert found.nu == pytest.approx(1, abs=0.05)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_rate_that_follows_recent_errors_is_not_taken_for_a_late_loop(seed):
+    kind = runpy.run_path(CHECKOUT / "benchmarks/_literature.py")["KINDS"]["variable_step"]
+    table = kind.build(np.random.default_rng(seed))
+    declared = fdtlearn.analyse(table, response_type="estimate").summary
+    assert declared["nu"].item() == pytest.approx(kind.nu, abs=0.2)
+    verdict = fdtlearn.analyse(table).summary["verdict"].item()
+    assert verdict in ("undetermined", "parametric-or-nested")
 
 
 def test_the_spectra_of_a_linear_filter_are_its_transfer_function():

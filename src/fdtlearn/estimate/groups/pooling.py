@@ -79,7 +79,8 @@ def meta_analysis(subjects: Sequence[Estimate], combined: Combined) -> Group:
         checks += [group_checks.homogeneity(pooled, combined), precision(inverse_nu, more)]
     if not any(check.failed for check in checks):
         by_term = _by_term(pooled, inverse_nu)
-        checks += [plausible_range(inverse_nu), model_dependence(inverse_nu, by_term)]
+        terms = _median(len(each.fitted.readout) for each in pooled)
+        checks += [plausible_range(inverse_nu), model_dependence(inverse_nu, by_term, terms)]
     if not any(check.failed for check in checks[:2]):
         checks += group_checks.left_out(len(subjects) - len(pooled), "failed a check of their own")
     checks += [*group_checks.one_animal(pooled), *group_checks.shared_cautions(pooled or subjects)]

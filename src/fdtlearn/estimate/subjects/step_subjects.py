@@ -163,8 +163,9 @@ def _screen(reports: list[Reports]) -> Iterator[Check]:
             table.OTHER_UNITS,
             f"The response follows the outcomes (r = {correlation:.2f}), but at {slope.value:.3g} "
             f"times their size and {offset:+.2g} of their sds away.",
-            "An `estimate` is in the units of the stimulus. Convert it, or give `response_type: "
-            "trace` for a read-out of unknown gain.",
+            "An `estimate` has the units of the stimulus, and settles on it. If the units differ, "
+            "convert them. If the subject settles short of the target, as in motor adaptation, "
+            "give `response_type: trace`, which fits the gain.",
         )
     own, earlier = pull_of_outcomes(reports)
     if own.value > 2 * own.margin and own.value > earlier.value:

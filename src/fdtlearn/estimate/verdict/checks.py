@@ -45,7 +45,7 @@ def run_checks(found: Findings) -> list[Check]:
         plausible_range(inverse_nu, at_bound),
         one_mechanism(found.law.coefficient(0), found.beta),
         *_order(found, inverse_nu),
-        model_dependence(inverse_nu, found.inverse_nu_by_term),
+        model_dependence(inverse_nu, found.inverse_nu_by_term, len(found.terms)),
     ]
 
 
@@ -104,8 +104,8 @@ def one_mechanism(order: Measured, beta: Measured) -> Check:
     """Three things must hold for a failure. The check shows the first that does not."""
     finding = f"m is {order.value:.2f}, and β is {beta.value:.2f}."
     remedy = (
-        "A threshold or a change detector shows both, and has no exponent, since its rate depends "
-        "on the error's size against the threshold's. Use larger stimuli, to stay clear of it."
+        "A learner may have both, but so does a threshold or a change detector, which has no "
+        "exponent. Use larger stimuli: they leave a threshold behind, and a true ν unchanged."
     )
     limits = (order.low, table.STEEP_ORDER), (beta.high, table.THRESHOLD_BETA), (beta.value, None)
     checks = [against(table.TWO_MECHANISMS, value, finding, remedy, most) for value, most in limits]
@@ -113,8 +113,8 @@ def one_mechanism(order: Measured, beta: Measured) -> Check:
 
 
 _ONE_SIDE = (
-    "So no one exponent describes this range. Look at the rates against the drive for a "
-    "threshold or a ceiling, and record more conditions on one side of it."
+    "So the fit finds no one exponent for this range. Look at the rates against the drive: if "
+    "they show a threshold or a ceiling, record more conditions on one side of it."
 )
 
 
@@ -122,7 +122,7 @@ def _power_law(found: Findings) -> Check:
     trend = order_trend(found.fit)
     if abs(trend.value) > max(table.MOST_ORDER_TREND, 2 * trend.margin):
         finding = (
-            f"The order m changes by {trend.value:+.0%} from the weakest drive to the strongest."
+            f"The fitted m changes by {trend.value:+.0%} from the weakest drive to the strongest."
         )
         limit = table.MOST_ORDER_TREND
         return against(table.NO_POWER_LAW, abs(trend.value), finding, _ONE_SIDE, limit)
@@ -175,7 +175,9 @@ def precision(inverse_nu: Measured, more: str = "as long") -> Check:
     """`more` names what would narrow the interval, as in "record 3 times as long"."""
     nu, low, high = nu_interval(inverse_nu)
     touched = classes_touched(low, high)
-    finding = f"The interval of ν touches {len(touched)} class{'es' * (len(touched) != 1)}"
+    finding = (
+        f"The interval of ν touches the band of {len(touched)} class{'es' * (len(touched) != 1)}"
+    )
     if touched and band_of(nu) is None:
         finding += ", and the estimate lies in none"
     # To fit between the edges that now stand in its way, with a fair chance.
@@ -210,9 +212,22 @@ def plausible_range(inverse_nu: Measured, order_at_bound: bool = False) -> Check
     )
 
 
-def model_dependence(inverse_nu: Measured, by_term: Mapping[str, Measured]) -> Check:
-    """Misfit looks like `other`, so that verdict needs every whole interval to agree."""
+def model_dependence(
+    inverse_nu: Measured, by_term: Mapping[str, Measured], terms: float = 0
+) -> Check:
+    """Misfit looks like `other`, so that verdict needs few `terms` in the fit, and every whole
+    interval to agree."""
     band = band_of(reciprocal(inverse_nu.value))
+    if not band and terms > table.MOST_TERMS_BETWEEN_CLASSES:
+        return against(
+            table.MODEL_DEPENDENT,
+            terms,
+            f"ν lies between the classes, but in a fit that needs {terms:g} read-out terms.",
+            "A learner that the model does not describe reads the same. If the response is the "
+            "estimate itself, give `response_type: estimate`; or name its terms in `readout`.",
+            table.MOST_TERMS_BETWEEN_CLASSES,
+            "above",
+        )
 
     def disagrees(other: Measured) -> bool:
         return band_of(reciprocal(other.value)) != band if band else classify(other) != "other"

@@ -175,12 +175,12 @@ NO_MEMORY = Rule(
 )
 OTHER_UNITS = Rule(
     "other-units",
-    "The estimate is in the units of the stimulus",
-    "the estimate is not in the units of the stimulus",
+    "The estimate has the size of the stimulus",
+    "the estimate is in other units, or settles far from the stimulus",
     Stands.TRACKING,
     "above",
     1.6,
-    "People under- or overshoot by far less than this factor.",
+    "Predictions under- or overshoot by far less than this factor.",
 )
 UNDECLARED_TYPE = Rule(
     "undeclared-type",
@@ -249,6 +249,7 @@ CLEARLY_FOLLOWS = 0.7  # other-units: the correlation from which a scale can be 
 RISING_ORDER = 1.1  # An m surely above this is a gain that rises with the error.
 STEEP_ORDER = 1.5  # two-mechanisms
 FLOOR_EXCLUDED = -4.0  # model-dependent, in steps: a floor fits this much worse, as χ²
+MOST_TERMS_BETWEEN_CLASSES = 2  # model-dependent: a misfit gathers terms, and reads as `other`
 MOST_GAIN = 0.985  # no-memory
 EARLIEST_SAMPLES = 1.5  # leads: binning alone can advance a response by a sample
 

@@ -1,6 +1,7 @@
 """A delay inside the loop: the crossover model of manual tracking, which can overshoot."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -67,6 +68,10 @@ def _propose(fit: Standing, name: str) -> list[Model]:
     """A loop lags by 1/rate whatever its delay, so what moves into it is added to that."""
     rows, least = fit.model.rows, float(fit.steps.max())
     outer = int(np.flatnonzero(rows == DELAY)[0])
+    # A read-out that ran ahead would cancel the loop's delay, and leave a loop that is not there.
+    causal = list(fit.model.parameters)
+    causal[outer] = replace(causal[outer], lower=max(causal[outer].lower, -least))
+    plain = replace(fit.model, parameters=tuple(causal))
     models: list[Model] = []
     for share in (0.3, 0.7):
         values = fit.model.start
@@ -77,7 +82,7 @@ def _propose(fit: Standing, name: str) -> list[Model]:
         values[rows == LOG_RATE] = -np.log(fit.time_constants + delay)
         values[rows == ORDER] = 1.0
         loop = Parameter(LOOP_DELAY, fit.shared, delay, least, fit.duration / 10, fit.duration / 10)
-        models.append(fit.model.starting_at(values).adding(name, [loop]))
+        models.append(plain.starting_at(values).adding(name, [loop]))
     return models
 
 

@@ -84,7 +84,8 @@ def holds_clock_times(column: pd.Series) -> bool:
 
 
 def _first(column: pd.Series) -> str:
-    return next((text for cell in column.dropna().iloc[:100] if (text := str(cell).strip())), "")
+    """Lazily, since each trial of a long table asks."""
+    return next((text for cell in column if pd.notna(cell) and (text := str(cell).strip())), "")
 
 
 def to_seconds(column: pd.Series, source: str, header: str, decimal: str = ".") -> Array:

@@ -43,7 +43,7 @@ def sample_means(choosers: list[Subject], log_drives: Array) -> tuple[Array, flo
     with pymc.Model():
         means = pymc.Normal("means", 0, 10, shape=cells[1])
         spreads = pymc.HalfNormal("spreads", 1, shape=3)
-        level, slope = pymc.Normal("own", shape=(2, cells[0], 1))
+        level, slope = (pymc.Normal(name, shape=(cells[0], 1)) for name in ("level", "slope"))
         log_kappa = means + spreads[0] * level + spreads[1] * slope * log_drives / 2
         log_kappa += spreads[2] * pymc.Normal("scatter", shape=cells)
         gain = 2 / (1 + pt.sqrt(1 + 4 * pt.exp(-2 * log_kappa)))
@@ -55,7 +55,9 @@ def sample_means(choosers: list[Subject], log_drives: Array) -> tuple[Array, flo
         )
         values = pt.concatenate([pt.zeros((1, *cells)), learned])
         values = (values - values.mean(axis=0)) / values.std(axis=0)
-        bias, habit, sensitivity = pymc.Normal("weights", 0, PRIOR_SD, shape=(3, *cells))
+        bias, habit, sensitivity = (
+            pymc.Normal(name, 0, PRIOR_SD, shape=cells) for name in ("bias", "habit", "sensitivity")
+        )
         odds = bias + habit * last + sensitivity * values
         pymc.Potential("choices", -pt.softplus(-odds * choices).sum())
         clock: list[float] = []
@@ -66,7 +68,7 @@ def sample_means(choosers: list[Subject], log_drives: Array) -> tuple[Array, flo
             cores=1,
             random_seed=0,
             progressbar=False,
-            initvals={"weights": np.stack([np.zeros(cells), np.zeros(cells), np.ones(cells)])},
+            initvals={"sensitivity": np.ones(cells)},
             compile_kwargs={"mode": "NUMBA"},
             callback=lambda **_: clock.append(time.process_time()),
         )

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from support.lab_files import contents, read, refusal
+from support.public_studies import analyse_folder
 from typer.testing import CliRunner
 
 import fdtlearn
@@ -111,3 +112,25 @@ def test_a_pilot_gives_back_what_was_simulated(tmp_path):
     rig = rig_from_pilot(results.summary, results.conditions, results.trajectories, {})
     found = rig.response_time, rig.delay, rig.noise, rig.frame_rate
     assert found == pytest.approx((0.3, 0.09, 0.2, 1 / 0.03), rel=0.15)
+
+    slow = results.conditions.assign(group="drug", learning_rate=lambda t: t["learning_rate"] / 20)
+    summary = pd.concat([results.summary, results.summary.assign(group="drug")])
+    with pytest.raises(InputError, match="--pilot-group"):
+        rig_from_pilot(summary, pd.concat([results.conditions, slow]), results.trajectories, {})
+
+
+def test_a_planned_task_gives_each_person_fresh_stimuli_and_their_true_class(tmp_path):
+    line = "plan --task estimate --simulations 4 --subjects 30 --cores 1"
+    plan = command(line, tmp_path / "plan")
+    recorded = command(f"simulate --plan {plan} --nu 2", tmp_path / "recorded")
+    trials = [c.trials[0] for subject in read(recorded) for c in subject.conditions]
+    assert len({trial.stimulus.tobytes() for trial in trials}) == len(trials) == 30 * 4
+    assert analyse_folder(recorded).groups["verdict"].item() == "parametric-or-nested"
+
+
+def test_a_fresh_plan_repeats_no_trace_and_records_the_order(tmp_path):
+    line = f"plan {TRACE} --minutes 8 --longest-trial 40 --simulations 4 --cores 1 --fresh"
+    recorded = command(f"simulate --plan {command(line, tmp_path / 'plan')}", tmp_path / "recorded")
+    trials = [trial for condition in read(recorded)[0].conditions for trial in condition.trials]
+    assert len({trial.stimulus.tobytes() for trial in trials}) == len(trials) > 8
+    assert sorted(trial.order for trial in trials) == list(range(1, len(trials) + 1))

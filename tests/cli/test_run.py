@@ -50,3 +50,24 @@ def test_quick_answers_import_nothing_heavy(arguments, status, tmp_path):
     imported = {line.rpartition("|")[2].strip() for line in lines}
     assert "typer" in imported
     assert not imported & {"numpy", "pandas", "pyarrow", "scipy", "snakemake", "matplotlib"}
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "simulate --nu 1e12",
+        "simulate --size 1e300",
+        "simulate --readout spikes --firing-rate 1e30",
+        "plan --minutes 5 --response-time 0.2 --range 0 1 --frame-rate 50 --noise 1e300",
+        "simulate --task choices --steps 3",
+    ],
+)
+def test_an_absurd_number_is_refused_by_its_option(line, tmp_path, capsys):
+    with pytest.raises(SystemExit) as stop:
+        main([*line.split(), "--out", str(tmp_path / "out")])
+    assert stop.value.code == 2 and line.split()[-2] in capsys.readouterr().err
+
+
+def test_a_terminal_in_latin_1_still_gets_its_help():
+    command = ["bash", "-o", "pipefail", "-c", "fdtlearn run --help | iconv -f latin1 -t utf-8"]
+    assert "for every subject" in execute(*command, PYTHONIOENCODING="latin-1").stdout

@@ -6,7 +6,7 @@ from fdtlearn.estimate.measured import Measured
 from fdtlearn.estimate.subjects.estimate import Estimate, Labels
 from fdtlearn.estimate.verdict.judgement import Judgement
 from fdtlearn.estimate.verdict.table import HETEROGENEOUS, refusal
-from fdtlearn.references.comparison import compare_references
+from fdtlearn.references.comparison import compare_references, nearest_reference
 from fdtlearn.references.running import run_reference
 from fdtlearn.settings import Settings
 from fdtlearn.simulate.stimuli import Course, draw_targets
@@ -54,6 +54,19 @@ def test_nested_and_qft_tie_where_it_does_not():
     table = compared(3, error=0.08)
     assert set(table.loc[table["nearest"], "learner"]) == {"nested", "qft"}
     assert not table["separates"].any()
+
+
+@pytest.mark.parametrize(("error", "separates"), [(0.04, True), (0.045, False)])
+def test_references_are_told_apart_only_if_their_intervals_do_not_overlap(error, separates):
+    assert (1 / 2.05 - 1.96 * error > 1 / 3.1 + 1.96 * error) is separates
+    assert compared(3, error)["separates"].any() == separates
+
+
+@pytest.mark.parametrize(("nu", "nearest"), [(1, "delta-rule"), (2, "nested"), (3, "qft")])
+def test_each_subject_has_its_own_nearest_reference(nu, nearest):
+    read = {"nested": 2.05, "qft": 3.1, "delta-rule": 1}
+    runs = {name: {"row": reading(each, 0.01)} for name, each in read.items()}
+    assert nearest_reference(Estimate(Judgement(Measured(1 / nu, 0.005), [])), runs) == nearest
 
 
 def test_a_mixed_group_is_near_none():

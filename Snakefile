@@ -1,4 +1,4 @@
-# From recordings to ν, a verdict and a report. docs/snakemake.md explains the configuration.
+# From recordings to ν, a verdict and a report. docs/workflow.md explains the configuration.
 
 from snakemake.utils import min_version
 

@@ -27,6 +27,7 @@ def cases():
 def test_commands_run(page, extent, tmp_path, request):
     needs_data = "FDTLEARN_SHARED" in page.read_text(encoding="utf-8")
     variables = {"FDTLEARN_SHARED": str(request.getfixturevalue("shared"))} if needs_data else {}
+    variables["PYTHONPATH"] = str(CHECKOUT / "tests")
     execute(sys.executable, doc_pages.__file__, page, *extent, cwd=tmp_path, **variables)
 
 

@@ -34,7 +34,8 @@ def print_verdicts(out: Path) -> None:
         for row in results.contrasts[results.contrasts["quantity"] == "gain"].to_dict("records"):
             pair = f"{printable(row['group_b'])} − {printable(row['group_a'])}"
             console.print(
-                f"Gain, {pair}: {row['difference']:+.2f} ({row['low']:+.2f} to {row['high']:+.2f})"
+                f"Gain, {pair}: "
+                f"{row['difference']:+z.2f} ({row['low']:+z.2f} to {row['high']:+z.2f})"
             )
     _warn_of_unknown_detail(results)
     console.print(f"Tables: {out / table_file('summary')}, and beside it", soft_wrap=True)

@@ -1,4 +1,4 @@
-"""What study.yaml and a row of the sample sheet may say. docs/studies.md explains each key."""
+"""What study.yaml and a row of the sample sheet may say. docs/data.md explains each key."""
 
 import codecs
 from contextlib import suppress

@@ -26,14 +26,14 @@ _GAIN = ["gain", "gain_low", "gain_high"]
 
 
 def draw_gains(results: Results, units: Units) -> Drawing | None:
-    """Each group's gains, beside those of its twins."""
+    """Each group's gains against the drive, if that varies, beside those of its twins."""
     groups = results.groups[results.groups["gain"].notna()].head(MOST_GROUPS)
     alone = results.conditions["group"].isin(groups.loc[groups["n_subjects"] == 1, "group"])
     rows = plottable(
         pd.concat([results.group_conditions, results.conditions[alone]]), "drive", "gain"
     )
     rows = rows[rows["group"].isin(groups["group"])].assign(series="subjects")
-    if rows.empty:
+    if rows["drive"].nunique() < 2:
         return None
     figure, panels = _panels(rows["group"])
     keys, tables = {}, [rows]

@@ -6,6 +6,9 @@ from numpy.testing import assert_allclose
 from support.lab_files import only_trial, read, save_mat, save_nwb, wander
 from support.runs import cells, execute
 
+from fdtlearn.simulate.step_tasks import StepTask
+from fdtlearn.simulate.subjects import tidy_table
+
 
 def test_a_draft_of_real_files_is_readable_and_never_overwrites(shared, tmp_path):
     folder = shutil.copytree(shared / "recordings/pursuit", tmp_path / "eyes")
@@ -47,3 +50,14 @@ def test_check_shows_the_conditions_and_what_was_dropped(tmp_path):
     assert all("10%" in row for row in rows)
     assert "two, group" in shown and "one, group" not in shown
     assert (tmp_path / "results/cells-check.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_draft_of_a_bandit_counts_its_trials_as_steps(tmp_path):
+    task = tidy_table(StepTask("bandit", 60).cohort("all", 1, 2, seed=0))
+    names = {"subject": "Participant", "time": "Trial", "response": "Choice", "reward": "Reward"}
+    task = task[[*names, "condition", "stimulus"]].rename(columns=names)
+    task.to_csv(tmp_path / "all.csv", index=False)
+    execute("fdtlearn", "init", tmp_path)
+    first, _ = read(tmp_path)
+    (trial,) = first.conditions[0].trials
+    assert first.in_steps and len(trial.reward) == 60

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from fdtlearn.cli.run import ResponseTypeOption
 from fdtlearn.errors import InputError
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ def check(
         Path | None,
         typer.Option(help="A .png or .pdf to write.  [default: results/<name>-check.png]"),
     ] = None,
+    response_type: ResponseTypeOption = None,
 ) -> None:
     """Read a study, show what was understood, and plot its stimuli and responses."""
     if not path.exists():
@@ -41,7 +43,7 @@ def check(
     from fdtlearn.labels import printable
     from fdtlearn.report.wording import counted
 
-    study = load_study(path)
+    study = load_study(path, {"response_type": response_type} if response_type else {})
     shown: list[Subject] = []
     labels = []
     cautions: dict[str, str] = {}
@@ -65,7 +67,8 @@ def check(
     typer.echo("; ".join(f"{count:,} {what}" for what, count in counts.items()) + "\n")
     for each in shown:
         typer.echo(printable(f"{each.name}, group {each.group}"))
-        rows = [_HEADER, *_condition_rows(each, study.presentation.time_unit)]
+        unit = "step" if each.in_steps else study.presentation.time_unit
+        rows = [_HEADER, *_condition_rows(each, unit)]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         for row in rows:
             typer.echo(printable("  ".join(["", *map(str.ljust, row, widths)]).rstrip()))
@@ -78,7 +81,8 @@ def check(
         plot = plot or Path("results", f"{study.name}-check.png")
         save_quick_look(shown[:MOST_SUBJECTS], study.presentation, plot)
         typer.echo(f"Plot: {plot}")
-    typer.echo(f"Next: fdtlearn run {shlex.quote(str(path))}")
+    typed = ["--response-type", response_type] if response_type else []
+    typer.echo(f"Next: fdtlearn run {shlex.join([str(path), *typed])}")
 
 
 def _condition_rows(subject: "Subject", unit: str) -> list[tuple[str, ...]]:

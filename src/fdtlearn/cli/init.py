@@ -21,7 +21,7 @@ Other keys that are often needed:
   response_type: spike_times  or spike_counts, choices, stays
   stimulus_transform: log
   valid_range: [-25, 25]      mask the response outside this, and `margin` seconds around"""
-_COLUMNS = ("subject_column", "group_column", "condition_column")
+_COLUMNS = ("subject_column", "group_column", "condition_column", "trial_column")
 _MEANINGS = {
     "stimulus": "the signal that holds the tracked quantity",
     "response": "the signal that holds the subject's estimate",
@@ -62,6 +62,8 @@ def init(
         "stimulus",
         "observed",
         "response",
+        "reward",
+        "time",
         "response_type",
         "time_unit",
         *_COLUMNS,

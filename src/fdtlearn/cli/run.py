@@ -10,6 +10,15 @@ from fdtlearn.cli.launch import launch
 from fdtlearn.errors import InputError
 from fdtlearn.pipeline.store.layout import promised_files
 
+ResponseTypeOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="TYPE",
+        help="`estimate` for a prediction, slider or cursor in the stimulus's units; "
+        "`choices` for choices between two options.",
+    ),
+]
+
 
 def run(
     path: Annotated[
@@ -33,14 +42,7 @@ def run(
     slurm: Annotated[
         bool, typer.Option("--slurm", help="Submit the jobs to a Slurm cluster.")
     ] = False,
-    response_type: Annotated[
-        str | None,
-        typer.Option(
-            metavar="TYPE",
-            help="`estimate` for a prediction, slider or cursor in the stimulus's units; "
-            "`choices` for choices between two options.",
-        ),
-    ] = None,
+    response_type: ResponseTypeOption = None,
 ) -> None:
     """Estimate ν for every subject, and write the tables and a report."""
     extra = snakemake_arguments or []

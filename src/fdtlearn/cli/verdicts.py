@@ -10,7 +10,7 @@ from typing import Any
 from rich.console import Console
 from rich.table import Column, Table
 
-from fdtlearn.estimate.verdict.table import Stands, stands
+from fdtlearn.estimate.verdict.table import UNDECLARED_TYPE, Stands, stands
 from fdtlearn.labels import printable
 from fdtlearn.pipeline.store.layout import REPORT, table_file
 from fdtlearn.pipeline.tables.results import Results, read_results
@@ -34,9 +34,12 @@ def print_verdicts(out: Path) -> None:
         for row in results.contrasts[results.contrasts["quantity"] == "gain"].to_dict("records"):
             pair = f"{printable(row['group_b'])} − {printable(row['group_a'])}"
             console.print(
-                f"Gain, {pair}: "
+                f"Mean gain, {pair}: "
                 f"{row['difference']:+z.2f} ({row['low']:+z.2f} to {row['high']:+z.2f})"
             )
+    untyped = [row for row in subjects if row["reason"] == UNDECLARED_TYPE.code]
+    if untyped and all(row["reason"] != UNDECLARED_TYPE.code for row in groups):
+        console.print(printable(f"{untyped[0]['subject']}: {untyped[0]['explanation']}"))
     _warn_of_unknown_detail(results)
     console.print(f"Tables: {out / table_file('summary')}, and beside it", soft_wrap=True)
     if REPORT in results.provenance["outputs"]:

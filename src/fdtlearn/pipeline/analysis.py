@@ -49,7 +49,9 @@ def analyse_subjects(read: Iterable[Subject], name: str, options: Settings) -> R
         curve: stacked(curve, current_curves(curve, [curve_table(curve, estimates)], pooled))
         for curve in CURVES
     }
-    return results_from_tables(study_tables(pooled) | curves, describe_method(name, options))
+    is_estimate = all(each.response_kind == "estimate" for each in subjects)
+    method = describe_method(name, options, is_estimate, subjects[0].readout if subjects else None)
+    return results_from_tables(study_tables(pooled) | curves, method)
 
 
 def _study(given: dict[str, Any]) -> StudyFile:

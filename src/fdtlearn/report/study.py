@@ -32,7 +32,7 @@ from fdtlearn.report.prose.contrasts import (
 from fdtlearn.report.prose.protocols import LEARNER_NAMES, asymptotic_smoothness, protocols_of
 from fdtlearn.report.reading import caveats
 from fdtlearn.report.reading.cases import Case, Row, choose_cases, unknown_names
-from fdtlearn.report.reading.units import Units
+from fdtlearn.report.reading.units import Units, is_in_steps
 
 # These keep the page readable, and under 10 MB. The result tables have every row.
 MOST_CARDS, MOST_PROTOCOLS, MOST_CONTRASTS, MOST_SUBJECTS = 4, 3, 300, 5000
@@ -47,15 +47,15 @@ def write_report(results: Results, folder: Path, workers: int = 1) -> Path:
         groups=without_empty_exponents(results.groups),
     )
     shown = results.provenance.get("presentation", {})
-    units = Units(shown.get("time_unit", "s"), shown.get("stimulus_unit", ""))
+    in_steps = is_in_steps(results)
+    units = Units(
+        "step" if in_steps else shown.get("time_unit", "s"), shown.get("stimulus_unit", "")
+    )
     asked = shown.get("detail", [])
     protocols = protocols_of(results)
     contrasts = contrast_rows(results, units)
     dropped = caveats.dropped_data(results.conditions)
     cases = choose_cases(results, asked)
-    in_steps = bool(
-        results.groups["gain"].notna().any() or len(results.updates) or len(results.reversals)
-    )
     painters: dict[str, Painter] = {
         "scaling": partial(draw_study_scaling, results, protocols, units),
         "gains": partial(draw_gains, results, units),

@@ -5,6 +5,7 @@ import pytest
 from fdtlearn.estimate.exponent.classes import classify, nested_or_parametric
 from fdtlearn.estimate.measured import Z_95, Measured, nu_interval
 from fdtlearn.estimate.verdict.checks import model_dependence, plausible_range, precision
+from fdtlearn.estimate.verdict.judgement import Judgement
 
 
 def between(low, high):
@@ -82,3 +83,11 @@ def test_extreme_exponents_are_out_of_range(nu, failed):
 )
 def test_a_term_left_out_must_not_change_the_class(own, with_term, failed):
     assert model_dependence(between(*own), {"kernel": between(*with_term)}).failed is failed
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "is_near_miss"),
+    [(0.75, 0.88, True), (0.75, 1.1, False), (1.02, 1.12, False), (2.5, 2.8, False)],
+)
+def test_a_class_that_is_only_the_nearest_says_so(low, high, is_near_miss):
+    assert ("no exact match" in Judgement(between(low, high), []).explanation) == is_near_miss

@@ -2,10 +2,12 @@
 
 import numpy as np
 import pytest
+from support.tracking import STEP, cell, targets
 
 import fdtlearn
 from fdtlearn.simulate.step_tasks import StepTask
 from fdtlearn.simulate.subjects import tidy_table
+from fdtlearn.simulate.trackers import Langevin
 
 
 def people(nu, size=30, task="estimate", steps=100, seed=0, group="all"):
@@ -101,3 +103,29 @@ def test_undeclared_choices_name_the_type_to_give():
     group = fdtlearn.analyse(people(1, 15, "choices", 300)).groups.iloc[0]
     is_named = group["verdict"] == "undetermined" and "choices" in group["explanation"]
     assert group["verdict"] == "fixed-rate" or is_named
+
+
+def test_reports_logged_after_their_outcome_are_refused():
+    table = people(1, size=6)
+    late = table.groupby(["subject", "condition"])["response"].shift(-1)
+    group = group_of(table.assign(response=late))
+    assert group["reason"] == "leads" and "down by one row" in group["explanation"]
+
+
+def test_a_hand_timed_in_frames_is_fitted_with_its_delay():
+    table = tidy_table([cell(Langevin(2), targets(duration=30, repeats=1), delay=0.3)])
+    frames = table.assign(time=(table["time"] / STEP).round())
+    by_frame, by_second = group_of(frames), group_of(table)
+    assert by_frame["nu"] == pytest.approx(by_second["nu"], rel=0.01)
+    assert by_frame["delay"] == pytest.approx(15, abs=1)
+
+
+def test_the_reward_of_a_missed_choice_is_ignored():
+    table = people(1, size=3, task="bandit", steps=200)
+    missed = np.arange(len(table)) % 50 == 7
+    table = table.assign(response=table["response"].mask(missed))
+    found = [
+        group_of(table.assign(reward=table["reward"].mask(missed, code)), "choices")["gain"]
+        for code in (np.nan, -1, -999)
+    ]
+    assert found == pytest.approx([found[0]] * 3)

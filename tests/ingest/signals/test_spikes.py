@@ -87,6 +87,18 @@ def test_a_long_table_of_spikes_keeps_the_trials_that_have_no_row(tmp_path):
     assert "silent-trials" in a.cautions
 
 
+def test_a_unit_gains_no_condition_and_no_trial_in_silence(tmp_path):
+    rows = [("a", c, n, 0.05) for c in "xy" for n in (1, 2)] + [("b", "x", 1, 0.05)]
+    spikes = pd.DataFrame(rows, columns=["unit", "kind", "sweep", "spikes"])
+    spikes.to_csv(tmp_path / "spikes.csv", index=False)
+    np.savez(tmp_path / "stimulus.npz", stim=wander(10))
+    files = {"stimulus_file": "stimulus.npz", "response_file": "spikes.csv"}
+    columns = {"subject_column": "unit", "trial_column": "sweep", "condition_column": "kind"}
+    a, b = read(study(tmp_path, **files, **SPIKES, rate=10, **columns))
+    assert [(each.name, len(each.trials)) for each in b.conditions] == [("x", 2)]
+    assert "silent-trials" in b.cautions and not a.cautions
+
+
 def test_a_text_file_without_spikes_is_a_silent_trial(tmp_path):
     np.savetxt(tmp_path / "stimulus.txt", wander(10))
     for number, train in enumerate(TRAINS):

@@ -44,3 +44,10 @@ def test_answer(groups, expected):
         "summary": pd.DataFrame(subjects),
     }
     assert " ".join(answer(results_of(tables))) == expected
+
+
+def test_the_answer_counts_only_the_subjects_that_were_pooled():
+    group = NU | {"group": "all", "verdict": "fixed-rate", "n_pooled": 2}
+    summary = pd.DataFrame({"subject": list("abcde"), "group": "all"})
+    (said,) = answer(results_of({"groups": pd.DataFrame([group]), "summary": summary}))
+    assert said == f"Taken together, 2 of the 5 subjects learn {FIXED}."

@@ -1,6 +1,8 @@
 import pandas as pd
 from support.reports import copies, results_of
+from support.runs import cells
 
+from fdtlearn import analyse
 from fdtlearn.report.prose.methods import methods_paragraph
 from fdtlearn.report.reading.caveats import dropped_data, group_cautions
 from fdtlearn.report.reading.units import Units
@@ -34,6 +36,13 @@ def test_a_caution_that_subjects_share_is_explained_by_one_of_them():
     results = results_of(tables)
     (caution,) = group_cautions(results, results.groups.iloc[0].to_dict())
     assert (caution["count"], caution["message"]) == (2, "It may predict.")
+
+
+def test_the_methods_know_a_given_readout_and_a_gain_of_one():
+    results = analyse(cells({"one": 1}), response_type="estimate", readout="none")
+    text = methods_paragraph(results, Units(), dropped_data(CONDITIONS))
+    assert "set beforehand to have no other term" in text
+    assert "scaled" not in text and "one at a time" not in text
 
 
 def test_the_methods_say_what_was_done_and_nothing_else():

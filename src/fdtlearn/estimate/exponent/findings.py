@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from fdtlearn.estimate.drive.measuring import Drive, drive_levels, varied_axes
+from fdtlearn.estimate.exponent.order import order_of
 from fdtlearn.estimate.exponent.rate_law import RateLaw, best_rate_law, log_dimensions, rate_law
 from fdtlearn.estimate.exponent.scaling import inverse_nu_by_scaling
 from fdtlearn.estimate.exponent.stability import rate_drift
@@ -73,6 +74,19 @@ class Findings:
     @cached_property
     def drift(self) -> Measured:
         return rate_drift(self.conditions)
+
+    @cached_property
+    def order_shift(self) -> Measured:
+        """What 1/ν would gain if the drift within blocks went on throughout.
+
+        It is unknown unless the order of the blocks goes with their drive.
+        """
+        order, law = order_of(self.fit.recording.records), self.law
+        if not order or not order.is_confounded:
+            return Measured()
+        estimates = law.estimates - np.append(order.places / order.span, 0)
+        steady = replace(law, estimates=estimates).inverse_nu()
+        return self.drift.times(steady.value - law.inverse_nu().value)
 
     @cached_property
     def law(self) -> RateLaw:

@@ -37,4 +37,10 @@ def order_of(records: Sequence[Record]) -> Order | None:
     if np.ptp(places) < _INTERLEAVED or not np.ptp(motion):
         return None
     span = float(np.mean([np.ptp(each) for each in ranks])) + 1 / len(distinct)
-    return Order(places, span, float(np.corrcoef(places, motion)[0, 1]))
+    return Order(places, span, order_correlation(places, motion))
+
+
+def order_correlation(places: Array, drive: Array) -> float:
+    """Zero where the order is unknown, or either is constant."""
+    varies = len(places) > 1 and places.std() > 0 and drive.std() > 0
+    return float(np.corrcoef(places, drive)[0, 1]) if varies else 0.0

@@ -18,7 +18,13 @@ from fdtlearn.estimate.groups.meta_analysis import (
 from fdtlearn.estimate.measured import Measured
 from fdtlearn.estimate.subjects.estimate import Estimate, Fitted, Labels
 from fdtlearn.estimate.subjects.estimating import describe, split_by_kind
-from fdtlearn.estimate.verdict.checks import model_dependence, plausible_range, precision
+from fdtlearn.estimate.verdict.checks import (
+    model_dependence,
+    one_mechanism,
+    order_of_blocks,
+    plausible_range,
+    precision,
+)
 from fdtlearn.estimate.verdict.judgement import Judgement
 from fdtlearn.estimate.verdict.table import CLEAR
 from fdtlearn.settings import Settings
@@ -70,23 +76,6 @@ def meta_analysis(subjects: Sequence[Estimate], combined: Combined) -> Group:
     def mean(quantity: str) -> Measured:
         return combine_by_animal(per_subject(subjects, quantity)).mean
 
-    bias = _small_sample_bias([each.error for each in exponents.values()], combined.mean)
-    inverse_nu = combined.mean.widened_by(bias)
-    checks = [group_checks.enough_subjects(subjects, pooled)]
-    if not checks[0].failed:
-        units = "animals" if 1 < count_units(pooled) < len(pooled) else "subjects"
-        more = "as long in each subject" if bias.error > combined.mean.error else f"as many {units}"
-        checks += [group_checks.homogeneity(pooled, combined), precision(inverse_nu, more)]
-    if not any(check.failed for check in checks):
-        by_term = _by_term(pooled, inverse_nu)
-        terms = _median(len(each.fitted.readout) for each in pooled)
-        checks += [plausible_range(inverse_nu), model_dependence(inverse_nu, by_term, terms)]
-    if not any(check.failed for check in checks[:2]):
-        checks += group_checks.left_out(len(subjects) - len(pooled), "failed a check of their own")
-    checks += [*group_checks.one_animal(pooled), *group_checks.shared_cautions(pooled or subjects)]
-    # Nested and parametric subjects share an exponent, and together have only that in common.
-    is_split = {"nested", "parametric"} <= {each.verdict for each in pooled}
-    judgement = Judgement(inverse_nu, checks, Measured() if is_split else mean("dimension_slope"))
     fits = [each.fitted for each in pooled]
     orders, betas = (
         combine_by_animal(per_subject(pooled or subjects, q)) for q in ("order", "beta")
@@ -94,6 +83,7 @@ def meta_analysis(subjects: Sequence[Estimate], combined: Combined) -> Group:
     fitted = Fitted(
         order=_about_median(orders, [each.order.value for each in fits]),
         beta=_about_median(betas, [each.beta.value for each in fits]),
+        order_shift=_order_shift(subjects),
         order_spread=orders.spread,
         beta_spread=betas.spread,
         delay=mean("delay"),
@@ -104,8 +94,38 @@ def meta_analysis(subjects: Sequence[Estimate], combined: Combined) -> Group:
         inverse_nu_scaling=mean("inverse_nu_scaling"),
         inverse_nu_sigma=mean("inverse_nu_sigma"),
         inverse_nu_tau=mean("inverse_nu_tau"),
+        in_samples=any(each.fitted.in_samples for each in subjects),
     )
+    bias = _small_sample_bias([each.error for each in exponents.values()], combined.mean)
+    inverse_nu = combined.mean.widened_by(bias)
+    checks = [group_checks.enough_subjects(subjects, pooled)]
+    if not checks[0].failed:
+        units = "animals" if 1 < count_units(pooled) < len(pooled) else "subjects"
+        more = "as long in each subject" if bias.error > combined.mean.error else f"as many {units}"
+        checks += [group_checks.homogeneity(pooled, combined), precision(inverse_nu, more)]
+    if not any(check.failed for check in checks):
+        # A subject too imprecise for these checks is pooled all the same, so its group takes them.
+        terms = _median(len(each.readout) for each in fits)
+        checks += [
+            plausible_range(inverse_nu),
+            one_mechanism(fitted.order, fitted.beta),
+            *order_of_blocks(inverse_nu, fitted.order_shift),
+            model_dependence(inverse_nu, _by_term(pooled, inverse_nu), terms),
+        ]
+    if not any(check.failed for check in checks[:2]):
+        checks += group_checks.left_out(len(subjects) - len(pooled), "failed a check of their own")
+    checks += [*group_checks.one_animal(pooled), *group_checks.shared_cautions(pooled or subjects)]
+    # Nested and parametric subjects share an exponent, and together have only that in common.
+    is_split = {"nested", "parametric"} <= {each.verdict for each in pooled}
+    judgement = Judgement(inverse_nu, checks, Measured() if is_split else mean("dimension_slope"))
     return Group(Estimate(judgement, fitted), subjects, pooled, "meta-analysis", combined.spread)
+
+
+def _order_shift(subjects: Sequence[Estimate]) -> Measured:
+    """The mean over subjects, in which opposite orders cancel and balanced ones count as none."""
+    shifts = per_subject(subjects, "order_shift")
+    share = len(shifts) / max(len(per_subject(subjects, "beta")), len(shifts), 1)
+    return combine_by_animal(shifts).mean.times(share)
 
 
 def _about_median(combined: Combined, values: Sequence[float]) -> Measured:

@@ -9,6 +9,7 @@ import numpy as np
 from scipy.linalg import block_diag
 from scipy.special import chdtrc
 
+from fdtlearn.estimate.exponent.order import order_correlation
 from fdtlearn.estimate.groups import checks as group_checks
 from fdtlearn.estimate.groups.design import Cell, Design
 from fdtlearn.estimate.groups.group import Group, Shared
@@ -32,7 +33,6 @@ from fdtlearn.labels import natural
 from fdtlearn.traces import Array
 
 _ORDER_VARIES = 0.3  # The share of order's spread that must lie within cells, to fit its effect
-_CONFOUNDED = 0.8  # The correlation of order with drive
 
 
 def population_group(subjects: Sequence[Estimate], design: Design) -> Group:
@@ -57,7 +57,8 @@ def population_group(subjects: Sequence[Estimate], design: Design) -> Group:
     ]
     floor = sum(evidence.floor for evidence in model.evidence)
     units = "animals" if 1 < count_units(pooled) < len(pooled) else "subjects"
-    judgement, fitted = judge_gains(gains, floor, earlier, alike, f"as many {units}")
+    confounding = 0.0 if model.fits_order else order_correlation(model.places, model.drive)
+    judgement, fitted = judge_gains(gains, floor, earlier, confounding, alike, f"as many {units}")
     fitted = replace(fitted, order_spread=model.order_spread, beta_spread=spread)
     conditions = tuple(with_gains(model.conditions(), gains))
     return Group(
@@ -173,28 +174,20 @@ class _Model:
         by_order = combine_by_animal({k: each for k, each in own.items() if each.is_known})
         return replace(by_order, mean=inverse_nu) if by_order.spread > by_slope.spread else by_slope
 
+    @property
+    def fits_order(self) -> bool:
+        return len(self.kappas.means) > len(self.cells)
+
     def order_cautions(self) -> Iterator[Check]:
-        count = len(self.cells)
-        if len(self.kappas.means) > count:
-            effect = self.kappas.means[count]
-            error = np.linalg.norm(self.kappas.influences(self.units)[:, count])
-            if abs(effect) > max(math.log(table.LARGE_RATE_CHANGE), 3 * error):
-                finding = (
-                    f"κ changes by a factor of {math.exp(effect):.2g} from the first block to "
-                    "the last."
-                )
-                yield caution("order-effect", f"{finding} ν allows for that.", math.exp(effect))
-        elif self.places.std() > 0 and self.gains.levels > 1:
-            correlation = float(np.corrcoef(self.places, self.drive)[0, 1])
-            if abs(correlation) > _CONFOUNDED:
-                yield caution(
-                    "order-confounded",
-                    f"The order of the blocks goes with their drive (r = {correlation:+.2f}), so "
-                    "practice or fatigue would pass for an effect of the drive. Give subjects "
-                    "different orders.",
-                    abs(correlation),
-                    _CONFOUNDED,
-                )
+        if not self.fits_order:
+            return
+        effect = self.kappas.means[-1]
+        error = np.linalg.norm(self.kappas.influences(self.units)[:, len(self.cells)])
+        if abs(effect) > max(math.log(table.LARGE_RATE_CHANGE), 3 * error):
+            finding = (
+                f"κ changes by a factor of {math.exp(effect):.2g} from the first block to the last."
+            )
+            yield caution("order-effect", f"{finding} ν allows for that.", math.exp(effect))
 
     def _shared(self, measured: Measured, shares: Array) -> Shared:
         return Shared(measured, dict(zip(map(str, self.unit_names), shares, strict=True)))
@@ -234,6 +227,10 @@ def _together(cell: Cell, members: Sequence[tuple[Labels, ConditionEstimate]]) -
         stimulus = replace(
             stimulus, sigma=sigma, tau=2 * sigma**2 / drive, diffusion=drive, drive=drive
         )
+    shrink = len({each.sigma for each in stimuli}) ** -0.5
+    stimulus = replace(
+        stimulus, sigma_error=shrink * stimulus.sigma_error, tau_error=shrink * stimulus.tau_error
+    )
     logs = np.array([each.log_error.value for each in conditions if each.log_error.is_known])
     error = Measured()
     if len(logs) > 1:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from fdtlearn.estimate.exponent.order import order_correlation
 from fdtlearn.estimate.groups.design import Design
 from fdtlearn.estimate.groups.step_law import Gains
 from fdtlearn.estimate.groups.step_verdicts import judge_gains, tracking_check, with_gains
@@ -47,8 +48,11 @@ def _judged(subject: Estimate, design: Design, logs: Iterator[Measured]) -> Esti
     )
     # A report in other units fits no better than a guess, so that check comes first.
     own = subject.judgement.checks
+    places = np.array([each.schedule.order for each in evidence.conditions])
+    sizes = np.array([cell.log_size for cell in gains.cells])
+    confounding = order_correlation(places[np.isfinite(sizes)], sizes[np.isfinite(sizes)])
     judgement, fitted = judge_gains(
-        gains, evidence.floor, [*own, tracking_check(evidence.tracking)]
+        gains, evidence.floor, [*own, tracking_check(evidence.tracking)], confounding
     )
     conditions, count = list(subject.conditions), len(gains.cells)
     if judgement.stands >= Stands.RATE:

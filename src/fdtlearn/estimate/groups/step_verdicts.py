@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import chdtri
 
-from fdtlearn.estimate.exponent.classes import band_of
+from fdtlearn.estimate.exponent.classes import FIXED_RATE, band_of
+from fdtlearn.estimate.exponent.order import CONFOUNDED
 from fdtlearn.estimate.groups.step_law import Gains
 from fdtlearn.estimate.measured import Measured, reciprocal
 from fdtlearn.estimate.subjects.estimate import ConditionEstimate, Fitted
@@ -39,10 +40,14 @@ def judge_gains(
     gains: Gains,
     floor: float,
     earlier: Sequence[Check],
+    confounding: float,
     alike: Sequence[Check] = (),
     more: str = "",
 ) -> tuple[Judgement, Fitted]:
-    """`earlier` are the checks that need no law, and `alike` those on a group's homogeneity."""
+    """`earlier` are the checks that need no law, and `alike` those on a group's homogeneity.
+
+    `confounding` is the correlation of the blocks' order with their drive, unless it was fitted.
+    """
     judgement = Judgement(Measured(), _in_order(earlier))
     if judgement.stands < Stands.RATE:
         return judgement, Fitted()
@@ -57,7 +62,7 @@ def judge_gains(
     beta = law.coefficient(2).times(0.5 if law.motion.smoothness == 0.5 else 1)
     fitted = replace(fitted, beta=beta, smoothness=law.motion.smoothness)
     on_a_line = rates_on_a_line(law)
-    checks += [*_saturation(gains), on_a_line, *alike]
+    checks += [*_saturation(gains), on_a_line, *alike, *_order(confounding, inverse_nu, beta)]
     if on_a_line.failed:
         # With no law to vouch for, ν is the slope through these cells, at the scatter they show.
         inverse_nu = replace(inverse_nu, freedom=max(inverse_nu.freedom, fitted.log_rate.freedom))
@@ -88,6 +93,22 @@ def with_gains(conditions: Sequence[ConditionEstimate], gains: Gains) -> list[Co
 
 def _in_order(checks: Sequence[Check]) -> list[Check]:
     return sorted(checks, key=lambda check: check.role == "caution")
+
+
+def _order(confounding: float, inverse_nu: Measured, beta: Measured) -> Iterator[Check]:
+    """Practice passes for β, so a class must not rest on a β that goes with the order."""
+    if abs(confounding) <= CONFOUNDED:
+        return
+    finding = (
+        f"The order of the blocks goes with their drive (r = {confounding:+.2f}), so practice or "
+        "fatigue would pass for an effect of the drive."
+    )
+    remedy = "Balance the order within each subject, or give subjects different orders."
+    rests_on_beta = abs(beta.value) > max(beta.margin, table.MOST_CONFOUNDED_BETA)
+    if rests_on_beta and band_of(reciprocal(inverse_nu.value)) != FIXED_RATE:
+        yield against(table.ORDER_EFFECT, abs(confounding), finding, remedy, CONFOUNDED, "above")
+    else:
+        yield caution("order-confounded", f"{finding} {remedy}", abs(confounding), CONFOUNDED)
 
 
 def _floor(order: Measured, evidence: float) -> list[Check]:

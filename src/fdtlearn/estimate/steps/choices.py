@@ -150,6 +150,9 @@ def outcomes_of(conditions: Sequence[Condition]) -> tuple[list[Array], list[int]
         if not found or any(values is None for each in found for values in each):
             continue
         outcomes = [np.concatenate(each) for each in found]
+        if field == "reward":  # With no choice there is none, whatever code the table holds.
+            for paid, condition in zip(outcomes, conditions, strict=True):
+                paid[np.isnan(np.concatenate([t.response for t in condition.trials]))] = np.nan
         known = np.concatenate(outcomes)
         known = known[np.isfinite(known)]
         if len(known) and np.ptp(known):

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from scipy.interpolate import CubicHermiteSpline
 
 from fdtlearn.estimate.measured import Measured
 from fdtlearn.estimate.models.parameters import Indices
@@ -20,6 +21,7 @@ _NODES = np.linspace(-7, 7, 57)
 _LEAST_PRECISION = 0.02
 _LEAST_VARIANCE = 1e-5
 _MEAN_PRECISION = 0.01  # Keeps a mean finite where no likelihood bounds it.
+_MOST_BULGE = 1.0  # In nats: a cubic beside a cliff would make a peak of its own.
 LEVEL, SLOPE, SCATTER = range(3)
 
 
@@ -130,17 +132,34 @@ class Population:
 
 
 class _Curves:
-    """Many curves laid end to end, so that one interpolation reads them all."""
+    """Many curves laid end to end, so that one interpolation reads them all.
+
+    It is cubic. Like subjects are read in a window narrower than the nodes' spacing, where
+    straight pieces would show a kink for the curvature, or none.
+    """
 
     def __init__(self, curves: Sequence[Curve]) -> None:
         self.ends = np.array([(curve.nodes[0], curve.nodes[-1]) for curve in curves]).T[..., None]
         self.offsets = 2 * np.ptp(self.ends) * np.arange(len(curves))[:, None]
-        pairs = zip(curves, self.offsets, strict=True)
-        self.nodes = np.concatenate([curve.nodes + offset for curve, offset in pairs])
-        self.logs = np.concatenate([curve.logs for curve in curves])
+        parts = []
+        for curve, offset in zip(curves, self.offsets, strict=True):
+            nodes, logs = _well_spaced(curve)
+            parts.append([nodes + offset, logs, np.gradient(logs, nodes)])
+        self.nodes, self.logs, slopes = np.hstack(parts)
+        self.cubic = CubicHermiteSpline(self.nodes, self.logs, slopes)
 
     def at(self, nodes: Array) -> Array:
-        return np.interp(np.clip(nodes, *self.ends) + self.offsets, self.nodes, self.logs)
+        places = np.clip(nodes, *self.ends) + self.offsets
+        straight = np.interp(places, self.nodes, self.logs)
+        return np.minimum(self.cubic(places), straight + _MOST_BULGE)
+
+
+def _well_spaced(curve: Curve) -> tuple[Array, Array]:
+    """Without nodes so close to the last that their slope is the optimiser's noise."""
+    nodes = np.array(curve.nodes)
+    gaps = np.diff(nodes)
+    kept = np.append(True, gaps > np.median(gaps) / 10)
+    return nodes[kept], np.array(curve.logs)[kept]
 
 
 def _moments(nodes: Array, logs: Array) -> tuple[Array, Array]:
@@ -148,7 +167,8 @@ def _moments(nodes: Array, logs: Array) -> tuple[Array, Array]:
     weights = np.exp(logs - logs.max(axis=-1, keepdims=True)) * widths
     weights /= weights.sum(axis=-1, keepdims=True)
     mean = (weights * nodes).sum(axis=-1, keepdims=True)
-    return mean[..., 0], (weights * ((nodes - mean) ** 2 + 1e-3 * widths**2)).sum(axis=-1)
+    variance, grain = ((weights * each**2).sum(axis=-1) for each in (nodes - mean, widths))
+    return mean[..., 0], np.maximum(variance, 1e-3 * grain)
 
 
 def summarise(curve: Curve) -> Measured:

@@ -1,11 +1,16 @@
 """Signs that reports are not what they were declared to be."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from fdtlearn.estimate.measured import Measured
 from fdtlearn.estimate.steps.choices import SHOWN, learned_values
 from fdtlearn.estimate.steps.cleaning import Reports, shifted
-from fdtlearn.traces import Array
+from fdtlearn.traces import Array, Condition
+
+_LONGEST_LAG = 120  # Samples: two seconds of video
+_SURE = 5  # Standard errors, since the best of many lags is taken
 
 
 def scale_and_offset(conditions: list[Reports]) -> tuple[Measured, float, float]:
@@ -31,6 +36,22 @@ def _running_mean(conditions: list[Reports], gain: float) -> Array:
             learned_values(outcomes, outcomes - first + 0.5, ends, gain, SHOWN, mean)
             parts.append(first + mean / 2)
     return np.concatenate(parts)
+
+
+def follows_late(conditions: Sequence[Condition]) -> bool:
+    """Whether the response's moves go with older changes of the outcome more than with the last.
+
+    A step's update does not. A hand's does, when `time` counts frames.
+    """
+    sums, variances = np.zeros((2, _LONGEST_LAG))
+    for trial in (trial for each in conditions for trial in each.trials):
+        moves, changes = (np.nan_to_num(np.diff(each)) for each in (trial.response, trial.shown))
+        if len(moves) and (scale := moves.std() * changes.std()):
+            for lag in range(min(_LONGEST_LAG, len(moves) // 2)):
+                sums[lag] += moves[lag:] @ changes[: len(moves) - lag] / scale
+                variances[lag] += len(moves) - lag
+    scores = sums / np.sqrt(np.maximum(variances, 1))
+    return bool(scores[2:].max() > max(*scores[:2], 0) + _SURE)
 
 
 def pull_of_outcomes(conditions: list[Reports]) -> tuple[Measured, Measured]:

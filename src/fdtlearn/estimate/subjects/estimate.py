@@ -55,7 +55,10 @@ class ConditionEstimate:
 
 @dataclass(frozen=True)
 class Fitted:
-    """`inverse_nu_by_term` is 1/ν with each model that the data neither need nor exclude."""
+    """`inverse_nu_by_term` is 1/ν with each model that the data neither need nor exclude.
+
+    `order_shift` is what 1/ν would gain without practice or fatigue, where those go with the drive.
+    """
 
     order: Measured = UNKNOWN
     beta: Measured = UNKNOWN
@@ -69,9 +72,11 @@ class Fitted:
     inverse_nu_tau: Measured = UNKNOWN
     readout: tuple[str, ...] = ()
     inverse_nu_by_term: dict[str, float] = field(default_factory=dict)
+    order_shift: Measured = UNKNOWN
     order_spread: float = math.nan
     beta_spread: float = math.nan
     in_steps: bool = False
+    in_samples: bool = False  # Whether time counts in ones, and so may not be seconds
 
 
 @dataclass(frozen=True)
@@ -117,8 +122,7 @@ class Estimate:
 
     def sound(self, quantity: str) -> Measured:
         """`inverse_nu`, `dimension_slope` or a field of `fitted`, unless a check voids it."""
-        needs = (
-            Stands.RATE if quantity in ("log_rate", "delay", "order", "beta") else Stands.EXPONENT
-        )
+        of_the_rate = ("log_rate", "delay", "order", "beta", "order_shift")
+        needs = Stands.RATE if quantity in of_the_rate else Stands.EXPONENT
         source = self.fitted if hasattr(self.fitted, quantity) else self.judgement
         return getattr(source, quantity) if self.judgement.stands >= needs else UNKNOWN

@@ -1,11 +1,19 @@
 """What the data do show, whether or not they name a class."""
 
 import math
+from dataclasses import replace
 
 from fdtlearn.estimate.exponent.classes import BANDS, classes_allowed
 from fdtlearn.estimate.measured import Measured, gain_per_step
 from fdtlearn.estimate.subjects.estimate import Estimate
-from fdtlearn.estimate.verdict.table import LINEAR_ORDER, NO_POWER_LAW, RISING_ORDER, Stands
+from fdtlearn.estimate.verdict.table import (
+    LINEAR_ORDER,
+    MODEL_DEPENDENT,
+    NO_POWER_LAW,
+    ORDER_EFFECT,
+    RISING_ORDER,
+    Stands,
+)
 
 # β is surely there above the first, and surely too small to make another class within the second.
 _SOME_RETUNING, _LITTLE_RETUNING = 0.05, 0.2
@@ -24,11 +32,15 @@ def excludes(estimate: Estimate) -> list[str]:
         inverse_nu = estimate.judgement.inverse_nu  # Its interval counts the scatter.
     if not inverse_nu.is_known:
         return []
-    rivals = estimate.fitted.inverse_nu_by_term.values() if estimate.judgement.failure else ()
-    readings = [Measured(value, inverse_nu.error, inverse_nu.freedom) for value in rivals]
-    allowed = {name for each in (inverse_nu, *readings) for name in classes_allowed(each)}
-    if estimate.fitted.in_steps and estimate.reason == "model-dependent":
-        return []  # The rival has no exponent at all.
+    readings, fitted = [inverse_nu], estimate.fitted
+    if estimate.judgement.failure:
+        readings += [replace(inverse_nu, value=each) for each in fitted.inverse_nu_by_term.values()]
+    if estimate.judgement.failure and fitted.order_shift.is_known:
+        steady = inverse_nu.value + fitted.order_shift.value
+        readings.append(replace(inverse_nu.widened_by(fitted.order_shift), value=steady))
+    allowed = {name for each in readings for name in classes_allowed(each)}
+    if estimate.reason == MODEL_DEPENDENT.code and (fitted.in_steps or not allowed):
+        return []  # The rival has no exponent at all, or the fit has the wrong model.
     return [name for name in BANDS if name not in allowed]
 
 
@@ -44,8 +56,14 @@ def follows_context(beta: Measured) -> bool | None:
     return True if beta.low > _SOME_RETUNING else None
 
 
+def _retunes(estimate: Estimate) -> bool | None:
+    """Where order decides, β may be practice."""
+    is_confounded = estimate.reason == ORDER_EFFECT.code
+    return None if is_confounded else follows_context(estimate.sound("beta"))
+
+
 def mechanism(estimate: Estimate) -> str:
-    error, context = follows_error(estimate.sound("order")), follows_context(estimate.sound("beta"))
+    error, context = follows_error(estimate.sound("order")), _retunes(estimate)
     return "" if error is None or context is None else _MECHANISMS[error, context]
 
 
@@ -60,7 +78,7 @@ def finding(estimate: Estimate) -> str:
     if fitted.order.is_known and (rises := follows_error(fitted.order)) is not None:
         verb = "rises" if rises else "does not rise much"
         sentences.append(f"The {rate} {verb} with the error (m = {_with_interval(fitted.order)}).")
-    if (retunes := follows_context(fitted.beta)) is not None:
+    if (retunes := _retunes(estimate)) is not None:
         verb = "rises" if retunes else "changes little"
         same = "At the same error, the" if fitted.order.is_known else "The"
         sentences.append(
@@ -73,10 +91,8 @@ def finding(estimate: Estimate) -> str:
         sentences.append(f"A step corrects {gain:.2f} of an error ({low:.2f} to {high:.2f}).")
     elif log_rate.is_determined:
         time, high, low = (math.exp(-end) for end in ends)
-        sentences.append(
-            f"The time constant is {time:.3g} ({low:.3g} to {high:.3g}), in the study's "
-            "unit of time."
-        )
+        unit = "samples" if fitted.in_samples else "s"
+        sentences.append(f"The time constant is {time:.3g} {unit} ({low:.3g} to {high:.3g}).")
     return " ".join(sentences)
 
 

@@ -14,7 +14,7 @@ from fdtlearn.estimate.steps.choices import fit_choices, outcomes_of
 from fdtlearn.estimate.steps.cleaning import Reports, clean_reports
 from fdtlearn.estimate.steps.evidence import Answers, Schedule, StepCondition, StepEvidence
 from fdtlearn.estimate.steps.reports import fit_reports
-from fdtlearn.estimate.steps.screening import pull_of_outcomes, scale_and_offset
+from fdtlearn.estimate.steps.screening import follows_late, pull_of_outcomes, scale_and_offset
 from fdtlearn.estimate.subjects.estimate import ConditionEstimate, Estimate, Stimulus
 from fdtlearn.estimate.subjects.summarising import stimulus_of, unfitted_condition
 from fdtlearn.estimate.verdict import table
@@ -38,7 +38,7 @@ def step_kind(subject: Subject) -> ResponseKind | None:
     if declared == "choices" or (not declared and is_binary):
         return "choices" if outcomes_of(conditions) else None
     has_outcomes = all(trial.observed is not None for each in conditions for trial in each.trials)
-    return "estimate" if declared or has_outcomes else None
+    return "estimate" if (declared or has_outcomes) and not follows_late(conditions) else None
 
 
 def gather_evidence(subject: Subject, kind: ResponseKind) -> Estimate:
@@ -168,7 +168,7 @@ def _screen(reports: list[Reports]) -> Iterator[Check]:
             "give `response_type: trace`, which fits the gain.",
         )
     own, earlier = pull_of_outcomes(reports)
-    if own.value > 2 * own.margin and own.value > earlier.value:
+    if own.value > 2 * own.margin and own.low > earlier.high:
         yield against(
             table.LEADS,
             own.value,
@@ -176,6 +176,7 @@ def _screen(reports: list[Reports]) -> Iterator[Check]:
             f"{earlier.value:.0%} to the one before, so it seems to be made after that outcome.",
             "A row holds the report made before its outcome: move the reports down by one row.",
             max(earlier.value, 0),
+            "above",
         )
 
 

@@ -22,6 +22,7 @@ def fitted_of(found: Findings) -> Fitted:
         r2=r2_of(found),
         relative_error=found.relative_error,
         readout=tuple(found.terms),
+        in_samples=all(drive.step == 1 for drive in found.drives),
     )
     if found.levels < 2:
         return fitted
@@ -29,6 +30,7 @@ def fitted_of(found: Findings) -> Fitted:
         fitted,
         order=found.law.coefficient(0),
         beta=found.beta,
+        order_shift=found.order_shift,
         smoothness=found.law.motion.smoothness,
         inverse_nu_scaling=found.inverse_nu_scaling,
         inverse_nu_sigma=found.inverse_nu_by_axis[0],

@@ -1,6 +1,5 @@
 """The checks that a class must pass. The first to fail is the verdict's `reason`."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -18,7 +17,6 @@ from fdtlearn.estimate.exponent.classes import (
     rules_out_two,
 )
 from fdtlearn.estimate.exponent.findings import Findings
-from fdtlearn.estimate.exponent.order import order_of
 from fdtlearn.estimate.exponent.rate_law import RateLaw
 from fdtlearn.estimate.exponent.stability import loop_noise, order_trend
 from fdtlearn.estimate.fit.start import ORDER_BOUNDS
@@ -44,27 +42,25 @@ def run_checks(found: Findings) -> list[Check]:
         *checks,
         plausible_range(inverse_nu, at_bound),
         one_mechanism(found.law.coefficient(0), found.beta),
-        *_order(found, inverse_nu),
+        *order_of_blocks(inverse_nu, found.order_shift),
         model_dependence(inverse_nu, found.inverse_nu_by_term, len(found.terms)),
     ]
 
 
-def _order(found: Findings, inverse_nu: Measured) -> list[Check]:
+def order_of_blocks(inverse_nu: Measured, shift: Measured) -> list[Check]:
     """Where order goes with drive, the drift within blocks says what it could have done."""
-    order, drift, law = order_of(found.fit.recording.records), found.drift, found.law
-    if not order or not order.is_confounded:
+    if not shift.is_known:
         return []
-    estimates = law.estimates - np.append(drift.value * order.places / order.span, 0)
-    steady = replace(inverse_nu, value=replace(law, estimates=estimates).inverse_nu().value)
+    steady = replace(inverse_nu, value=inverse_nu.value + shift.value)
     nu = reciprocal(steady.value)
     differs = band_of(nu) != band_of(reciprocal(inverse_nu.value))
-    is_sure = abs(drift.value) > drift.margin
+    is_sure = abs(shift.value) > shift.margin
     return [
         Check(
             table.ORDER_EFFECT.code,
             bool(differs or (is_sure and classify(steady) != classify(inverse_nu))),
-            f"The blocks come in order of drive, and within one the rate changes by "
-            f"{math.expm1(drift.value):+.0%}. If that went on throughout, ν would be {nu:.2f}.",
+            "The blocks come in order of drive. If the change of rate within them went on "
+            f"throughout, ν would be {nu:.2f}.",
             "Interleave the conditions, or put them in a balanced order.",
             nu,
         )

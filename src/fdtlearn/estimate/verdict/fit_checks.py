@@ -134,7 +134,7 @@ def _lead(found: Findings) -> Check:
     latest = lag.high
     if lag.high < earliest or fit.local[0, ADAPTATION] > table.ADAPTS.limit:
         latest, earliest = found.following.lag, -table.EARLIEST_SAMPLES * step
-    finding = f"The response comes {latest / step:.1f} samples after the stimulus, or sooner."
+    finding = f"The response lags the stimulus by up to {latest / step:.1f} samples."
     if latest < earliest:
         finding = f"The response runs ahead of the stimulus, by {-latest / step:.1f} samples."
     remedy = (

@@ -4,9 +4,11 @@ import math
 from dataclasses import dataclass
 
 from fdtlearn.estimate.exponent.classes import (
+    BANDS,
     MEANINGS,
     PARAMETRIC_OR_NESTED,
     UNDETERMINED,
+    band_of,
     classify,
     nested_or_parametric,
 )
@@ -50,7 +52,7 @@ class Judgement:
         end = "∞" if math.isinf(high) else f"{high:.2f}"
         return (
             f"ν = {nu:.2f} (95% interval {low:.2f} to {end}), so the class is {self.verdict}. "
-            f"That means {MEANINGS[self.verdict]}."
+            f"That means {MEANINGS[self.verdict]}.{_near_miss(nu, low, high)}"
         )
 
     @property
@@ -60,6 +62,16 @@ class Judgement:
     @property
     def stands(self) -> Stands:
         return stands(self.reason)
+
+
+def _near_miss(nu: float, low: float, high: float) -> str:
+    ideal, (start, end) = round(min(nu, 3)), BANDS.get(band_of(nu) or "", (0, math.inf))
+    if math.isinf(end) or low <= ideal <= high or (start <= low and high <= end):
+        return ""
+    return (
+        f" But the interval excludes {ideal} and reaches outside the band of {start:g} to "
+        f"{end:g}, so this is the nearest class, and no exact match."
+    )
 
 
 def judge(found: Findings, earlier: list[Check]) -> Judgement:

@@ -250,6 +250,7 @@ RISING_ORDER = 1.1  # An m surely above this is a gain that rises with the error
 STEEP_ORDER = 1.5  # two-mechanisms
 FLOOR_EXCLUDED = -4.0  # model-dependent, in steps: a floor fits this much worse, as χ²
 MOST_TERMS_BETWEEN_CLASSES = 2  # model-dependent: a misfit gathers terms, and reads as `other`
+MOST_CONFOUNDED_BETA = 0.1  # order-decides, in steps: less moves 1/ν by about a band's width
 MOST_GAIN = 0.985  # no-memory
 EARLIEST_SAMPLES = 1.5  # leads: binning alone can advance a response by a sample
 
@@ -278,7 +279,7 @@ CAUTIONS = {
     "left-alone": "the report was often left as it was",
 }
 # A population raises these for itself, and does not inherit them from its subjects.
-OF_THE_LAW = ("two-levels", "leave-one-out", "odd-condition")
+OF_THE_LAW = ("two-levels", "leave-one-out", "odd-condition", "order-confounded")
 OFTEN_LEFT_ALONE = 0.25  # As a share of steps
 FAST_TARGET = 0.3  # Δ/Σ, beyond which the scaling laws bend
 LARGE_RATE_CHANGE = 1.3  # As a factor; smaller changes move ν by less than a band's width.

@@ -53,9 +53,9 @@ def split_recording(
         dict(zip(columns, labels, strict=True))
         for labels in label_groups(source, response, tuple(columns.values()))
     ]
-    presumed: list[str] = []
+    has_rows = {tuple(labels.values()) for labels in found}
     if given.response_type == "spike_times":
-        found, presumed = _with_silent_trials(found)
+        found = _with_silent_trials(found)
     parts: dict[tuple[str, str], list[Cut]] = defaultdict(list)
     for labels in found:
         if all(getattr(given, n) in (None, labels[n]) for n in labels if n not in _OWNERS):
@@ -67,7 +67,7 @@ def split_recording(
                     window.start,
                     window.stop,
                     selection,
-                    labels.get("trial") in presumed,
+                    tuple(labels.values()) not in has_rows,
                 )
                 for window in windows
             ]
@@ -79,25 +79,26 @@ def split_recording(
     return parts
 
 
-def _with_silent_trials(found: list[dict[str, str]]) -> tuple[list[dict[str, str]], list[str]]:
-    """A trial without spikes leaves no row. Other units show it, and so do gaps in the numbers."""
-    trials = {tuple((k, v) for k, v in labels.items() if k not in _OWNERS) for labels in found}
-    presumed = []
-    if all(
-        len(trial) == 1 and trial[0][0] == "trial" and trial[0][1].isdigit() for trial in trials
-    ):
-        numbers = {int(trial[0][1]) for trial in trials}
-        if numbers and max(numbers) - min(numbers) < 2 * len(numbers):
-            presumed = [str(n) for n in range(min(numbers), max(numbers)) if n not in numbers]
-            trials |= {(("trial", number),) for number in presumed}
-    subjects = dict.fromkeys(
-        tuple((k, v) for k, v in each.items() if k in _OWNERS) for each in found
-    )
+def _with_silent_trials(found: list[dict[str, str]]) -> list[dict[str, str]]:
+    """A trial without spikes leaves no row. Other units show it, and so do gaps in the numbers.
+
+    A unit with no row in a whole condition was not recorded in it.
+    """
+    trials: dict[str | None, set[str]] = defaultdict(set)
+    for labels in found:
+        if "trial" not in labels:
+            return found
+        trials[labels.get("condition")].add(labels["trial"])
+    if None in trials and all(map(str.isdecimal, trials[None])):
+        numbers = set(map(int, trials[None]))
+        if max(numbers) - min(numbers) < 2 * len(numbers):
+            trials[None] |= {str(n) for n in range(min(numbers), max(numbers)) if n not in numbers}
+    recorded = {tuple((k, v) for k, v in labels.items() if k != "trial") for labels in found}
     return [
-        dict(subject) | dict(trial)
-        for subject in subjects
-        for trial in sorted(trials, key=lambda trial: [natural(label) for _, label in trial])
-    ], presumed
+        dict(labels) | {"trial": trial}
+        for labels in sorted(recorded, key=lambda labels: [natural(v) for _, v in labels])
+        for trial in sorted(trials[dict(labels).get("condition")], key=natural)
+    ]
 
 
 def _trial_windows(given: RecordingKeys, source: Source) -> list[Cut]:

@@ -15,11 +15,11 @@ from fdtlearn.ingest.assemble.across_subjects import cross_checked
 from fdtlearn.ingest.formats.table import LABELS, Table, frame_table
 from fdtlearn.ingest.signals import choices
 from fdtlearn.ingest.signals.alignment import Response, Stimulus, align
-from fdtlearn.ingest.signals.clock import Grid, find_grid, skipped_rows, tidy_step
+from fdtlearn.ingest.signals.clock import Grid, find_grid, skipped_rows, tidy_step, uneven_stamps
 from fdtlearn.ingest.signals.runs import Draft, Run, build_subject
 from fdtlearn.ingest.signals.tracks import even_track
 from fdtlearn.ingest.study.idle_keys import idle_keys
-from fdtlearn.ingest.study.layout import LENIENT, NUMBERS, Layout, find_layout
+from fdtlearn.ingest.study.layout import LENIENT, NUMBERS, STAMPS, Layout, find_layout
 from fdtlearn.ingest.study.schema import StudyFile
 from fdtlearn.ingest.text.names import label
 from fdtlearn.ingest.text.numbers import holds_clock_times, to_numbers, to_seconds
@@ -28,6 +28,7 @@ from fdtlearn.labels import natural
 from fdtlearn.traces import Array, Subject
 
 _IN_MEMORY = 2**24  # bytes; more than this goes to a temporary file
+_OPTIONAL = (*LENIENT, STAMPS)  # No value in these is an error.
 
 Labels = tuple[str, ...]  # one trial's cells in the LABELS columns
 Rows = NDArray[np.void]
@@ -99,7 +100,7 @@ class _Store:
     def __init__(self, file: IO[bytes], layout: Layout, has_choices: bool) -> None:
         self.file, self.layout, self.has_choices = file, layout, has_choices
         self.choices: dict[str, int] = {}  # the code that stands for each label in `response`
-        self.numbers = [column for column in NUMBERS + LENIENT if column in layout.positions]
+        self.numbers = [column for column in (*NUMBERS, *_OPTIONAL) if column in layout.positions]
         self.dtype = np.dtype([("trial", "i4"), ("row", "u4"), *((n, "f8") for n in self.numbers)])
         self.trials: dict[Labels, tuple[int, int]] = {}  # its number, and its first row
         self.parts: dict[Labels, list[tuple[int, int]]] = defaultdict(list)  # offset and size
@@ -113,7 +114,7 @@ class _Store:
         filled = np.zeros(len(piece), bool)
         for column in self.numbers:
             rows[column] = self._numbers(column, piece[positions[column]])
-            filled |= ~np.isnan(rows[column]) & (column not in LENIENT)
+            filled |= ~np.isnan(rows[column]) & (column not in _OPTIONAL)
         named = [positions[column] for column in LABELS if column in positions]
         if "time" not in positions:  # Then a row with no values is a gap, if it is in a trial.
             filled |= (piece[named].notna() & piece[named].ne("")).any(axis=1).to_numpy() | (
@@ -147,10 +148,10 @@ class _Store:
         if column == "time" and cells.dtype.kind != "f" and holds_clock_times(cells):
             self.time_unit = "s"
         try:
-            convert = to_seconds if column == "time" else to_numbers
+            convert = to_seconds if column in ("time", STAMPS) else to_numbers
             return convert(cells, table.source, header, table.decimal)
         except InputError:
-            if column in LENIENT and not (column == "reward" and self.has_choices):
+            if column in _OPTIONAL and not (column == "reward" and self.has_choices):
                 return np.full(len(cells), -np.inf)
             raise
 
@@ -217,6 +218,8 @@ def _run(rows: Rows, layout: Layout, options: StudyFile) -> Run:
     else:
         every = np.arange(1 + np.flatnonzero(~np.isnan(values).all(axis=0)).max(initial=0))
         cautions = skipped_rows(rows["row"].astype(int))
+        if STAMPS in layout.positions:
+            cautions |= uneven_stamps(rows[STAMPS], locate)
         grid, scale = Grid(0.0, 1 / (options.rate or 1), every, every, cautions), 1.0
     name = f"the trial at {locate(0)}"
     if len(grid.slots) < 2:

@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from fdtlearn.ingest.draft.relations import Pair, clear_pair, following_pairs, hidden_target
-from fdtlearn.ingest.draft.survey import Found, Surveyed
+from fdtlearn.ingest.draft.survey import MOST_BLOCKS, Found, Surveyed
 from fdtlearn.ingest.formats.tables import TABLE_SUFFIXES
 from fdtlearn.ingest.signals.series import CLOCK_NAMES
 from fdtlearn.ingest.text.names import matches, split_unit
@@ -24,10 +24,11 @@ _RESPONSE = (
 _SPIKES = {"spikes", "spike", "spiketimes", "raster", "rho"}
 _RATE = {"fs", "rate", "srate", "fsample", "samplerate", "sampling"}
 _SPLITS = {
-    "subject_column": {"unit", "cluster", "neuron", "cell", "subject"},
+    "subject_column": {"unit", "cluster", "neuron", "cell", "subject", "participant"},
     "condition_column": {"condition"},
     "trial_column": {"trial"},
 }
+_OWNERS = {"subject": ("subj", "participant"), "group": ("grou", "genotype", "diagnosis")}
 _A_STEP_CLOSES = 0.15  # Of an error, at least, where rows are steps and not samples of a trace
 _FIRST = ["subject", "group", "condition", "file", "stimulus_file", "response_file"]
 
@@ -100,10 +101,16 @@ def _rows_by_values(files: list[Surveyed], pair: Pair) -> list[Cells]:
     labels: dict[str, list[str]] = {"subject": [], "group": [], "condition": []}
     for each in zip(*(file.signals for file in files), strict=True):
         name, holds = each[0].address, {signal.holds for signal in each}
+        if holds == {"labels"}:
+            most = max(len(signal.value) for signal in each)
+            holds = {"constant" if most == 1 else "blocks" if most <= MOST_BLOCKS else "labels"}
         if holds == {"blocks"}:
             labels["condition"].append(name)
-        for level in ("subject", "group") if holds == {"constant"} else ():
-            labels[level] += [name] * any(word[:4] == level[:4] for word in _words(name))
+        for level, starts in _OWNERS.items() if holds == {"constant"} else ():
+            labels[level] += [name] * any(word.startswith(starts) for word in _words(name))
+    # Beside another label, a block's number is its order.
+    named = [name for name in labels["condition"] if "block" not in _words(name)]
+    labels["condition"] = named or labels["condition"]
     cells |= {f"{level}_column": names[0] for level, names in labels.items() if len(names) == 1}
     return [cells | {"file": file.name} for file in files]
 
@@ -193,7 +200,19 @@ def _response_cells(response: Found, file: Surveyed, in_name: set[str]) -> Cells
         for key, wanted in _SPLITS.items():
             if column := next((n for n in names if wanted & set(_words(n)[:1])), None):
                 cells[key] = column
+    if cells.get("response_type") == "choices":
+        cells |= _task_cells(cells, file)
     return cells
+
+
+def _task_cells(cells: Cells, file: Surveyed) -> Cells:
+    """A `trial` that rises on every row counts the steps, and is taken out of `cells`."""
+    task: Cells = {}
+    if reward := _best(file.signals, ["reward"]):
+        task["reward"] = reward.address
+    if any(s.address == cells.get("trial_column") and s.holds == "rising" for s in file.signals):
+        task |= {"time": cells.pop("trial_column"), "time_unit": "step", "clock": True}
+    return task
 
 
 def _paired(rows: list[Cells]) -> list[Cells]:

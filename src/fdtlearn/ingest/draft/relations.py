@@ -1,5 +1,6 @@
 """Which signals follow which, judged by their values alone."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import permutations
@@ -10,6 +11,8 @@ from fdtlearn.ingest.draft.survey import Surveyed
 from fdtlearn.traces import Array
 
 _FILES, _SIGNALS = 9, 20
+# A smoothed copy of a response looks ahead, so the response seems to follow it.
+_PROCESSED = re.compile("clean|smooth|filt", re.IGNORECASE)
 _FOLLOWS = 0.2  # The share of a signal's next move that another must explain
 _CLEAR_LEAD = 1.5  # The factor by which one response must beat every other
 
@@ -29,6 +32,8 @@ def following_pairs(files: Sequence[Surveyed]) -> list[Pair]:
     vectors = [_vectors(file) for file in files[:_FILES]]
     best: dict[str, Pair] = {}
     for response, shown in permutations(list(vectors[0])[:_SIGNALS], 2):
+        if _PROCESSED.search(f"{response} {shown}"):
+            continue
         fits = [
             _fit(each[response], each[shown]) for each in vectors if {response, shown} <= set(each)
         ]

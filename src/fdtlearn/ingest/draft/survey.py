@@ -18,7 +18,7 @@ from fdtlearn.labels import natural
 from fdtlearn.traces import Array
 
 MAX_FILES = 2000
-_COMPARED, _MOST_BLOCKS = 500, 8
+_COMPARED, MOST_BLOCKS = 500, 8
 _LOOK_AT = 5_000_000  # values; a larger signal is listed by its shape alone
 
 
@@ -114,7 +114,7 @@ def _describe(source: Source, leaf: Leaf, repeats: str) -> Found:
             elif np.mean(moves >= 0) > 0.9 and np.mean(moves > 0) > 0.3:
                 holds = "rising"
             elif np.count_nonzero(moves) < min(
-                2 * len(np.unique(known)), _MOST_BLOCKS, len(known) / 20
+                2 * len(np.unique(known)), MOST_BLOCKS, len(known) / 20
             ):
                 holds = "blocks"
         shape = signal.shape

@@ -105,6 +105,8 @@ def align(
     cautions |= noted | response.track.cautions
     paid = response.reward
     reward = None if paid is None else tracks.nearest_values(paid, start, step, count)
+    if reward is not None:
+        reward = np.where(missing_codes(reward), np.nan, reward)
     run = Run(response.track.name, step, target, values, observed, masked, cautions, reward, start)
     times = response.track.times
     if response.track.step and window == (None, None):
@@ -137,7 +139,12 @@ def _choose_step(stimulus: Timed, response: Response, options: Treatment) -> flo
     own = response.track.step
     if options.step is None:
         if not (stimulus.step or own):
-            raise InputError("neither signal has a sampling rate. Give `step`, the bin width.")
+            raise InputError(
+                "neither signal has a sampling rate. Give `step`, the bin width."
+                if response.type in ("spike_times", "stays")
+                else "a trial has only one row. If each row is one step of a task, give its "
+                "counter as `time`, and remove `trial_column`."
+            )
         return own if own > stimulus.step / 1.001 else stimulus.step
     if options.step < own / 1.001 and response.type != "choices":
         raise InputError(

@@ -13,6 +13,7 @@ from fdtlearn.ingest.formats.tree import MAX_SAMPLES
 from fdtlearn.traces import Array
 
 _JITTER = 0.35  # of a step: a stamp this near to the grid is on it
+_STAMP_JUMP = 5  # Usual gaps between stamps. Jitter and rounding give less.
 
 OFF_THE_CLOCK = "rows without values, written twice or between samples"
 
@@ -104,6 +105,23 @@ def skipped_rows(rows: Any) -> dict[str, str]:
         "the clock did not count them. If they are missing samples, write NaN in them."
     )
     return {"skipped-rows": caution}
+
+
+def uneven_stamps(stamps: Array, locate: Callable[[int], str]) -> dict[str, str]:
+    """A caution, if stamps that `rate` overrules go back, or jump by far more than their grain."""
+    known = np.flatnonzero(np.isfinite(stamps))
+    gaps = np.diff(stamps[known]) / np.diff(known)
+    if not gaps.any():
+        return {}
+    odd = np.flatnonzero((gaps < 0) | (gaps > _STAMP_JUMP * np.median(np.abs(gaps[gaps != 0]))))
+    if not len(odd):
+        return {}
+    caution = (
+        f"`rate` spaces the rows evenly, but `time` goes back or jumps at "
+        f"{locate(known[odd[0] + 1])}. If rows are missing or out of order, remove `rate`, so that "
+        "`time` places them."
+    )
+    return {"uneven-stamps": caution}
 
 
 def tidy_step(step: float) -> float:

@@ -18,6 +18,7 @@ from fdtlearn.labels import natural
 from fdtlearn.traces import Array, Condition, Kind, ResponseKind, Subject, Trial
 
 _PROBES = 32
+_UNEVEN_DRIVE, _ENOUGH_MOVES = 10, 30  # Over so many moves, chance gives no such factor.
 _RESPONSE_KINDS: dict[str, ResponseKind] = {"estimate": "estimate", "choices": "choices"}
 
 
@@ -130,6 +131,12 @@ def build_subject(
     kinds = {run.response_kind for run in every}
     kind = kinds.pop() if len(kinds) == 1 else "trace" if kinds else None
     in_steps = bool(every) and all(run.in_steps for run in every)
+    has_outcomes = any(run.observed is not None or run.reward is not None for run in every)
+    if in_steps and kind in _RESPONSE_KINDS and not has_outcomes:
+        cautions["no-outcomes"] = (
+            "No outcomes were given, so the subject is taken to have seen `stimulus` itself. If it "
+            "saw noisy outcomes or rewards, give them as `observed` or `reward`."
+        )
     return Subject(
         name, tuple(conditions), group, animal, cautions, kind, in_steps, readout, dict(omitted)
     )
@@ -160,7 +167,7 @@ def _build_condition(
     trials, guessed = [], 0
     masked: Counter[str] = Counter()
     for run in runs:
-        guessed += int(np.count_nonzero(~np.isfinite(run.stimulus)))
+        unknown = ~np.isfinite(run.stimulus)
         run.mask_unknown_stimulus()
         masked.update(run.masked)
         observed = None
@@ -168,14 +175,22 @@ def _build_condition(
             # In a task in steps, a gap is a step on which nothing was shown.
             keeps_gaps = run.in_steps and run.step == 1 and run.response_kind in _RESPONSE_KINDS
             observed = _shared(run.observed if keeps_gaps else fill_gaps(run.observed))
+            unknown |= ~np.isfinite(run.observed) & (not keeps_gaps)
+        guessed += int(np.count_nonzero(unknown))
         stimulus = _shared(fill_gaps(run.stimulus))
         trials.append(Trial(stimulus, run.response, observed, run.reward, run.order))
     share = guessed / sum(len(run.stimulus) for run in runs)
     if share > 0.05:
         cautions["stimulus-gaps"] = (
-            f"{share:.0%} of the stimulus in condition {name} is missing and was bridged by "
-            "straight lines, which understates its motion. Supply the stimulus throughout, or "
+            f"{share:.0%} of the stimulus (or of `observed`) in condition {name} is missing and "
+            "was bridged by straight lines, which understates its motion. Supply it throughout, or "
             "make the parts either side of a long gap separate trials."
+        )
+    if (spread := _spread_of_motion(trials)) > _UNEVEN_DRIVE:
+        cautions["uneven-drive"] = (
+            f"The trials of condition {name} differ {spread:.0f}-fold in how much the stimulus "
+            "moves, and were taken as one level of drive. Let `condition` name the setting of the "
+            "motion, and not the block or the file."
         )
     if _is_white(trials[0].stimulus):
         cautions["white-stimulus"] = (
@@ -187,6 +202,15 @@ def _build_condition(
     return Condition(
         name, longest.step, tuple(trials), draft.dimensions, draft.kind, declared, {**masked}
     )
+
+
+def _spread_of_motion(trials: list[Trial]) -> float:
+    """The largest mean squared move over the smallest, in trials with moves enough to tell."""
+    stimuli = {id(trial.stimulus): trial.stimulus for trial in trials}
+    moves = map(np.diff, stimuli.values()) if len(stimuli) > 1 else ()
+    motion = [float(np.mean(m**2)) for m in moves if np.count_nonzero(m) >= _ENOUGH_MOVES]
+    least = min(motion, default=0.0)
+    return max(motion) / least if least else 1.0
 
 
 def _is_white(stimulus: Array) -> bool:

@@ -13,6 +13,14 @@ NUMBERS = ("time", "stimulus", "response", "observed", "dimensions")
 # Tables have long had columns of these names with other meanings, so no value in them is an error.
 LENIENT = ("reward", "order")
 COLUMNS = NUMBERS + LENIENT + LABELS
+STAMPS = "stamps"  # A `time` column where `rate` is the clock. It only checks the rows.
+# Names under which labs keep a column that would change the answer
+_OTHER_NAMES = {
+    "observed": ("outcome",),
+    "subject": ("participant", "cell", "unit"),
+    "group": ("genotype", "treatment"),
+    "animal": ("mouse", "rat"),
+}
 
 
 @dataclass(frozen=True)
@@ -52,8 +60,8 @@ def find_layout(table: Table, options: StudyFile) -> Layout:
         found[column] = [n for n in found[column] if n not in renamed]
     positions = {column: at[0] for column, at in found.items() if at}
     unused = [h for n, h in enumerate(table.headers) if h and n not in positions.values()]
-    if options.rate is not None:
-        positions.pop("time", None)
+    if options.rate is not None and "time" in positions:
+        positions[STAMPS] = positions.pop("time")
     for at in found.values():
         if len(at) > 1:
             raise InputError(
@@ -83,11 +91,16 @@ def find_layout(table: Table, options: StudyFile) -> Layout:
     misspelt = " ".join(
         f"The column `{header}` was not used. If it is `{column}`, rename it."
         for column in NUMBERS + LABELS
-        if column not in positions and (header := nearest(column, unused, 0.8))
+        if column not in positions and (header := _likely(column, unused))
     )
     cautions = {"unused-column": misspelt} if misspelt else {}
     cautions |= table.cautions
     return Layout(table, positions, _time_unit(table, positions, options), unused, cautions)
+
+
+def _likely(column: str, unused: list[str]) -> str | None:
+    others = (unused[n] for name in _OTHER_NAMES.get(column, ()) for n in matches(name, unused))
+    return nearest(column, unused, 0.8) or next(others, None)
 
 
 def _time_unit(table: Table, positions: dict[str, int], options: StudyFile) -> TimeUnit | None:

@@ -77,10 +77,16 @@ def _items(value: Any) -> Any:
     return [item.strip(" '\"") for item in re.split(r"[,;]", value.strip("[] "))]
 
 
+# A comma between two ranges, as in `10-12,30-31`, is no decimal mark.
+_END, _TO = r"[\d.]+\s*(?:[mu]?s|sec|samples?)?\s*", r"(?:-|–|\.\.|to)"
+_BETWEEN_RANGES = re.compile(rf"({_END}{_TO}\s*{_END}),(?=(?:{_END}){_TO}\s*\d)")
+
+
 def _ends(value: Any) -> Any:
     """The numbers in `-25 to 25`, `10-12; 30-31.5` or `[[10, 12]]`."""
     if not isinstance(value, str):
         return value
+    value = _BETWEEN_RANGES.sub(r"\1;", value)
     spaced = re.sub(r"[\[\]();–]|\.\.|\bto\b|,\s|(?<=[\dsc])\s*-\s+|(?<=[\dsc])-", " ", value)
     ends = re.sub(r"(?<=\d)\s+(?=[^\W\d])", "", spaced).split()
     return ends[0].split(",") if len(ends) == 1 else ends

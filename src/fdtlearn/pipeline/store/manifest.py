@@ -14,7 +14,9 @@ from fdtlearn.pipeline.store.schedule import Schedule
 from fdtlearn.settings import Settings
 
 
-def describe_method(name: str, settings: Settings) -> dict[str, Any]:
+def describe_method(
+    name: str, settings: Settings, is_estimate: bool, readout: Sequence[str] | None
+) -> dict[str, Any]:
     """The part of the provenance that does not depend on files."""
     return {
         "format_version": FORMAT_VERSION,
@@ -22,6 +24,7 @@ def describe_method(name: str, settings: Settings) -> dict[str, Any]:
         "versions": versions(),
         "code": code_fingerprint(),
         "settings": settings.model_dump(mode="json"),
+        "model": {"is_estimate": is_estimate, "chooses_readout": readout is None},
     }
 
 
@@ -33,7 +36,8 @@ def build_manifest(
     check_readout(study.options.readout)
     presentation = study.presentation.model_dump(mode="json")
     presentation["detail"] = list(dict.fromkeys([*detail, *(presentation["detail"] or ())]))
-    provenance = describe_method(study.name, study.settings) | {
+    is_estimate = study.options.response_type == "estimate"
+    provenance = describe_method(study.name, study.settings, is_estimate, study.options.readout) | {
         "inputs": hash_inputs(study, path),
         "presentation": presentation,
         "tables_only": tables_only,

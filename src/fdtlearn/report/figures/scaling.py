@@ -56,6 +56,9 @@ def draw_study_scaling(results: Results, protocols: list[Protocol], units: Units
     figure, panels, design = _panels(rows, units, height=3.5)
     keys = draw_protocol(panels[-1], series)
     _label(panels[-1], design, "drive")
+    if len(protocols) > 1:
+        groups = ", ".join(own["group"].unique()) * (len(results.groups) > 1)
+        panels[-1].set_title(fit_label(f"{series['protocol'].iloc[0]} {groups}".strip(), 30))
     for panel in panels:
         widen(panel)
     legend_below(figure, keys, columns=3)

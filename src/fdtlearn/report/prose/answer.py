@@ -93,7 +93,8 @@ def _sentence(group: Row, members: pd.DataFrame, several: bool) -> str:
         return f"{opening} do not all learn alike: {tally(members['verdict'])}."
     if verdict in _MANNERS:
         verb = "learns" if alone else "learn"
-        opening = opening if alone else f"Taken together, {who}"
+        some = f"{int(group['n_pooled']):,} of " if 0 < group["n_pooled"] < len(members) else ""
+        opening = opening if alone else f"Taken together, {some}{who}"
         return f"{opening} {verb} {_MANNERS[verdict]}: {exponent(group)}."
     reason = RULES[group["reason"]].failure if group["reason"] in RULES else ""
     together = "" if alone else " together"

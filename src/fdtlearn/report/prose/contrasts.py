@@ -76,9 +76,13 @@ def _ratio(row: Row) -> str:
 
 
 def _change(row: Row) -> str:
-    name = row["name"] if row["quantity"] == "nu" else f"the {row['name']}"
+    is_nu = row["quantity"] == "nu"
+    name = row["name"] if is_nu else f"the {row['name']}"
+    name += ", averaged over conditions," * (row["quantity"] == "gain")
     if row["ratio_text"]:
         return f"{name} is {row['ratio_text']} times as high"
     low, high = sorted([abs(row["low"]), abs(row["high"])])
-    amount = f"{with_interval(abs(row['difference']), low, high, 2)} {row['unit']}"
+    amount = (
+        f"{with_interval(abs(row['difference']), low, high, None if is_nu else 2)} {row['unit']}"
+    )
     return f"{name} is {'higher' if row['low'] > 0 else 'lower'} by {amount.strip()}"

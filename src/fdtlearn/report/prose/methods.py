@@ -7,7 +7,7 @@ from fdtlearn.estimate.exponent.classes import BANDS
 from fdtlearn.pipeline.tables.results import Results
 from fdtlearn.report.prose.protocols import LEARNER_NAMES
 from fdtlearn.report.reading.caveats import Dropped, tallied
-from fdtlearn.report.reading.units import Units
+from fdtlearn.report.reading.units import Units, is_in_steps
 from fdtlearn.report.wording import counted, listed, number, percent
 
 CITATION = (
@@ -52,11 +52,13 @@ def methods_paragraph(results: Results, units: Units, dropped: Dropped) -> str:
 
 
 def _model(results: Results) -> list[str]:
-    if results.groups["gain"].isna().all():
+    if not is_in_steps(results):
+        is_estimate = results.provenance.get("model", {}).get("is_estimate")
+        copy = "copy of x" if is_estimate else "and scaled copy of x"
         return [
             "We modelled the learner's estimate x of the stimulus s as "
             "dx/dt = −k sign(x − s)|x − s|^(2m−1), with one order m per subject and one rate k per "
-            "condition, and the response as a delayed, scaled copy of x plus a baseline. The model "
+            f"condition, and the response as a delayed {copy} plus a baseline. The model "
             "was simulated from the stimulus alone and fitted to the response by least squares.",
             _readout(results),
             "ν follows from m and from the slope of log k on log drive; its 95% interval "
@@ -91,7 +93,7 @@ def _design(results: Results, units: Units) -> list[str]:
     if len(results.groups) > 1:
         sample += f" in {len(results.groups):,} groups, each fitted separately"
     sentences = [f"We analysed {sample}."]
-    if results.groups["gain"].notna().any():  # In steps, a jump and a drift are one kind of motion.
+    if is_in_steps(results):  # In steps, a jump and a drift are one kind of motion.
         conditions = conditions.assign(kind="changing")
     for (kind, drive), rows in conditions.dropna(subset="drive").groupby(["kind", "drive_name"]):
         sizes = _range(rows.groupby(["subject", "group"]).size(), "condition")
@@ -119,11 +121,11 @@ def _readout(results: Results) -> str:
         for term in terms.split(";")
     }
     kept = [name for term, name in _READOUT_TERMS.items() if term in used]
+    if not results.provenance.get("model", {}).get("chooses_readout", True):
+        return f"The read-out was set beforehand to have {listed(kept) or 'no other term'}."
     outcome = f"those kept in at least one fit were {listed(kept)}" if kept else "none was kept"
     return (
-        "Terms for the read-out (gain control, latency, a kernel, a nonlinearity, adaptation and a "
-        "delay inside the loop) "
-        f"were added one at a time while they improved the fit; {outcome}."
+        f"Terms for the read-out were added one at a time while they improved the fit; {outcome}."
     )
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from fdtlearn.pipeline.tables.results import Results
 from fdtlearn.report.drawing.style import fit_label
 from fdtlearn.report.wording import decimals
 
@@ -20,6 +21,12 @@ _NAMES = {
     "stimulus": "Stimulus",
 }
 _PURE_NUMBERS = {"nu": "Exponent ν", "m": "Order m", "gain": "Gain per step"}
+
+
+def is_in_steps(results: Results) -> bool:
+    groups, has_raw_answers = results.groups, len(results.updates) or len(results.reversals)
+    is_population = groups["pooling"] == "population"
+    return bool(has_raw_answers or (groups["gain"].notna() | is_population).any())
 
 
 @dataclass(frozen=True)

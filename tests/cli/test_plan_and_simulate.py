@@ -119,6 +119,7 @@ def test_a_pilot_gives_back_what_was_simulated(tmp_path):
         rig_from_pilot(summary, pd.concat([results.conditions, slow]), results.trajectories, {})
 
 
+@pytest.mark.slow
 def test_a_planned_task_gives_each_person_fresh_stimuli_and_their_true_class(tmp_path):
     line = "plan --task estimate --simulations 4 --subjects 30 --cores 1"
     plan = command(line, tmp_path / "plan")

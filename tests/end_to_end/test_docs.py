@@ -11,15 +11,16 @@ from support import doc_pages
 from support.runs import CHECKOUT, execute
 
 PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
+SLOW_PAGES = ("planning", "running")
 
 
 def cases():
     for page in PAGES:
         blocks = list(doc_pages.blocks(page))
         slow = next((i for i, block in enumerate(blocks) if "slow" in block.options), None)
-        if any(block.runs for block in blocks[:slow]):
+        if page.stem not in SLOW_PAGES and any(block.runs for block in blocks[:slow]):
             yield pytest.param(page, [], id=page.stem)
-        if slow is not None:
+        if page.stem in SLOW_PAGES or slow is not None:
             yield pytest.param(page, ["slow"], id=f"{page.stem}-whole", marks=pytest.mark.slow)
 
 

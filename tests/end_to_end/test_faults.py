@@ -115,6 +115,7 @@ def stored_bytes(out):
     return sum(path.stat().st_size for path in out.glob(".fdtlearn/traces/*"))
 
 
+@pytest.mark.slow
 def test_a_full_disk(clean, tmp_path):
     sizes = [4096, stored_bytes(clean.out) + 150_000]
     assert len(run_with_little_room(clean, tmp_path, sizes)) == 2

@@ -19,11 +19,13 @@ def rows(folder):
     return {subject.name: estimate(subject).row for subject in read(folder)}
 
 
+@pytest.mark.slow
 def test_the_simulated_fly_cells_get_their_true_class(tmp_path):
     execute("fdtlearn", "example", "fly", tmp_path / "fly")
     assert {name: row["verdict"] for name, row in rows(tmp_path / "fly").items()} == CLASSES
 
 
+@pytest.mark.slow
 def test_the_simulated_groups_of_rats_get_their_true_class(tmp_path):
     execute("fdtlearn", "example", "rat", tmp_path / "rat")
     groups = analyse_folder(tmp_path / "rat").groups

@@ -79,6 +79,7 @@ def test_ellipses_show_the_raw_error_or_say_that_the_fit_failed(analysed):
             assert np.corrcoef(np.log(rows[["delta_rms", "raw_error"]]).T)[0, 1] > 0.8
 
 
+@pytest.mark.slow
 def test_pursuit_gets_no_class_without_a_caution(analysed):
     ramps, sines = analysed("pursuit").summary.to_dict("records")
     assert (ramps["group"], sines["group"]) == ("ramps", "sines")

@@ -1,6 +1,7 @@
 import os
 
 import pandas as pd
+import pytest
 from support.runs import cells, execute, finished_rules, tables
 
 import fdtlearn
@@ -36,6 +37,7 @@ def test_a_changed_file_with_its_old_size_and_time_stamp_is_noticed(clean, copie
     assert "002" in set(fdtlearn.read_results(out).summary["subject"])
 
 
+@pytest.mark.slow
 def test_adding_a_subject_redoes_one_batch_and_removing_it_leaves_no_trace(tmp_path):
     table, out = tmp_path / "cells.csv", tmp_path / "out"
     many = cells({f"cell{i}": 1 for i in range(66)}, duration=0.2)

@@ -30,6 +30,7 @@ def test_the_lint_passes(tmp_path):
     assert "good condition" in done.stdout + done.stderr
 
 
+@pytest.mark.slow
 def test_as_a_module_with_a_report(clean, tmp_path):
     shutil.copy(clean.table, tmp_path / "cells.csv")
     (tmp_path / "Snakefile").write_text(MODULE)

@@ -150,6 +150,7 @@ def test_a_link_opens_its_subject_and_so_does_coming_back(browser, folder):
         assert case.evaluate("section => section.open")
 
 
+@pytest.mark.slow
 def test_a_thousand_subjects_stay_small_and_can_be_searched(browser, tmp_path):
     names = [f"unit {i}" for i in range(1000)]
     tables = joined(copies(names[:700]), copies(names[700:], "three"))

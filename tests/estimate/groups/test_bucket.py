@@ -12,6 +12,7 @@ def bucket(shared):
     return pd.read_csv(shared / "recordings/bucket/bucket.csv", dtype={"subject": str})
 
 
+@pytest.mark.slow
 def test_people_barely_retune_their_learning_rate(bucket):
     results = fdtlearn.analyse(bucket)
     assert list(results.groups["verdict"]) == ["fixed-rate"] * 2

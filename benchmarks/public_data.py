@@ -65,7 +65,7 @@ def answer(label: str, row: pd.Series) -> str:
         parts += [f"ν = {interval('nu')}"] * pd.notna(row.nu)
     if row.verdict == "undetermined" and row.excludes:
         parts.append(f"not {row.excludes.replace(';', ' or ')}")
-    if row.m_low > RISING_ORDER:
+    if row.m_low > RISING_ORDER and row.finding:
         parts.append(f"the gain rises with the error, m = {interval('m')}")
     if row.cautions:
         parts.append(f"cautions: {row.cautions.replace(';', ', ')}")

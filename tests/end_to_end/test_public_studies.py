@@ -6,6 +6,11 @@ import numpy as np
 import pytest
 from support.public_studies import analyse_folder, write_public_study
 from support.runs import execute
+from support.tracking import changed
+
+from fdtlearn.ingest.assemble.opening import load_study
+from fdtlearn.ingest.assemble.subjects import read_subjects
+from fdtlearn.pipeline.analysis import analyse_subjects
 
 
 @pytest.fixture
@@ -89,6 +94,14 @@ def test_pursuit_gets_no_class_without_a_caution(analysed):
         assert row["verdict"] == "undetermined" or may_predict
 
 
-def test_the_purkinje_cells_get_no_class(analysed):
-    (row,) = analysed("purkinje").summary.to_dict("records")
-    assert (row["verdict"], row["reason"]) == ("undetermined", "adapts")
+@pytest.mark.parametrize("rounding", [0, 1e-7, 1e-4])
+def test_the_purkinje_cells_lead_the_head_whichever_fit_is_found(rounding, shared, tmp_path):
+    """No model suits these cells, so the last digits decide which fit is found."""
+    study = load_study(write_public_study("purkinje", shared, tmp_path))
+    (cells,), rng = read_subjects(study), np.random.default_rng(0)
+    cells = changed(cells, response=lambda rate: rate * rng.normal(1, rounding, len(rate)))
+    results = analyse_subjects([cells], study.name, study.settings)
+    (row,) = results.summary.to_dict("records")
+    assert (row["verdict"], row["reason"]) == ("undetermined", "leads")
+    lead = -results.checks.set_index("check").loc["leads", "value"]
+    assert 20 < lead < 2000 * (29 / 360) / 2  # At 2 Hz, the raw lead is 29°, sampled at 2 kHz.

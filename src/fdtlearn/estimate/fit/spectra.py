@@ -12,6 +12,7 @@ from fdtlearn.traces import Array
 _BANDS_PER_DECADE = 5
 _SEGMENTS = 6  # In a condition, at least, unless its runs are many and short
 _WEAKEST = 1e-4  # Bands with less of the stimulus's power show only leakage and noise.
+_PHASE_ERRORS = 3  # Standard errors, since the earliest of several conditions counts.
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +34,13 @@ class Spectrum:
         """The rms gap between fit and data beyond its noise, over the rms of the response."""
         gap = self.power @ (np.abs(self.data - self.fitted) ** 2 - 4 * self.variance)
         return float(np.sqrt(max(gap, 0) / (self.power @ np.abs(self.data) ** 2 + 1e-300)))
+
+    def longest_lag(self, sign: float) -> float:
+        """In samples, the most that the phase of the strongest band allows. A lead is negative."""
+        band = self.power.argmax()
+        gain = sign * self.data[band]
+        margin = _PHASE_ERRORS * np.sqrt(self.variance[band]) / (np.abs(gain) + 1e-300)
+        return float((margin - np.angle(gain)) / (2 * np.pi * self.frequency[band]))
 
 
 def spectrum_of(record: Record, predicted: Array) -> Spectrum:

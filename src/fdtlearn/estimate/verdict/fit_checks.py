@@ -133,7 +133,7 @@ def _lead(found: Findings) -> Check:
     earliest = -max(table.EARLIEST_SAMPLES * step, half_memory)
     latest = lag.high
     if lag.high < earliest or fit.local[0, ADAPTATION] > table.ADAPTS.limit:
-        latest, earliest = found.following.lag, -table.EARLIEST_SAMPLES * step
+        latest, earliest = _raw_lag(found), -table.EARLIEST_SAMPLES * step
     finding = f"The response lags the stimulus by up to {latest / step:.1f} samples."
     if latest < earliest:
         finding = f"The response runs ahead of the stimulus, by {-latest / step:.1f} samples."
@@ -143,6 +143,17 @@ def _lead(found: Findings) -> Check:
         "as `stimulus`."
     )
     return against(table.LEADS, latest / step, finding, remedy, earliest / step)
+
+
+def _raw_lag(found: Findings) -> float:
+    """Fast cycles pin the joint correlation's peak, so each periodic condition's phase counts."""
+    raw = found.following
+    by_phase = [
+        spectrum.longest_lag(np.sign(raw.correlation)) * drive.step
+        for spectrum, drive in zip(found.spectra, found.drives, strict=True)
+        if np.isfinite(drive.frequency)
+    ]
+    return min([raw.lag, *by_phase])
 
 
 def _adaptation(found: Findings) -> list[Check]:

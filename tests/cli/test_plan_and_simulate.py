@@ -129,6 +129,7 @@ def test_a_planned_task_gives_each_person_fresh_stimuli_and_their_true_class(tmp
     assert analyse_folder(recorded).groups["verdict"].item() == "parametric-or-nested"
 
 
+@pytest.mark.slow
 def test_a_fresh_plan_repeats_no_trace_and_records_the_order(tmp_path):
     line = f"plan {TRACE} --minutes 8 --longest-trial 40 --simulations 4 --cores 1 --fresh"
     recorded = command(f"simulate --plan {command(line, tmp_path / 'plan')}", tmp_path / "recorded")

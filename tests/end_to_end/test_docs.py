@@ -11,7 +11,7 @@ from support import doc_pages
 from support.runs import CHECKOUT, execute
 
 PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
-SLOW_PAGES = ("planning", "running")
+SLOW_PAGES = ("api", "people", "planning", "running")
 
 
 def cases():

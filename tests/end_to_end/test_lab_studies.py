@@ -75,6 +75,7 @@ def test_the_report_of_a_public_study_credits_it(shared, tmp_path):
     assert "Frohlich" in page and "MIT" in page
 
 
+@pytest.mark.slow
 def test_one_condition_of_the_fly_cell_gets_no_class(shared, tmp_path):
     file = str(shared / "recordings/fly-h1/c1p8.mat")
     keys = {"stimulus": "stim", "response": "rho", "response_type": "spike_counts"}

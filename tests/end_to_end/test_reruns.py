@@ -26,6 +26,7 @@ def test_a_lost_table_is_restored_without_fitting(clean, copied):
     assert tables(copied[1]) == clean.tables
 
 
+@pytest.mark.slow
 def test_a_changed_file_with_its_old_size_and_time_stamp_is_noticed(clean, copied):
     table, out = copied
     before = table.stat()

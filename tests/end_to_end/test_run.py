@@ -85,6 +85,7 @@ def test_another_study_of_the_same_name_does_not_replace_the_results(tmp_path):
     assert fdtlearn.read_results(tmp_path / "results/data").summary["subject"].item() == "monday"
 
 
+@pytest.mark.slow
 def test_a_full_run_compares_with_the_references_and_writes_the_report(tmp_path):
     cells({"cell": 2}, duration=12).to_csv(tmp_path / "cell.csv", index=False)
     printed = execute("fdtlearn", "run", "cell.csv", cwd=tmp_path).stdout

@@ -110,7 +110,9 @@ def test_many_groups_are_counted(report):
     assert text.startswith("Of the 12 groups, 12 learn at a fixed rate.")
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize(
+    "seed", [0, 1, 2, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(3, 10))]
+)
 def test_missing_and_extreme_numbers_never_stop_the_report(report, seed):
     rng = np.random.default_rng(seed)
     tables = joined(copies(list("abcd")), copies(list("abc"), "three", "drug"))

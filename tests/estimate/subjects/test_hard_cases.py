@@ -2,9 +2,11 @@
 
 import sys
 
+import pytest
 from support.runs import execute
 
 
+@pytest.mark.slow
 def test_one_subject_of_every_case_meets_the_goals(shared, tmp_path):
     generator, table = shared / "hard_cases.py", tmp_path / "study.csv"
     execute(sys.executable, "-B", generator, "write", table, "--seed", 7001, "--repeats", 1)

@@ -4,7 +4,6 @@ import shutil
 import sys
 import tomllib
 
-import pandas as pd
 import pytest
 from packaging.requirements import Requirement
 from ruamel.yaml import YAML
@@ -89,7 +88,7 @@ def test_the_lowest_versions_run_the_main_job(sources, clean, tmp_path):
     execute(tools / "python", "-c", "import neo, pynwb")
     execute(tools / "fdtlearn", "run", clean.table, "--out", "out", cwd=tmp_path, PYTHONPATH="")
     found = fdtlearn.read_results(tmp_path / "out").summary
-    assert list(found.verdict) == list(fdtlearn.analyse(pd.read_csv(clean.table)).summary.verdict)
+    assert list(found.verdict) == list(fdtlearn.read_results(clean.out).summary.verdict)
     assert (tmp_path / "out/report.html").exists()
     refused = execute(tools / "fdtlearn", "run", "--help", cwd=tmp_path)
     assert "Traceback" not in refused.stderr

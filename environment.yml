@@ -21,7 +21,7 @@ dependencies:
   - rich >=13
   - ruamel.yaml >=0.18
   - scipy >=1.13
-  - typer >=0.17
+  - typer >=0.26
   - pip
   - pip:
       - neo >=0.13

@@ -90,8 +90,9 @@ def test_the_lowest_versions_run_the_main_job(sources, clean, tmp_path):
     found = fdtlearn.read_results(tmp_path / "out").summary
     assert list(found.verdict) == list(fdtlearn.read_results(clean.out).summary.verdict)
     assert (tmp_path / "out/report.html").exists()
-    refused = execute(tools / "fdtlearn", "run", "--help", cwd=tmp_path)
-    assert "Traceback" not in refused.stderr
+    assert "--cores" in execute(tools / "fdtlearn", "run", "--help").stdout
+    for arguments, message in [([], "Missing argument 'PATH'"), (["--cores", "x"], "'--cores': ")]:
+        assert message in execute(tools / "fdtlearn", "run", *arguments, status=2).stderr
 
 
 def test_the_conda_environment_asks_for_what_the_package_does():

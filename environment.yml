@@ -18,7 +18,7 @@ dependencies:
   - pyarrow >=15
   - pydantic >=2.7
   - pynwb >=3.1
-  - rich >=13
+  - rich >=13.8
   - ruamel.yaml >=0.18
   - scipy >=1.13
   - typer >=0.26

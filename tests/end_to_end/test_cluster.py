@@ -33,6 +33,7 @@ def test_the_tables_equal_the_local_ones(clean, tmp_path):
     assert tables(tmp_path / "on slurm") == tables(tmp_path / "local")
     assert (tmp_path / "on slurm/report.html").exists()
     assert states == ["COMPLETED"] * len(list(tmp_path.glob("local/logs/*/*.log")))
+    assert set(re.findall(r"ProcCnt=(\d+)", (tmp_path / "slurm/jobs.txt").read_text())) == {"1"}
 
 
 def test_bad_input_found_on_a_node_comes_back_as_one_message(tmp_path):

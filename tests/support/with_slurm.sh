@@ -27,6 +27,8 @@ SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU_Memory
 SlurmdParameters=config_overrides
 SchedulerParameters=batch_sched_delay=0
+# Refuse a job that the node can never run, which would otherwise hang the test.
+EnforcePartLimits=ALL
 MinJobAge=3600
 StateSaveLocation=$state/controller
 SlurmdSpoolDir=$state/node

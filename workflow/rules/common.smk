@@ -77,9 +77,14 @@ def log_of(stage):
     return str(OUT / layout.LOGS / stage / "{digest}.log")
 
 
-def batch_threads(wildcards):
+def cores_for_a_job():
+    # On a cluster, a job that asks for more cores than a node has waits for ever.
     local = workflow.is_main_process and not workflow.non_local_exec
-    return plan().batch_threads(wildcards.digest, workflow.cores if local else 1)
+    return workflow.cores if local else 1
+
+
+def batch_threads(wildcards):
+    return plan().batch_threads(wildcards.digest, cores_for_a_job())
 
 
 def batch_memory_mb(wildcards, threads, attempt):

@@ -154,7 +154,7 @@ rule draw_report:
         digest=DIGEST_PATTERN,
     conda:
         ENVIRONMENT
-    threads: 4
+    threads: lambda wildcards: min(4, cores_for_a_job())
     resources:
         mem_mb=lambda wildcards, attempt: attempt * 3000,
         runtime=lambda wildcards, attempt: attempt * 30,

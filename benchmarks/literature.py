@@ -1,4 +1,4 @@
-"""Verdicts on twenty kinds of subject from published models, which _literature.py holds.
+"""Verdicts on twenty kinds of subject from published models, which _literature.py lists.
 
 Their author had seen neither the estimator nor its other test cases.
 """

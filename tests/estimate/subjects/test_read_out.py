@@ -31,7 +31,8 @@ def test_a_delay_inside_the_loop_is_fitted_and_does_not_lead():
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_a_rate_that_follows_recent_errors_is_not_taken_for_a_late_loop(seed):
+def test_a_rate_that_follows_recent_errors_is_not_taken_for_a_late_loop(seed, monkeypatch):
+    monkeypatch.syspath_prepend(CHECKOUT / "benchmarks")
     kind = runpy.run_path(CHECKOUT / "benchmarks/_literature.py")["KINDS"]["variable_step"]
     table = kind.build(np.random.default_rng(seed))
     declared = fdtlearn.analyse(table, response_type="estimate").summary

@@ -14,6 +14,8 @@ import numba
 Function = TypeVar("Function", bound=Callable)
 
 # Reordering sums lets loops vectorise. NaN and infinity keep their meaning.
+# Sum a short array in a loop of its own: one that also stores is vectorised or not by where its
+# arrays lie in memory, so its last bit can differ between runs.
 _OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
     "fastmath": {"reassoc", "contract", "arcp", "nsz"},

@@ -4,6 +4,7 @@ from scipy.stats import chisquare
 
 from fdtlearn.learners import FiniteSetLearner, NestedLearner, ParametricLearner, QFTLearner
 from fdtlearn.learners.learner import start
+from fdtlearn.learners.model import State
 from fdtlearn.learners.targets import STATIC_MODES, draw_samples, shifted_cosines
 from fdtlearn.learners.updates import feed_counts
 from fdtlearn.theory.fourier import density_of, fourier_phi
@@ -35,6 +36,21 @@ def test_histograms_are_scored_before_they_are_learned(learner):
     phi = -np.log([fit.density for fit in fits])
     assert loss == pytest.approx(np.sum(phi * counts), abs=0.1)
     assert coefficients == pytest.approx(phi @ fourier_phi([1.0], 16) / 8, abs=0.003)
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_no_bit_depends_on_where_the_arrays_lie_in_memory(learner):
+    rng = np.random.default_rng(5)
+    counts, found = rng.poisson(3, (50, 16)).astype(float), set()
+    for gap in (1000, *[0] * 60):
+        model, state = start(learner)
+        parts, memory, at = list(state), np.zeros(50_000), 0
+        for n in rng.permutation(len(parts)):
+            moved = memory[at : at + parts[n].size].reshape(parts[n].shape)
+            moved[:], parts[n], at = parts[n], moved, at + moved.size + gap
+        coefficients, loss = feed_counts(model, State(*parts), counts, 5.0)
+        found.add((coefficients.tobytes(), loss))
+    assert len(found) == 1
 
 
 def test_the_learner_never_sees_the_future():

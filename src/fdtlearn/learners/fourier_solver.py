@@ -111,6 +111,7 @@ def _normalise(phi: Array, density: Array) -> float:
         least = min(least, phi[g])
     for g in range(phi.size):
         density[g] = np.exp(least - phi[g])
+    for g in range(phi.size):
         mean += density[g] / phi.size
     for g in range(phi.size):
         density[g] /= mean

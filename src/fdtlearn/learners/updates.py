@@ -38,6 +38,7 @@ def _refit_finite_set(model: DensityModel, state: State) -> None:
     least, norm = costs.min(), 0.0
     for family in range(costs.size):
         weights[family] = np.exp(least - costs[family])
+    for family in range(costs.size):
         norm += weights[family]
     for g in range(phi.size):
         mixture = 0.0

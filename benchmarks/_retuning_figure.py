@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from fdtlearn.estimate.exponent.classes import BANDS
+from fdtlearn.fit.law.classes import BANDS
 from fdtlearn.report.drawing.style import (
     INK,
     VERDICT_COLOURS,

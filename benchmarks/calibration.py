@@ -19,7 +19,7 @@ from _shared import generator
 from _true_numbers import beside_truth, recorded_with_truth
 
 import fdtlearn
-from fdtlearn.planning.verification import class_of
+from fdtlearn.experiments.planning.verification import class_of
 
 known_answers, hard_cases = generator("known_answers"), generator("hard_cases")
 field = generator("field_cases")

@@ -14,17 +14,17 @@ from _runs import LAST_RELEASE, STEP, cells, cpu_over_last_release
 from _timing import side_by_side
 from support.plain_fit import plain_nu
 
-from fdtlearn.estimate.drive.measuring import measure_drives
-from fdtlearn.estimate.exponent.findings import Findings
-from fdtlearn.estimate.fit.records import prepare
-from fdtlearn.estimate.fit.start import fit_plain
-from fdtlearn.estimate.subjects.estimating import estimate_subject
+from fdtlearn.experiments.simulate.readouts import Spikes
+from fdtlearn.experiments.simulate.stimuli import draw_targets
+from fdtlearn.experiments.simulate.studies import DEMO_DRIVES
+from fdtlearn.experiments.simulate.subjects import simulate_subject, tidy_table
+from fdtlearn.experiments.simulate.trackers import Langevin
+from fdtlearn.fit.drive.measuring import measure_drives
+from fdtlearn.fit.trace.findings import Findings
+from fdtlearn.fit.trace.records import prepare
+from fdtlearn.fit.trace.start import fit_plain
+from fdtlearn.fit.trace.subject import estimate_subject
 from fdtlearn.settings import Settings
-from fdtlearn.simulate.readouts import Spikes
-from fdtlearn.simulate.stimuli import draw_targets
-from fdtlearn.simulate.studies import DEMO_DRIVES
-from fdtlearn.simulate.subjects import simulate_subject, tidy_table
-from fdtlearn.simulate.trackers import Langevin
 from fdtlearn.traces import Subject
 
 READOUT = Spikes(presentations=24)

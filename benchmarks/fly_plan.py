@@ -7,12 +7,12 @@ from functools import partial
 from _figures import record, record_share
 from _parallel import on_all_cores
 
-from fdtlearn.estimate.groups.pooling import population
-from fdtlearn.estimate.subjects.estimate import Labels
-from fdtlearn.planning.design import Design
-from fdtlearn.planning.planner import make_plan
-from fdtlearn.planning.rig import Rig
-from fdtlearn.planning.verification import _outcome, binomial_error, class_of
+from fdtlearn.experiments.planning.design import Design
+from fdtlearn.experiments.planning.planner import make_plan
+from fdtlearn.experiments.planning.rig import Rig
+from fdtlearn.experiments.planning.verification import _outcome, binomial_error, class_of
+from fdtlearn.fit.evidence import Labels
+from fdtlearn.pool.traces import population
 
 FLY = Rig(0.4, 6, 1600, 500, 0.04, firing_rate=50, modulation=0.83, log=True, waveform="fresh")
 UNUSED = 10_000  # Subjects' numbers from here on have seeds that no plan uses.

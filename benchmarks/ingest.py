@@ -13,9 +13,9 @@ from _runs import STEP, TARGETS, cells, run_tables
 from _timing import side_by_side
 from pyarrow import csv
 
+from fdtlearn.experiments.simulate.readouts import Spikes
+from fdtlearn.experiments.simulate.subjects import tidy_table
 from fdtlearn.ingest.signals.spikes import bin_spikes
-from fdtlearn.simulate.readouts import Spikes
-from fdtlearn.simulate.subjects import tidy_table
 
 SPIKES, FIRING_RATE = 10**7, 100
 

@@ -16,12 +16,12 @@ from _runs import LAST_RELEASE, cpu_over_last_release
 from _shared import SHARED
 
 import fdtlearn
-from fdtlearn.answers.model import model_of
-from fdtlearn.answers.session import session_of
-from fdtlearn.estimate.comparison.fitting import fit_learner
-from fdtlearn.learners.rules import LIBRARY
-from fdtlearn.simulate.step_tasks import StepTask
-from fdtlearn.simulate.subjects import tidy_table
+from fdtlearn.experiments.simulate.step_tasks import StepTask
+from fdtlearn.experiments.simulate.subjects import tidy_table
+from fdtlearn.fit.steps.learner_fit import fit_learner
+from fdtlearn.models.answers.model import model_of
+from fdtlearn.models.answers.session import session_of
+from fdtlearn.models.learners import LIBRARY
 
 
 def beside_pyhgf(folder: str) -> None:

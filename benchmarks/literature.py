@@ -13,7 +13,7 @@ from _literature import KINDS
 from _parallel import on_all_cores
 
 import fdtlearn
-from fdtlearn.planning.verification import class_of
+from fdtlearn.experiments.planning.verification import class_of
 
 
 def outcome(which: tuple[str, int]) -> dict[str, object]:

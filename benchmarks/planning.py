@@ -23,10 +23,16 @@ from scipy.optimize import minimize
 from scipy.stats import norm
 
 import fdtlearn
-from fdtlearn.planning.design import Design
-from fdtlearn.planning.plan_folder import read_plan
-from fdtlearn.planning.search import Search
-from fdtlearn.planning.verification import EXPONENTS, SPREAD, chances, class_of, simulate_outcomes
+from fdtlearn.experiments.planning.design import Design
+from fdtlearn.experiments.planning.plan_folder import read_plan
+from fdtlearn.experiments.planning.search import Search
+from fdtlearn.experiments.planning.verification import (
+    EXPONENTS,
+    SPREAD,
+    chances,
+    class_of,
+    simulate_outcomes,
+)
 
 CELL = (
     "--response-time 0.2 --delay 0.04 --frame-rate 50 --range -2.5 2.5 "

@@ -21,9 +21,9 @@ from _timing import side_by_side
 from support.public_studies import analyse_folder, write_public_study
 
 import fdtlearn
-from fdtlearn.estimate.steps.choices import PRIOR_SD
-from fdtlearn.simulate.step_tasks import StepTask
-from fdtlearn.simulate.subjects import tidy_table
+from fdtlearn.experiments.simulate.step_tasks import StepTask
+from fdtlearn.experiments.simulate.subjects import tidy_table
+from fdtlearn.fit.steps.choices import PRIOR_SD
 from fdtlearn.traces import Array, Subject
 
 ENDS = (0.025, 0.975)

@@ -12,7 +12,7 @@ from _shared import SHARED
 from support.public_studies import analyse_folder, write_public_study
 
 from fdtlearn import Results
-from fdtlearn.estimate.verdict.table import RISING_ORDER
+from fdtlearn.verdict.table import RISING_ORDER
 
 
 class Study(NamedTuple):

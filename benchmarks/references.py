@@ -12,11 +12,11 @@ from _figures import record
 from _parallel import on_all_cores
 
 import fdtlearn
+from fdtlearn.experiments.simulate.bayesian import BayesianSubject
+from fdtlearn.experiments.simulate.stimuli import draw_targets
+from fdtlearn.experiments.simulate.studies import DEMO_DRIVES
+from fdtlearn.experiments.simulate.subjects import tidy_table
 from fdtlearn.reproduce.nested_test import dimension_subject
-from fdtlearn.simulate.bayesian import BayesianSubject
-from fdtlearn.simulate.stimuli import draw_targets
-from fdtlearn.simulate.studies import DEMO_DRIVES
-from fdtlearn.simulate.subjects import tidy_table
 from fdtlearn.traces import Condition, Subject, Trial, generator_for
 
 RELATIVE_ERROR, TRIALS = 0.25, 4

@@ -17,8 +17,8 @@ from _parallel import on_all_cores
 from _shared import generator
 from support.public_studies import analyse_folder
 
+from fdtlearn.experiments.planning.verification import class_of
 from fdtlearn.pipeline.analysis import analyse_subjects
-from fdtlearn.planning.verification import class_of
 from fdtlearn.settings import Settings
 from fdtlearn.traces import Condition, Subject, Trial
 

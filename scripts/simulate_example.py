@@ -4,6 +4,6 @@ from fdtlearn.cli.job import job
 
 if __name__ == "__main__":
     with job(snakemake):
-        from fdtlearn.simulate.studies import demo_subjects, write_recordings
+        from fdtlearn.experiments.simulate.studies import demo_subjects, write_recordings
 
         write_recordings(demo_subjects(), Path(snakemake.output[0]))

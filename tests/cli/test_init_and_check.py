@@ -6,8 +6,8 @@ from numpy.testing import assert_allclose
 from support.lab_files import only_trial, read, save_mat, save_nwb, wander
 from support.runs import cells, execute
 
-from fdtlearn.simulate.step_tasks import StepTask
-from fdtlearn.simulate.subjects import tidy_table
+from fdtlearn.experiments.simulate.step_tasks import StepTask
+from fdtlearn.experiments.simulate.subjects import tidy_table
 
 
 def test_a_draft_of_real_files_is_readable_and_never_overwrites(shared, tmp_path):

@@ -9,11 +9,11 @@ from typer.testing import CliRunner
 import fdtlearn
 from fdtlearn.cli.app import app
 from fdtlearn.errors import InputError
-from fdtlearn.planning.design import counterbalanced
-from fdtlearn.planning.pilot import rig_from_pilot
-from fdtlearn.planning.plan_folder import read_plan, write_plan
-from fdtlearn.planning.rig import Rig
-from fdtlearn.planning.search import Search
+from fdtlearn.experiments.planning.design import counterbalanced
+from fdtlearn.experiments.planning.pilot import rig_from_pilot
+from fdtlearn.experiments.planning.plan_folder import read_plan, write_plan
+from fdtlearn.experiments.planning.rig import Rig
+from fdtlearn.experiments.planning.search import Search
 
 TRACE = "--response-time 0.2 --range 10 30 --frame-rate 50 --noise 1"
 SHORT = "--size 1 --timescale 2 --duration 8 --repeats 2"

@@ -12,13 +12,13 @@ import typer
 import fdtlearn
 from fdtlearn import learners, theory
 from fdtlearn.cli.app import app
-from fdtlearn.estimate.exponent.classes import MEANINGS
-from fdtlearn.estimate.models.registry import TERMS
-from fdtlearn.estimate.verdict.table import CAUTIONS, RULES
+from fdtlearn.fit.law.classes import MEANINGS
 from fdtlearn.ingest.study.layout import COLUMNS as INPUT_COLUMNS
 from fdtlearn.ingest.study.schema import StudyFile
+from fdtlearn.models.trace.registry import TERMS
 from fdtlearn.pipeline.tables.columns import COLUMNS
 from fdtlearn.settings import Settings
+from fdtlearn.verdict.table import CAUTIONS, RULES
 
 PROMISED = Path(__file__).with_name("public.txt")
 

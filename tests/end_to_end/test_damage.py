@@ -13,7 +13,7 @@ import ctypes, importlib.abc, importlib.util, os, sys
 
 class Breaking(importlib.abc.MetaPathFinder):
     def find_spec(self, name, path, target=None):
-        if name != "fdtlearn.estimate.subjects.estimating":
+        if name != "fdtlearn.fit.trace.subject":
             return None
         sys.meta_path.remove(self)
         spec = importlib.util.find_spec(name)

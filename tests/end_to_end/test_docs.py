@@ -10,8 +10,8 @@ from markdown_it import MarkdownIt
 from support import doc_pages
 from support.runs import CHECKOUT, execute
 
-from fdtlearn.learners.adaptation import ADAPTING
-from fdtlearn.learners.rules import LIBRARY
+from fdtlearn.models.adaptation import ADAPTING
+from fdtlearn.models.learners import LIBRARY
 
 PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
 SLOW_PAGES = ("api", "people", "planning", "running")

@@ -6,10 +6,10 @@ from support.generators import generator
 from support.lab_files import read, refusal, study
 
 from fdtlearn.errors import InputError
-from fdtlearn.estimate.subjects.settling import settle
+from fdtlearn.experiments.simulate.step_tasks import StepTask
+from fdtlearn.experiments.simulate.subjects import tidy_table
+from fdtlearn.fit.design.settling import settle
 from fdtlearn.ingest.text.names import word
-from fdtlearn.simulate.step_tasks import StepTask
-from fdtlearn.simulate.subjects import tidy_table
 
 SIGNALS = ["stimulus", "observed", "response"]
 

@@ -6,11 +6,11 @@ from support.generators import generator
 from support.influenced import KEYS, SLOPE, WEIGHT, influenced_group
 
 import fdtlearn
-from fdtlearn.estimate.groups.regression import regress
-from fdtlearn.estimate.measured import Measured
-from fdtlearn.estimate.subjects.estimate import Labels
-from fdtlearn.simulate.step_tasks import StepTask
-from fdtlearn.simulate.subjects import tidy_table
+from fdtlearn.experiments.simulate.step_tasks import StepTask
+from fdtlearn.experiments.simulate.subjects import tidy_table
+from fdtlearn.fit.evidence import Labels
+from fdtlearn.pool.regression import regress
+from fdtlearn.stats.measured import Measured
 
 
 @pytest.mark.parametrize("kind", KEYS)

@@ -9,11 +9,11 @@ import pytest
 from support.reports import copies, eight_people, in_groups, results_of, with_references
 
 from fdtlearn import analyse
-from fdtlearn.estimate.groups.checks import left_out
+from fdtlearn.experiments.simulate.step_tasks import StepTask
+from fdtlearn.experiments.simulate.subjects import tidy_table
 from fdtlearn.report import study
 from fdtlearn.report.drawing.saving import SavedFigure
-from fdtlearn.simulate.step_tasks import StepTask
-from fdtlearn.simulate.subjects import tidy_table
+from fdtlearn.verdict.group_checks import left_out
 
 
 @pytest.fixture

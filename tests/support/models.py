@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 from support.tracking import cell, targets
 
-from fdtlearn.estimate.drive.measuring import measure_drives
-from fdtlearn.estimate.fit.least_squares import minimise
-from fdtlearn.estimate.fit.records import prepare
-from fdtlearn.estimate.fit.selection import refit, standing_of
-from fdtlearn.estimate.fit.start import fit_plain
-from fdtlearn.estimate.models.parameters import VALUE
-from fdtlearn.estimate.models.registry import term_named
-from fdtlearn.simulate.trackers import Langevin
+from fdtlearn.experiments.simulate.trackers import Langevin
+from fdtlearn.fit.drive.measuring import measure_drives
+from fdtlearn.fit.trace.least_squares import minimise
+from fdtlearn.fit.trace.records import prepare
+from fdtlearn.fit.trace.selection import refit, standing_of
+from fdtlearn.fit.trace.start import fit_plain
+from fdtlearn.models.trace.parameters import VALUE
+from fdtlearn.models.trace.registry import term_named
 
 
 def fit_with(name):

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from fdtlearn.experiments.simulate.trackers import Tracker
 from fdtlearn.learners import track_langevin
-from fdtlearn.simulate.trackers import Tracker
 
 
 @dataclass(frozen=True)

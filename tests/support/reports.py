@@ -7,10 +7,10 @@ import pandas as pd
 from support.runs import cells
 
 from fdtlearn import analyse
+from fdtlearn.experiments.simulate.step_tasks import StepTask
+from fdtlearn.experiments.simulate.subjects import tidy_table
 from fdtlearn.pipeline.store.layout import LARGE_TABLES, TABLES
 from fdtlearn.pipeline.tables.results import results_from_tables
-from fdtlearn.simulate.step_tasks import StepTask
-from fdtlearn.simulate.subjects import tidy_table
 
 
 @cache

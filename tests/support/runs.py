@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from fdtlearn.simulate.readouts import Gaussian
-from fdtlearn.simulate.stimuli import crossed, draw_targets
-from fdtlearn.simulate.subjects import simulate_subject, tidy_table
-from fdtlearn.simulate.trackers import Langevin
+from fdtlearn.experiments.simulate.readouts import Gaussian
+from fdtlearn.experiments.simulate.stimuli import crossed, draw_targets
+from fdtlearn.experiments.simulate.subjects import simulate_subject, tidy_table
+from fdtlearn.experiments.simulate.trackers import Langevin
 
 CHECKOUT = Path(__file__).parents[2]
 ENVIRONMENT = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from fdtlearn.estimate.subjects.estimating import estimate_subject
+from fdtlearn.experiments.simulate.readouts import Gaussian
+from fdtlearn.experiments.simulate.stimuli import crossed, draw_targets
+from fdtlearn.experiments.simulate.subjects import simulate_subject
+from fdtlearn.fit.trace.subject import estimate_subject
 from fdtlearn.pipeline.tables import rows
 from fdtlearn.settings import Settings
-from fdtlearn.simulate.readouts import Gaussian
-from fdtlearn.simulate.stimuli import crossed, draw_targets
-from fdtlearn.simulate.subjects import simulate_subject
 from fdtlearn.traces import Trial
 
 STEP = 0.02

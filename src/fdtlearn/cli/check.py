@@ -91,8 +91,8 @@ def check(
 def _condition_rows(subject: "Subject", unit: str) -> list[tuple[str, ...]]:
     import numpy as np
 
-    from fdtlearn.estimate.drive.measuring import measure_drives
-    from fdtlearn.estimate.subjects.estimating import FEWEST_SAMPLES
+    from fdtlearn.fit.drive.measuring import measure_drives
+    from fdtlearn.fit.trace.subject import FEWEST_SAMPLES
     from fdtlearn.report.wording import number, percent
 
     moving = [

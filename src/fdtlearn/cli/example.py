@@ -53,7 +53,11 @@ def example(
 
     from fdtlearn.examples.public import write_public_example
     from fdtlearn.examples.simulated import write_fly_study, write_rat_study, write_switching_study
-    from fdtlearn.simulate.studies import demo_subjects, require_empty, write_table_study
+    from fdtlearn.experiments.simulate.studies import (
+        demo_subjects,
+        require_empty,
+        write_table_study,
+    )
 
     require_empty(folder)
     match name:

@@ -25,9 +25,9 @@ from fdtlearn.errors import InputError
 from fdtlearn.workers import map_on_workers
 
 if TYPE_CHECKING:
-    from fdtlearn.planning.rig import Rig
-    from fdtlearn.planning.verification import Runner
-    from fdtlearn.simulate.step_tasks import StepTask
+    from fdtlearn.experiments.planning.rig import Rig
+    from fdtlearn.experiments.planning.verification import Runner
+    from fdtlearn.experiments.simulate.step_tasks import StepTask
 
 Number = float | None
 _REQUIRED = {"response_time": "--response-time", "low": "--range", "frame_rate": "--frame-rate"}
@@ -124,7 +124,7 @@ def plan(
         refuse_options(given - own - TASK_OPTIONS, f"cannot go with --task {task.value}.")
         os.environ.update(ONE_THREAD)
 
-        from fdtlearn.simulate.step_tasks import StepTask
+        from fdtlearn.experiments.simulate.step_tasks import StepTask
 
         slips = StepTask.noise if noise is None else noise
         made_task = StepTask(task.value, steps, blocks, gain, slips)
@@ -161,15 +161,15 @@ def plan(
         {name: value for name, value in options.items() if value is not None}, pilot, pilot_group
     )
 
+    from fdtlearn.experiments.planning.plan_folder import write_plan
+    from fdtlearn.experiments.planning.planner import make_plan
+    from fdtlearn.experiments.simulate.studies import require_empty
     from fdtlearn.files import write_text, write_tsv
-    from fdtlearn.planning.plan_folder import write_plan
-    from fdtlearn.planning.planner import make_plan
     from fdtlearn.report.plan import describe_plan, save_chances
-    from fdtlearn.simulate.studies import require_empty
 
     require_empty(out)
     if drive == Drive.SWITCHING:
-        from fdtlearn.planning import switching
+        from fdtlearn.experiments.planning import switching
 
         design, cells = (
             switching.switching_design(rig, minutes),
@@ -208,10 +208,14 @@ def _plan_task(
     seed: int,
     pair: tuple[str, str] | None,
 ) -> None:
+    from fdtlearn.experiments.planning.step_plans import (
+        describe_step_plan,
+        group_chances,
+        write_step_plan,
+    )
+    from fdtlearn.experiments.planning.telling_apart import learner_chances
+    from fdtlearn.experiments.simulate.studies import require_empty
     from fdtlearn.files import write_text, write_tsv
-    from fdtlearn.planning.step_plans import describe_step_plan, group_chances, write_step_plan
-    from fdtlearn.planning.telling_apart import learner_chances
-    from fdtlearn.simulate.studies import require_empty
 
     require_empty(out)
     if pair:
@@ -231,9 +235,9 @@ def _rig(given: dict[str, Any], pilot: Path | None, group: str | None) -> "Rig":
     if not pilot and (missing := [flag for name, flag in _REQUIRED.items() if name not in given]):
         raise InputError(f"Give {', '.join(missing)}, or an earlier run's results as --pilot.")
 
+    from fdtlearn.experiments.planning.pilot import rig_from_pilot
+    from fdtlearn.experiments.planning.rig import Rig
     from fdtlearn.pipeline.tables.results import read_results
-    from fdtlearn.planning.pilot import rig_from_pilot
-    from fdtlearn.planning.rig import Rig
 
     if not pilot:
         return Rig(**given)

@@ -24,10 +24,10 @@ from fdtlearn.cli.step_tasks import (
 from fdtlearn.errors import InputError
 
 if TYPE_CHECKING:
-    from fdtlearn.simulate.readouts import Readout
-    from fdtlearn.simulate.step_tasks import StepTask
-    from fdtlearn.simulate.stimuli import Shape as Motion
-    from fdtlearn.simulate.stimuli import Target
+    from fdtlearn.experiments.simulate.readouts import Readout
+    from fdtlearn.experiments.simulate.step_tasks import StepTask
+    from fdtlearn.experiments.simulate.stimuli import Shape as Motion
+    from fdtlearn.experiments.simulate.stimuli import Target
     from fdtlearn.traces import Subject
 
 _MOST_TABLE_ROWS = 20_000_000
@@ -160,8 +160,8 @@ def simulate(
     """Write a study from simulated learners of known class."""
     given = given_options(context)
     if task or plan:
-        from fdtlearn.planning.step_plans import read_step_plan
-        from fdtlearn.simulate.step_tasks import StepTask
+        from fdtlearn.experiments.planning.step_plans import read_step_plan
+        from fdtlearn.experiments.simulate.step_tasks import StepTask
 
         planned = read_step_plan(plan) if plan else None
         if planned:
@@ -185,12 +185,12 @@ def simulate(
         readout = Recorded.SPIKES
     _refuse_unused(given, plan is not None, learner, readout)
 
-    from fdtlearn.planning.design import design_for_waveform
-    from fdtlearn.planning.plan_folder import read_plan, write_recording
-    from fdtlearn.simulate.adapting_cells import PERIODS
-    from fdtlearn.simulate.named_learners import Cohort
-    from fdtlearn.simulate.stimuli import in_dimensions
-    from fdtlearn.simulate.studies import require_empty, write_table_study
+    from fdtlearn.experiments.planning.design import design_for_waveform
+    from fdtlearn.experiments.planning.plan_folder import read_plan, write_recording
+    from fdtlearn.experiments.simulate.adapting_cells import PERIODS
+    from fdtlearn.experiments.simulate.named_learners import Cohort
+    from fdtlearn.experiments.simulate.stimuli import in_dimensions
+    from fdtlearn.experiments.simulate.studies import require_empty, write_table_study
 
     require_empty(out)
     if plan:
@@ -255,7 +255,7 @@ def _simulate_task(
     size: int,
     seed: int,
 ) -> None:
-    from fdtlearn.simulate.studies import require_empty, write_table_study
+    from fdtlearn.experiments.simulate.studies import require_empty, write_table_study
 
     if len(exponents) * size * task.blocks * task.steps > _MOST_TABLE_ROWS:
         raise InputError(f"That is over {_MOST_TABLE_ROWS:,} rows. Use fewer subjects or steps.")
@@ -308,7 +308,7 @@ def _targets(
     copies: int,
     seed: int,
 ) -> list["Target"]:
-    from fdtlearn.simulate.stimuli import crossed, draw_targets
+    from fdtlearn.experiments.simulate.stimuli import crossed, draw_targets
     from fdtlearn.theory.parameters import require_above
 
     require_above("--step", step)
@@ -326,7 +326,7 @@ def _targets(
 def _readout(
     kind: Recorded, noise: float, firing_rate: float, modulation: float, targets: list["Target"]
 ) -> "Readout":
-    from fdtlearn.simulate.readouts import Choices, Gaussian, Spikes
+    from fdtlearn.experiments.simulate.readouts import Choices, Gaussian, Spikes
     from fdtlearn.theory.parameters import require_above
 
     require_above("--noise", noise, or_equal=True)

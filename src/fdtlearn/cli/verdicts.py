@@ -10,10 +10,10 @@ from typing import Any
 from rich.console import Console
 from rich.table import Column, Table
 
-from fdtlearn.estimate.verdict.table import UNDECLARED_TYPE
 from fdtlearn.labels import printable
 from fdtlearn.pipeline.store.layout import REPORT, table_file
 from fdtlearn.pipeline.tables.results import Results, read_results
+from fdtlearn.verdict.table import UNDECLARED_TYPE
 
 # With more rows than this, a table gives way to counts.
 MOST_ROWS = 20

@@ -7,19 +7,19 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from fdtlearn.experiments.planning.design import Design, counterbalanced
+from fdtlearn.experiments.planning.rig import Rig
+from fdtlearn.experiments.simulate.adapting_cells import PERIODS, AdaptingCell
+from fdtlearn.experiments.simulate.readouts import Gaussian, Spikes, regular_spike_times
+from fdtlearn.experiments.simulate.step_tasks import StepTask
+from fdtlearn.experiments.simulate.stimuli import crossed, draw_targets
+from fdtlearn.experiments.simulate.studies import write_table_study
+from fdtlearn.experiments.simulate.subjects import simulate_subject
+from fdtlearn.experiments.simulate.trackers import DeltaRule, Tracker
+from fdtlearn.experiments.simulate.waveforms import Waveform
 from fdtlearn.files import atomic_path
 from fdtlearn.ingest.study.writing import write_study
-from fdtlearn.learners.adaptation import ADAPTING
-from fdtlearn.planning.design import Design, counterbalanced
-from fdtlearn.planning.rig import Rig
-from fdtlearn.simulate.adapting_cells import PERIODS, AdaptingCell
-from fdtlearn.simulate.readouts import Gaussian, Spikes, regular_spike_times
-from fdtlearn.simulate.step_tasks import StepTask
-from fdtlearn.simulate.stimuli import crossed, draw_targets
-from fdtlearn.simulate.studies import write_table_study
-from fdtlearn.simulate.subjects import simulate_subject
-from fdtlearn.simulate.trackers import DeltaRule, Tracker
-from fdtlearn.simulate.waveforms import Waveform
+from fdtlearn.models.adaptation import ADAPTING
 from fdtlearn.traces import generator_for
 
 # The spread σ of the angular velocity runs from 5 to 2000 °/s, so that log σ spans ±3.

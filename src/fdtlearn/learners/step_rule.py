@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from fdtlearn.errors import InputError
-from fdtlearn.learners.rules import GUESSING, LIBRARY
-from fdtlearn.learners.rules.rule import CHOSEN, COUNT, EVERY, OUTCOME, Parameter, Rule
+from fdtlearn.models.learners import GUESSING, LIBRARY
+from fdtlearn.models.learners.rule import CHOSEN, COUNT, EVERY, OUTCOME, Parameter, Rule
 
 _UPDATE = ctypes.CFUNCTYPE(None, *4 * [ctypes.POINTER(ctypes.c_double)])
 

@@ -7,9 +7,9 @@ import pandas as pd
 from pydantic import ValidationError
 
 from fdtlearn.errors import InputError
-from fdtlearn.estimate.subjects.estimate import Labels
-from fdtlearn.estimate.subjects.estimating import estimate_subject
-from fdtlearn.estimate.subjects.settling import settle
+from fdtlearn.fit.design.settling import settle
+from fdtlearn.fit.evidence import Labels
+from fdtlearn.fit.trace.subject import estimate_subject
 from fdtlearn.ingest.assemble.tidy import subjects_from_table
 from fdtlearn.ingest.study.schema import StudyFile, Treatment
 from fdtlearn.labels import label_order

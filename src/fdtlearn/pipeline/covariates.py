@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fdtlearn.estimate.groups.contrasts import condition_pairs, in_condition
-from fdtlearn.estimate.groups.group import Group
-from fdtlearn.estimate.groups.meta_analysis import per_subject
-from fdtlearn.estimate.groups.regression import Line, regress
-from fdtlearn.estimate.measured import Measured
-from fdtlearn.estimate.subjects.estimate import Labels
+from fdtlearn.fit.evidence import Labels
 from fdtlearn.pipeline.learners.findings import GroupLearners
 from fdtlearn.pipeline.learners.parameters import parameters_of
 from fdtlearn.pipeline.learners.traces import TraceLearners
 from fdtlearn.pipeline.tables.frames import Row
+from fdtlearn.pool.contrasts import condition_pairs, in_condition
+from fdtlearn.pool.group import Group
+from fdtlearn.pool.meta_analysis import per_subject
+from fdtlearn.pool.regression import Line, regress
+from fdtlearn.stats.measured import Measured
 from fdtlearn.traces import Array
 
 Scale = Callable[[Array], Array]

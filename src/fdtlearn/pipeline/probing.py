@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fdtlearn.errors import InputError
+from fdtlearn.experiments.planning.plan_folder import read_plan
+from fdtlearn.experiments.simulate.stimuli import Target, crossed, draw_targets
+from fdtlearn.experiments.simulate.subjects import tidy_table
 from fdtlearn.pipeline.analysis import analyse
 from fdtlearn.pipeline.tables.results import Results
-from fdtlearn.planning.plan_folder import read_plan
-from fdtlearn.simulate.stimuli import Target, crossed, draw_targets
-from fdtlearn.simulate.subjects import tidy_table
 from fdtlearn.theory.parameters import require_above, require_count
 from fdtlearn.traces import Array, Condition, Subject, Trial, generator_for
 

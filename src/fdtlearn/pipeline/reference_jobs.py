@@ -4,13 +4,13 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from fdtlearn.estimate.subjects.estimate import Estimate
+from fdtlearn.experiments.references.comparison import MAX_PROTOCOLS, REFERENCE_LEARNERS
+from fdtlearn.experiments.references.protocols import by_protocol, relative_error
+from fdtlearn.experiments.references.recovery import recovery_task
+from fdtlearn.experiments.references.twins import twin_task
+from fdtlearn.fit.evidence import Estimate
 from fdtlearn.pipeline.store.schedule import StoredSubject
 from fdtlearn.pipeline.study_tables import Pooled
-from fdtlearn.references.comparison import MAX_PROTOCOLS, REFERENCE_LEARNERS
-from fdtlearn.references.protocols import by_protocol, relative_error
-from fdtlearn.references.recovery import recovery_task
-from fdtlearn.references.twins import twin_task
 
 # Δ/Σ is rounded to powers of this, so that one more subject seldom asks for a new simulation.
 _ERROR_STEP = 1.05

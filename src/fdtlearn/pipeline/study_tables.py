@@ -7,14 +7,11 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
-from fdtlearn.answers.session import answers_of
 from fdtlearn.errors import InputError
-from fdtlearn.estimate.groups.contrasts import contrasts
-from fdtlearn.estimate.groups.group import Group
-from fdtlearn.estimate.groups.pooling import Loader
-from fdtlearn.estimate.groups.study import estimate_groups
-from fdtlearn.estimate.subjects.estimate import Estimate, Labels
-from fdtlearn.learners.rules.rule import Answers
+from fdtlearn.experiments.references.protocols import assign_protocols
+from fdtlearn.fit.evidence import Estimate, Labels
+from fdtlearn.models.answers.session import answers_of
+from fdtlearn.models.learners.rule import Answers
 from fdtlearn.pipeline.covariates import covariate_rows
 from fdtlearn.pipeline.learners.choosing import Wanted
 from fdtlearn.pipeline.learners.findings import GroupLearners
@@ -22,7 +19,10 @@ from fdtlearn.pipeline.learners.fits import SubjectFits
 from fdtlearn.pipeline.learners.traces import TraceLearners, trace_learners
 from fdtlearn.pipeline.tables import learner_rows, rows, trace_learner_rows
 from fdtlearn.pipeline.tables.frames import from_rows
-from fdtlearn.references.protocols import assign_protocols
+from fdtlearn.pool.contrasts import contrasts
+from fdtlearn.pool.group import Group
+from fdtlearn.pool.study import estimate_groups
+from fdtlearn.pool.traces import Loader
 from fdtlearn.settings import Settings
 from fdtlearn.traces import Subject
 

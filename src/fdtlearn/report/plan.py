@@ -6,8 +6,8 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.figure import Figure
 
-from fdtlearn.planning.planner import Plan
-from fdtlearn.planning.rig import Rig
+from fdtlearn.experiments.planning.planner import Plan
+from fdtlearn.experiments.planning.rig import Rig
 from fdtlearn.report.drawing.saving import save_figure
 from fdtlearn.report.drawing.style import GREY, MARKERS, VERDICT_COLOURS, figure_style, new_figure
 from fdtlearn.report.wording import counted, listed, number

@@ -6,8 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from fdtlearn.estimate.exponent.classes import MEANINGS
-from fdtlearn.estimate.verdict.table import RULES, TOO_FEW_CONDITIONS
+from fdtlearn.fit.law.classes import MEANINGS
 from fdtlearn.pipeline.store.layout import REPORT
 from fdtlearn.pipeline.tables.results import Results
 from fdtlearn.report.drawing.saving import SavedFigure
@@ -42,6 +41,7 @@ from fdtlearn.report.prose.protocols import (
 from fdtlearn.report.reading import caveats
 from fdtlearn.report.reading.cases import Case, Row, choose_cases, subject_label, unknown_names
 from fdtlearn.report.reading.units import Units, is_in_steps
+from fdtlearn.verdict.table import RULES, TOO_FEW_CONDITIONS
 
 # These keep the page readable, and under 10 MB. The result tables have every row.
 MOST_PROTOCOLS, MOST_CONTRASTS, MOST_SUBJECTS = MOST_NAMED, 300, 5000

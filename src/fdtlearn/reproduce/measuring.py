@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from fdtlearn.experiments.simulate.stimuli import Course
 from fdtlearn.learners import Learner
 from fdtlearn.learners.targets import STATIC_MODES, draw_samples, qft_phi
-from fdtlearn.simulate.stimuli import Course
 from fdtlearn.theory import fourier_density, qft_models, universal_learning_curve
 from fdtlearn.theory.fourier import density_of, divergence, fourier_phi
 from fdtlearn.traces import Array

@@ -3,17 +3,17 @@
 import numpy as np
 import pandas as pd
 
-from fdtlearn.estimate.subjects.estimate import Estimate
-from fdtlearn.estimate.subjects.estimating import estimate_subject
+from fdtlearn.experiments.simulate.bayesian import Bayesian
+from fdtlearn.experiments.simulate.readouts import Gaussian
+from fdtlearn.experiments.simulate.stimuli import crossed, draw_targets, in_dimensions
+from fdtlearn.experiments.simulate.subjects import simulate_subject
+from fdtlearn.fit.evidence import Estimate
+from fdtlearn.fit.trace.subject import estimate_subject
 from fdtlearn.learners import NestedLearner, ParametricLearner
 from fdtlearn.learners.targets import static_modes
 from fdtlearn.reproduce.claims import CLOSED_FORM, Claim, Evidence, near
 from fdtlearn.reproduce.measuring import DRIVEN_SD, moving_error
 from fdtlearn.settings import Settings
-from fdtlearn.simulate.bayesian import Bayesian
-from fdtlearn.simulate.readouts import Gaussian
-from fdtlearn.simulate.stimuli import crossed, draw_targets, in_dimensions
-from fdtlearn.simulate.subjects import simulate_subject
 from fdtlearn.theory.fourier import fourier_density, fourier_phi
 from fdtlearn.theory.learner_models import parametric_models
 from fdtlearn.theory.model_density import universal_learning_curve

@@ -5,8 +5,8 @@ import pytest
 from numpy.testing import assert_equal
 from support.lab_files import contents, only_condition, only_trial, read, responses, study
 
-from fdtlearn.estimate.drive.measuring import measure_drives
 from fdtlearn.examples.public import write_public_example
+from fdtlearn.fit.drive.measuring import measure_drives
 
 
 @pytest.fixture

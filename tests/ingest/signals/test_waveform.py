@@ -8,14 +8,14 @@ from support.public_studies import analyse_folder
 from support.tracking import STEP, targets
 
 import fdtlearn
+from fdtlearn.experiments.simulate.readouts import spike_times
+from fdtlearn.experiments.simulate.trackers import Langevin
+from fdtlearn.experiments.simulate.waveforms import Waveform
 from fdtlearn.ingest.assemble.opening import load_study
 from fdtlearn.ingest.assemble.subjects import read_subjects
 from fdtlearn.ingest.signals.fast_response import Frames, fit_fast_response
 from fdtlearn.ingest.signals.waveform import less_fast
 from fdtlearn.ingest.study.writing import write_study
-from fdtlearn.simulate.readouts import spike_times
-from fdtlearn.simulate.trackers import Langevin
-from fdtlearn.simulate.waveforms import Waveform
 
 FRAMES = 5
 KEYS = {"stimulus": "sigma", "stimulus_rate": 1 / STEP, "stimulus_transform": "log"}

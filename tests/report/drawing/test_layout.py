@@ -10,7 +10,7 @@ import pytest
 from matplotlib.text import Annotation, Text
 from support.reports import copies, eight_people, in_groups, results_of, with_references
 
-from fdtlearn.estimate.exponent.classes import BANDS
+from fdtlearn.fit.law.classes import BANDS
 from fdtlearn.ingest.study.schema import Presentation
 from fdtlearn.report import gallery, study
 from fdtlearn.report.drawing.saving import save_figure

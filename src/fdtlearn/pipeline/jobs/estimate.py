@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from fdtlearn.estimate.subjects.estimate import Estimate
-from fdtlearn.estimate.subjects.estimating import estimate_subject
 from fdtlearn.files import atomic_path
+from fdtlearn.fit.evidence import Estimate
+from fdtlearn.fit.trace.subject import estimate_subject
 from fdtlearn.pipeline.store.estimates import save_estimates
 from fdtlearn.pipeline.store.layout import CURVES
 from fdtlearn.pipeline.store.schedule import StoredSubject

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from fdtlearn.errors import InputError
-from fdtlearn.estimate.subjects.settling import Survey
 from fdtlearn.files import read_json, write_json
+from fdtlearn.fit.design.settling import Survey
 from fdtlearn.ingest.assemble.opening import load_study
 from fdtlearn.ingest.assemble.subjects import read_subjects
 from fdtlearn.labels import label_order

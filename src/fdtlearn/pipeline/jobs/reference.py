@@ -5,18 +5,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from fdtlearn.estimate.subjects.estimate import Estimate
+from fdtlearn.experiments.references.comparison import compare_references, nearest_reference
+from fdtlearn.experiments.references.protocols import assign_protocols, by_protocol
+from fdtlearn.experiments.references.recovery import RECOVERY, recover
+from fdtlearn.experiments.references.running import run_reference
 from fdtlearn.files import read_json, write_json, write_tsv
+from fdtlearn.fit.evidence import Estimate
 from fdtlearn.pipeline.store.estimates import load_estimates
 from fdtlearn.pipeline.store.layout import REFERENCE_TABLES
 from fdtlearn.pipeline.store.schedule import StoredSubject
 from fdtlearn.pipeline.store.traces import load_subjects
 from fdtlearn.pipeline.tables.frames import from_rows, typed
 from fdtlearn.pipeline.tables.rows import summary_row
-from fdtlearn.references.comparison import compare_references, nearest_reference
-from fdtlearn.references.protocols import assign_protocols, by_protocol
-from fdtlearn.references.recovery import RECOVERY, recover
-from fdtlearn.references.running import run_reference
 from fdtlearn.settings import Settings
 
 

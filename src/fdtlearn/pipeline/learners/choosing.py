@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from fdtlearn.answers import choices, reports
 from fdtlearn.errors import InputError
 from fdtlearn.ingest.text.names import listing, suggestion
-from fdtlearn.learners.adaptation import ADAPTING
-from fdtlearn.learners.rules import LIBRARY
-from fdtlearn.learners.rules.rule import Answers, Rule
+from fdtlearn.models.adaptation import ADAPTING
+from fdtlearn.models.answers import choices, reports
+from fdtlearn.models.learners import LIBRARY
+from fdtlearn.models.learners.rule import Answers, Rule
 
 OF_TRACES = ("delta-rule", "retuned", "power-law", *ADAPTING)
 _EVERY = (*LIBRARY, *ADAPTING)

@@ -6,22 +6,22 @@ from functools import cached_property
 
 import numpy as np
 
-from fdtlearn.answers.model import model_for
-from fdtlearn.answers.session import Session, answers_of
-from fdtlearn.estimate.comparison.groups import Comparison
-from fdtlearn.estimate.comparison.ranking import Ranking
-from fdtlearn.estimate.comparison.shares import support
-from fdtlearn.estimate.comparison.subjects import distinct_rules, scored_session
-from fdtlearn.estimate.groups.group import Group
-from fdtlearn.estimate.groups.guard import OwnExponent, guarded, with_poor_twins
-from fdtlearn.estimate.subjects.estimate import Estimate
-from fdtlearn.learners.rules.rule import UNIT, Rule
+from fdtlearn.experiments.references import adequacy, long_runs
+from fdtlearn.experiments.simulate.step_twins import twin_of
+from fdtlearn.fit.evidence import Estimate
+from fdtlearn.fit.steps.learners import distinct_rules, scored_session
+from fdtlearn.models.answers.model import model_for
+from fdtlearn.models.answers.session import Session, answers_of
+from fdtlearn.models.learners.rule import UNIT, Rule
 from fdtlearn.pipeline.learners import words
 from fdtlearn.pipeline.learners.choosing import Wanted
 from fdtlearn.pipeline.learners.fits import SubjectFits
-from fdtlearn.references import adequacy, long_runs
-from fdtlearn.simulate.step_twins import twin_of
+from fdtlearn.pool.comparison import Comparison
+from fdtlearn.pool.group import Group
+from fdtlearn.pool.ranking import Ranking
+from fdtlearn.stats.shares import support
 from fdtlearn.traces import Subject, generator_for
+from fdtlearn.verdict.guard import OwnExponent, guarded, with_poor_twins
 
 _MOST_SIMULATED = 60  # Subjects whose twins stand for a group
 

@@ -6,12 +6,12 @@ from functools import partial
 
 import numpy as np
 
-from fdtlearn.estimate.comparison.fitting import LearnerFit
-from fdtlearn.estimate.comparison.subjects import Circumstance, fit_subject
-from fdtlearn.estimate.groups.circumstances import circumstances_of
-from fdtlearn.estimate.groups.pooling import Loader
-from fdtlearn.estimate.subjects.estimate import Estimate, Labels
-from fdtlearn.learners.rules.rule import Rule
+from fdtlearn.fit.design.circumstances import circumstances_of
+from fdtlearn.fit.evidence import Estimate, Labels
+from fdtlearn.fit.steps.learner_fit import LearnerFit
+from fdtlearn.fit.steps.learners import Circumstance, fit_subject
+from fdtlearn.models.learners.rule import Rule
+from fdtlearn.pool.traces import Loader
 from fdtlearn.workers import map_on_workers
 
 

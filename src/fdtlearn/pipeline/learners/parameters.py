@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fdtlearn.estimate.groups.regression import regress
-from fdtlearn.estimate.measured import Z_95, Measured
-from fdtlearn.estimate.subjects.estimate import Labels
+from fdtlearn.fit.evidence import Labels
 from fdtlearn.pipeline.learners.findings import GroupLearners
+from fdtlearn.pool.regression import regress
+from fdtlearn.stats.measured import Z_95, Measured
 from fdtlearn.traces import Array
 
 

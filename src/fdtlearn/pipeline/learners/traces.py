@@ -7,16 +7,16 @@ from functools import cached_property
 
 import numpy as np
 
-from fdtlearn.estimate.comparison.ranking import Ranking
-from fdtlearn.estimate.comparison.traces import TraceEvidence, rate_laws
-from fdtlearn.estimate.groups.group import Group
-from fdtlearn.estimate.groups.meta_analysis import combine_by_animal
-from fdtlearn.estimate.measured import Measured
-from fdtlearn.estimate.subjects.estimate import Estimate, Labels
-from fdtlearn.estimate.verdict.table import Stands
-from fdtlearn.learners.adaptation import ADAPTING
+from fdtlearn.fit.evidence import Estimate, Labels
+from fdtlearn.fit.trace.learners import TraceEvidence, rate_laws
+from fdtlearn.models.adaptation import ADAPTING
 from fdtlearn.pipeline.learners import words
 from fdtlearn.pipeline.learners.choosing import OF_TRACES, Wanted
+from fdtlearn.pool.group import Group
+from fdtlearn.pool.meta_analysis import combine_by_animal
+from fdtlearn.pool.ranking import Ranking
+from fdtlearn.stats.measured import Measured
+from fdtlearn.verdict.table import Stands
 
 # A learner that a subject's design cannot tell from a simpler one has that one's evidence.
 _SIMPLER = {"retuned": "delta-rule", "rescaling": "adapting", "fractional": "adapting"}

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from fdtlearn.estimate.comparison.ranking import Ranking
+from fdtlearn.pool.ranking import Ranking
 
 
 def of_subject(names: Sequence[str]) -> str:

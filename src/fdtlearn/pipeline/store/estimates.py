@@ -8,8 +8,8 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from fdtlearn.estimate.subjects.estimate import Estimate
 from fdtlearn.files import atomic_path
+from fdtlearn.fit.evidence import Estimate
 
 
 def save_estimates(estimates: Iterable[Estimate], path: Path) -> None:

@@ -82,7 +82,7 @@ def read_through(path: Path, overrides: Mapping[str, str]) -> None:
 def check_readout(names: Sequence[str] | None) -> None:
     if not names:
         return
-    from fdtlearn.estimate.models.registry import TERMS
+    from fdtlearn.models.trace.registry import TERMS
 
     families = list(dict.fromkeys(term.family for term in TERMS))
     if unknown := [name for name in names if name not in families]:

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fdtlearn.estimate.groups.contrasts import Contrast, condition_contrasts
-from fdtlearn.estimate.groups.group import Group
-from fdtlearn.estimate.groups.raw_answers import raw_answers
-from fdtlearn.estimate.measured import Measured, gain_per_step, nu_interval, reciprocal
-from fdtlearn.estimate.subjects import statement
-from fdtlearn.estimate.subjects.estimate import ConditionEstimate, Estimate
+from fdtlearn.fit.evidence import ConditionEstimate, Estimate
 from fdtlearn.pipeline.tables.frames import Row, repeated, typed
+from fdtlearn.pool.contrasts import Contrast, condition_contrasts
+from fdtlearn.pool.group import Group
+from fdtlearn.pool.raw_answers import raw_answers
+from fdtlearn.stats.measured import Measured, gain_per_step, nu_interval, reciprocal
+from fdtlearn.verdict import statement
 
 _QUANTITY_NAMES = {"inverse_nu": "nu", "log_rate": "learning_rate", "log_error": "delta_rms"}
 

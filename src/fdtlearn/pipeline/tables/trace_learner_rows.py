@@ -3,14 +3,14 @@
 import math
 from collections.abc import Iterator
 
-from fdtlearn.estimate.measured import UNKNOWN, Measured, nu_interval
-from fdtlearn.estimate.subjects.estimate import Estimate
-from fdtlearn.learners.adaptation import ADAPTING
-from fdtlearn.learners.rules import LIBRARY
+from fdtlearn.fit.evidence import Estimate
+from fdtlearn.models.adaptation import ADAPTING
+from fdtlearn.models.learners import LIBRARY
 from fdtlearn.pipeline.learners.traces import TraceLearners
 from fdtlearn.pipeline.tables.frames import Row
 from fdtlearn.pipeline.tables.learner_rows import share_rows
 from fdtlearn.pipeline.tables.rows import interval, log_interval
+from fdtlearn.stats.measured import UNKNOWN, Measured, nu_interval
 
 
 def learner_rows(group: TraceLearners) -> Iterator[Row]:

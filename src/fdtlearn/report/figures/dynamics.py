@@ -5,7 +5,6 @@ from collections.abc import Callable
 import pandas as pd
 from matplotlib.axes import Axes
 
-from fdtlearn.estimate.verdict.table import LINEAR_ORDER
 from fdtlearn.report.drawing.marks import (
     Drawing,
     draw_points,
@@ -18,6 +17,7 @@ from fdtlearn.report.drawing.style import FAINT, INK, NARROW, VERMILION, WIDE, n
 from fdtlearn.report.reading.cases import Case
 from fdtlearn.report.reading.units import Units
 from fdtlearn.report.wording import decimals
+from fdtlearn.verdict.table import LINEAR_ORDER
 
 Painter = Callable[[Axes, pd.DataFrame, Case, Units], pd.DataFrame]
 

@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from fdtlearn.estimate.exponent.classes import BANDS
+from fdtlearn.fit.law.classes import BANDS
 from fdtlearn.pipeline.tables.results import Results
 from fdtlearn.report.drawing.marks import Drawing
 from fdtlearn.report.drawing.style import (

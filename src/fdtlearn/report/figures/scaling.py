@@ -5,7 +5,6 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from fdtlearn.estimate.measured import Z_95
 from fdtlearn.report.drawing.marks import (
     Drawing,
     draw_points,
@@ -27,6 +26,7 @@ from fdtlearn.report.reading.cases import Case, Row
 from fdtlearn.report.reading.crossing import AXES
 from fdtlearn.report.reading.units import Units
 from fdtlearn.report.wording import with_interval
+from fdtlearn.stats.measured import Z_95
 
 _SAME_LEVEL, _VARIED = 1.02, 1.4  # As factors
 MOST_LABELLED, _ONE_SPOT = 12, 0.1

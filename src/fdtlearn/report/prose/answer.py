@@ -5,13 +5,13 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from fdtlearn.estimate.exponent.classes import FIXED_RATE, UNDETERMINED
-from fdtlearn.estimate.verdict.table import CLEAR, RULES
-from fdtlearn.learners.adaptation import ADAPTING
+from fdtlearn.fit.law.classes import FIXED_RATE, UNDETERMINED
+from fdtlearn.models.adaptation import ADAPTING
 from fdtlearn.pipeline.tables.results import Results
 from fdtlearn.report.prose.once import sentences
 from fdtlearn.report.reading.cases import Row
 from fdtlearn.report.wording import counted, decimals, listed, named, names_of, span, with_interval
+from fdtlearn.verdict.table import CLEAR, RULES
 
 MIXED = "mixed"
 

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from fdtlearn.estimate.exponent.classes import MEANINGS
-from fdtlearn.estimate.verdict.table import CLEAR
+from fdtlearn.fit.law.classes import MEANINGS
 from fdtlearn.pipeline.tables.results import Results
 from fdtlearn.report.prose.answer import MIXED, members_of, verdict_counts
 from fdtlearn.report.prose.once import Passage, merged, sentences, without
 from fdtlearn.report.reading.cases import Row
 from fdtlearn.report.reading.caveats import group_cautions
 from fdtlearn.report.wording import counted, listed, named, names_of
+from fdtlearn.verdict.table import CLEAR
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from fdtlearn.estimate.exponent.classes import UNDETERMINED
+from fdtlearn.fit.law.classes import UNDETERMINED
 from fdtlearn.pipeline.tables.results import Results
 from fdtlearn.report.prose.answer import MIXED
 from fdtlearn.report.reading.cases import Row

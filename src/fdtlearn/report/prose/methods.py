@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import pandas as pd
 
 from fdtlearn import __version__
-from fdtlearn.estimate.exponent.classes import BANDS
-from fdtlearn.estimate.verdict.table import RULES
+from fdtlearn.fit.law.classes import BANDS
 from fdtlearn.pipeline.tables.results import Results
 from fdtlearn.report.prose.protocols import LEARNER_NAMES
 from fdtlearn.report.reading.caveats import Dropped, tallied
 from fdtlearn.report.reading.units import Units, is_in_steps
 from fdtlearn.report.wording import counted, listed, named, number, percent
+from fdtlearn.verdict.table import RULES
 
 CITATION = (
     "Nemenman I (2005). Fluctuation-dissipation theorem and models of learning. "

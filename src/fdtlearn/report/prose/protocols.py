@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from fdtlearn.estimate.verdict.table import RULES
 from fdtlearn.pipeline.tables.results import Results
 from fdtlearn.report.prose.answer import MIXED
 from fdtlearn.report.prose.once import Passage, by_text
 from fdtlearn.report.reading.cases import Row
 from fdtlearn.report.wording import counted, listed, with_interval
+from fdtlearn.verdict.table import RULES
 
 LEARNER_NAMES = {
     "nested": "nested learner",

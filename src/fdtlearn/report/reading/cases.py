@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from fdtlearn.estimate.exponent.classes import UNDETERMINED
+from fdtlearn.fit.law.classes import UNDETERMINED
 from fdtlearn.pipeline.tables.results import Results
 from fdtlearn.report.wording import named
 

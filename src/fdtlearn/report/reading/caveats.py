@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from fdtlearn.estimate.groups.checks import CARRIED
 from fdtlearn.pipeline.tables.results import Results
 from fdtlearn.report.reading.cases import Row
+from fdtlearn.verdict.group_checks import CARRIED
 
 _UNEXPLAINED = "missing in the file"
 

@@ -1,1 +1,0 @@
-"""From traces to ν, its interval, the checks and a verdict."""

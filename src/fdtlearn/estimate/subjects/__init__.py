@@ -1,1 +1,0 @@
-"""One subject, from its traces to its estimate."""

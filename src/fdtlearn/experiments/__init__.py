@@ -1,0 +1,1 @@
+"""Simulated studies, reference learners, and plans."""

@@ -1,0 +1,105 @@
+"""Plan a stimulus that switches, to tell how a cell adapts."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from fdtlearn.errors import InputError
+from fdtlearn.experiments.planning.design import Design
+from fdtlearn.experiments.planning.rig import Rig
+from fdtlearn.experiments.planning.telling_apart import chances_apart
+from fdtlearn.experiments.planning.verification import Runner
+from fdtlearn.experiments.simulate.adapting_cells import PERIODS, AdaptingCell
+from fdtlearn.experiments.simulate.stimuli import crossed
+from fdtlearn.experiments.simulate.subjects import simulate_subject
+from fdtlearn.fit.trace.subject import estimate_subject
+from fdtlearn.models.adaptation import ADAPTING
+from fdtlearn.pool.ranking import Ranking
+from fdtlearn.settings import Settings
+
+USUAL_PAIR = ("rescaling", "fractional")
+_CYCLES, _FEWEST_CYCLES = 3, 2  # Of the longest period, in a trial
+_GROUPS, _SIZES = 100, (1, 2, 4, 8, 16)
+
+
+def switching_design(rig: Rig, minutes: float) -> Design:
+    """Between the ends of the range, with as long at each period."""
+    periods = [2 * rig.step * round(each * rig.response_time / rig.step / 2) for each in PERIODS]
+    each = 60 * minutes / len(periods)
+    duration = min(_CYCLES * periods[-1], rig.longest_trial or np.inf, each - rig.pause)
+    duration = duration // periods[-1] * periods[-1] if duration > 0 else 0
+    if duration < _FEWEST_CYCLES * periods[-1]:
+        least = _FEWEST_CYCLES * periods[-1]
+        raise InputError(
+            f"Switching needs trials of {least:g} s, and in all "
+            f"{len(periods) * (least + rig.pause) / 60:.2g} minutes. Raise --minutes or "
+            "--longest-trial."
+        )
+    repeats = (int(each // (duration + rig.pause)),) * len(periods)
+    return Design(
+        rig, tuple(crossed("square", [rig.reach], periods)), repeats, round(duration / rig.step)
+    )
+
+
+def switching_chances(
+    design: Design,
+    pair: tuple[str, str],
+    goal: float,
+    cells: int,
+    size: int | None,
+    seed: int,
+    run: Runner,
+) -> pd.DataFrame:
+    """From `cells` simulated cells of each kind, read as any others are."""
+    if len(ADAPTING.keys() & pair) < 2:
+        raise InputError(
+            f"With --drive switching, --tell-apart takes two of {', '.join(ADAPTING)}."
+        )
+    cells = max(cells, 2 * (size or 0))
+    pools = {
+        name: run(
+            f"Simulating {cells} of `{name}`", partial(_evidence, design, name, seed), range(cells)
+        )
+        for name in pair
+    }
+
+    def named(group: list[list[float]]) -> tuple[str, ...]:
+        if 2 * len(logs := list(filter(None, group))) < len(group):
+            return ()
+        ranking = Ranking("", list(ADAPTING), np.transpose(logs), np.ones(len(logs), bool), seed)
+        return tuple(ranking.names[n] for n in ranking.best.learners) if ranking.best else ()
+
+    sizes = [size] if size else [each for each in _SIZES if 2 * each <= cells]
+    return chances_apart(pair, sizes, goal, _GROUPS, seed, lambda name, _: list(pools[name]), named)
+
+
+def _evidence(design: Design, name: str, seed: int, number: int) -> list[float]:
+    """For each way to adapt. Empty if the cell is not seen to."""
+    rig = design.rig
+    tracker, targets = AdaptingCell(name, rig.response_time), design.targets(seed)
+    cell = simulate_subject(
+        f"check-{name}-{number}", tracker, targets, rig.readout, delay=rig.delay, seed=seed
+    )
+    found = estimate_subject(cell, Settings.model_validate({}))[0].learners
+    logs = found.log_evidence if found and found.best in ADAPTING else {}
+    return [logs[each] for each in ADAPTING] if ADAPTING.keys() <= logs.keys() else []
+
+
+def describe_switching(design: Design, chances: pd.DataFrame, goal: float) -> str:
+    rig, last = design.rig, chances[chances["subjects"] == chances["subjects"].max()]
+    periods = ", ".join(f"{drive.timescale:g}" for drive in design.drives)
+    count = int(last["subjects"].iloc[0])
+    lines = [
+        f"Switch between {rig.low:g} and {rig.high:g} with periods of {periods} s: "
+        f"{design.repeats[0]} × {design.duration:g} s at each, in {design.minutes:.3g} minutes.",
+        f"\nWith {count} cell{'s' * (count > 1)}, the chance of the right learner is:",
+        *(
+            f"  {row['chance']:.0%} (± {row['error']:.0%}) if it is {row['learner']}, "
+            f"and {row['wrong']:.0%} wrong"
+            for row in last.to_dict("records")
+        ),
+    ]
+    if last["chance"].min() < goal:
+        lines.append(f"That misses the goal of {goal:.0%}. Plan again with more --minutes.")
+    return "\n".join(lines)

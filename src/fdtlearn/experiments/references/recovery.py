@@ -1,0 +1,57 @@
+"""Which learners a study's own design can tell apart: twins of each, compared as subjects are."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from fdtlearn.experiments.references.twins import circumstances_in
+from fdtlearn.experiments.simulate.step_twins import twin_of
+from fdtlearn.fit.steps.learners import fit_rules, scored_session
+from fdtlearn.models.answers.model import model_for
+from fdtlearn.models.answers.session import answers_of
+from fdtlearn.models.learners import LIBRARY
+from fdtlearn.pool.comparison import Comparison
+from fdtlearn.traces import Subject, generator_for
+
+RECOVERY = "recovery"
+_STEPS, _FEWEST_TWINS, _MOST_TWINS = 6000, 4, 16  # For each learner
+_FAVOURS = 0.8
+
+
+def recovery_task(comparison: Comparison, twins: dict[str, Any]) -> dict[str, Any]:
+    """A learner fitted to those who do not follow it shrinks to a delta rule.
+
+    So its twins take their parameters from the subjects who favour it, or else typical ones.
+    """
+    parameters = {}
+    for index, model in enumerate(comparison.models):
+        favour = comparison.counted & (comparison.shares.probabilities[index] > _FAVOURS)
+        sources = comparison.populations[index].means[favour][:_MOST_TWINS]
+        own = [list(model.named(each).items())[model.nuisances :] for each in sources]
+        parameters[model.rule.name] = list(map(dict, own)) or [{}]
+    few = {key: twins[key][:_MOST_TWINS] for key in ("subjects", "parameters", "circumstances")}
+    return twins | few | {"learners": [RECOVERY], "own": parameters, "label": comparison.group}
+
+
+def recover(task: dict[str, Any], subjects: Sequence[Subject], seed: int) -> list[dict[str, Any]]:
+    """Rows of recovery.tsv. A twin is found to be the learner with the most evidence."""
+    answers, circumstances, rows = answers_of(subjects[0]), circumstances_in(task), []
+    sessions = list(map(scored_session, subjects, circumstances))
+    count = int(np.clip(_STEPS // len(sessions[0].answers), _FEWEST_TWINS, _MOST_TWINS))
+    rules = [LIBRARY[name] for name in task["own"]]
+    for rule in rules:
+        rng, found = generator_for(seed, RECOVERY, rule.name), Counter[str]()
+        for number in range(count):
+            n, sets = number % len(subjects), task["own"][rule.name]
+            nuisances = {
+                k: v for k, v in task["parameters"][n].items() if k not in ("gain", "fading")
+            }
+            parameters = nuisances | sets[number % len(sets)]
+            twin = twin_of(subjects[n], sessions[n], model_for(rule, subjects[n]), parameters, rng)
+            fits = fit_rules(rules, answers, scored_session(twin, circumstances[n]))
+            found[max(fits, key=lambda name: fits[name].log_evidence)] += 1
+        labels = {"group": task["label"], "learner": rule.name, "n_twins": count}
+        rows += [labels | {"found": each.name, "share": found[each.name] / count} for each in rules]
+    return rows

@@ -1,0 +1,67 @@
+"""References for a task in steps: as many learners as subjects, who answer as they do."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from fdtlearn.experiments.simulate.step_twins import rule_for, twin_of
+from fdtlearn.fit.evidence import Estimate
+from fdtlearn.fit.steps.learners import Circumstance, scored_session
+from fdtlearn.fit.trace.subject import estimate_subject
+from fdtlearn.models.answers.model import model_for
+from fdtlearn.models.answers.session import answers_of
+from fdtlearn.pool.comparison import Comparison
+from fdtlearn.pool.study import estimate_groups
+from fdtlearn.settings import Settings
+from fdtlearn.traces import Subject, generator_for
+
+# Each twin's learner, the parameters in which it differs from its subject, and its description
+TWINS: dict[str, tuple[str, dict[str, float], str]] = {
+    "delta-rule": ("retuned", {"beta": 0.0}, "One gain throughout, which is its subject's own"),
+    "kalman": ("kalman", {}, "The best gain for each condition's drive and noise"),
+    "qft": ("retuned", {"beta": 2 / 3}, "Its subject's typical gain, retuned as ν = 3 needs"),
+    "change-point": ("change-point", {}, "Weighs each outcome by the chance of a jump"),
+}
+MOST_TWINS = 400
+
+
+def twin_task(
+    comparison: Comparison, circumstances: Sequence[Circumstance], input_group: str
+) -> dict[str, Any] | None:
+    """Each subject who learns, with its fit by the plainest learner. It is plain JSON."""
+    plain = comparison.names.index(
+        "forgetting" if comparison.models[0].answers == "bandit" else "delta-rule"
+    )
+    chosen = [n for n, counts in enumerate(comparison.counted) if counts][:MOST_TWINS]
+    if not chosen:
+        return None
+    return {
+        "learners": list(TWINS),
+        "group": input_group,
+        "subjects": [comparison.subjects[n] for n in chosen],
+        "parameters": [comparison.parameters(plain, n) for n in chosen],
+        "circumstances": [asdict(circumstances[n]) for n in chosen],
+    }
+
+
+def circumstances_in(task: dict[str, Any]) -> list[Circumstance]:
+    return TypeAdapter(list[Circumstance]).validate_python(task["circumstances"])
+
+
+def read_twins(
+    learner: str, task: dict[str, Any], subjects: Sequence[Subject], settings: Settings
+) -> tuple[Estimate, str]:
+    """The twins' estimate as a group, and a description of them."""
+    (name, changes, description), answers = TWINS[learner], answers_of(subjects[0])
+    model, estimates = model_for(rule_for(name, answers), subjects[0]), []
+    for subject, own, its in zip(subjects, task["parameters"], circumstances_in(task), strict=True):
+        # `forgetting` fades by a rate of its own, and `retuned` by a share of its gain.
+        fading = {"fading": min(own.get("fading", 0.0) / own["gain"], 1.0)}
+        rng = generator_for(settings.seed, "twin", learner, subject.name)
+        twin = twin_of(subject, scored_session(subject, its), model, own | fading | changes, rng)
+        estimates += estimate_subject(twin, settings)
+    (group,) = estimate_groups(estimates, lambda _: (), settings)
+    alike = "noise" if answers == "reports" else "sensitivity and habit"
+    return group.estimate, f"{description}; {len(subjects)} twins, with the subjects' own {alike}."

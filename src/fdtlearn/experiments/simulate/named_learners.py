@@ -1,0 +1,64 @@
+"""Simulated subjects of the learners that `fdtlearn simulate` knows by name."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from fdtlearn.experiments.simulate.adapting_cells import AdaptingCell
+from fdtlearn.experiments.simulate.bayesian import Bayesian
+from fdtlearn.experiments.simulate.readouts import Readout
+from fdtlearn.experiments.simulate.stimuli import Target
+from fdtlearn.experiments.simulate.subjects import simulate_subject, slowness
+from fdtlearn.experiments.simulate.trackers import DeltaRule, Kalman, Langevin, Mechanism, Tracker
+from fdtlearn.models.adaptation import ADAPTING
+from fdtlearn.theory.parameters import require_above
+from fdtlearn.traces import Subject
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """`size` subjects of one learner. `nu` and `mechanism` apply to `langevin` alone.
+
+    The logarithms of their response times have the sd `spread`.
+    """
+
+    learner: str
+    nu: float
+    mechanism: Mechanism
+    size: int
+    response_time: float
+    spread: float
+    delay: float
+
+    def __post_init__(self) -> None:
+        require_above("--nu", self.nu, 0.5, why="Below that, the error does not settle.")
+        require_above("--response-time", self.response_time)
+        require_above("--spread", self.spread, or_equal=True)
+        require_above("--delay", self.delay, or_equal=True)
+
+    @property
+    def name(self) -> str:
+        return f"nu{self.nu:g}-{self.mechanism}" if self.learner == "langevin" else self.learner
+
+    def subjects(
+        self, targets: Sequence[Target], readout: Readout, seed: int, reference: float | None
+    ) -> Iterator[Subject]:
+        """One group. A Langevin learner has its response time at the drive `reference`."""
+        for number in range(1, self.size + 1):
+            name = f"{self.name}-{number}"
+            time = self.response_time * slowness(name, self.spread, seed)
+            tracker = self._tracker(time, reference)
+            yield simulate_subject(
+                name, tracker, targets, readout, delay=self.delay, group=self.name, seed=seed
+            )
+
+    def _tracker(self, response_time: float, reference: float | None) -> Tracker:
+        match self.learner:
+            case "langevin":
+                return Langevin(self.nu, self.mechanism, response_time, reference)
+            case "kalman":
+                return Kalman(response_time)
+            case "delta-rule":
+                return DeltaRule(response_time)
+            case name if name in ADAPTING:
+                return AdaptingCell(name, response_time)
+        return Bayesian(self.learner, response_time)

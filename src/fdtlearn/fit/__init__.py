@@ -1,0 +1,1 @@
+"""From recordings to numbers, and a record of what was fitted. Nothing here gives a verdict."""

@@ -1,0 +1,1 @@
+"""What a study's design is, settled once and with no model."""

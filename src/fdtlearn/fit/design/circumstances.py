@@ -1,0 +1,58 @@
+"""What the field's learners are told of a study's design."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from fdtlearn.fit.design.cells import DesignCell, judge_design
+from fdtlearn.fit.drive.measuring import count_levels
+from fdtlearn.fit.evidence import Estimate, Labels
+from fdtlearn.fit.steps.learners import Circumstance, has_ratios
+from fdtlearn.models.answers.session import Setting, with_relatives
+
+_CHOICE_NOISE = 0.2  # The variance of an outcome of 0 or 1, where none was shown to measure it
+
+
+def circumstances_of(estimates: Sequence[Estimate]) -> dict[Labels, Circumstance]:
+    """For each subject with evidence from steps. A condition that ν left out counts as typical."""
+    design, found = judge_design(estimates), {}
+    cells: dict[str, dict[str, DesignCell]] = defaultdict(dict)
+    for (labels, _), cell in design.items():
+        cells[labels.group][cell.name] = cell
+    for group, own in cells.items():
+        members = [each for each in estimates if each.steps and each.labels.group == group]
+        no_noise = _CHOICE_NOISE if members[0].task == "choices" else 0.0
+        evidence = [each.steps for each in members if each.steps]
+        still = 0.0 if all(each.has_stimulus for each in evidence) else math.nan
+        units = {
+            name: float(np.mean([each.regressor_units[name] for each in evidence])) or 1.0
+            for name in evidence[0].regressor_units
+        }
+        settings = with_relatives(
+            {
+                name: Setting(
+                    math.exp(2 * c.log_size) if math.isfinite(c.log_size) else still,
+                    c.noise or no_noise,
+                    c.hazard,
+                )
+                for name, c in own.items()
+            }
+        )
+        moving = np.array(
+            [(c.log_size, c.error) for c in own.values() if math.isfinite(c.log_size)]
+        )
+        levels = (count_levels(*moving.T) if len(moving) else 0) + (len(moving) < len(own))
+        typical = min(settings.values(), key=lambda each: abs(each.relative_drive))
+        for member in members:
+            by_name = {
+                each.name: settings[its.name]
+                if (its := design.get((member.labels, each.name)))
+                else typical
+                for each in member.conditions
+            }
+            found[member.labels] = Circumstance(
+                by_name, levels > 1, levels > 1 or has_ratios(settings.values()), units
+            )
+    return found

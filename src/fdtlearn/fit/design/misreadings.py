@@ -1,0 +1,175 @@
+"""Signs that a task's columns do not mean what they were declared to. None has a model in it."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from fdtlearn.fit.steps.cleaning import shifted
+from fdtlearn.models.answers.outcomes import scaled_outcomes
+from fdtlearn.models.answers.session import answers_of, trials_of
+from fdtlearn.stats.measured import Measured
+from fdtlearn.traces import Array, Misreading, Subject
+from fdtlearn.verdict.table import LEADS, MISCODED
+
+_SURE, _SURE_OF_ONE_AMONG_MANY = 4.0, 6.0  # Standard errors
+_MOST = 2 / 3  # Of a group's subjects must show a sign.
+_FEWEST_STEPS, _FEWEST_ANGLES = 20, 8
+_DOMINATES = 4  # The factor by which the wrong cause of the outcomes must beat the right one
+
+# In the order in which they are tested, since one can bring on the signs of those after it
+MISREADINGS = {
+    "wraps": Misreading(
+        MISCODED.code,
+        "Outcomes near one end of their range go with values near the other, as angles do.",
+        "Give the full turn, as in `wrap_at: 360` for degrees or `wrap_at: 6.283185` for radians.",
+    ),
+    "accuracy": Misreading(
+        MISCODED.code,
+        "The rewards follow `response` whatever `stimulus` is, so `response` seems to say whether "
+        "the better option was chosen.",
+        "Give the option that was chosen, such as left or right, and not the accuracy.",
+    ),
+    "reward-is-outcome": Misreading(
+        MISCODED.code,
+        "`reward` follows `stimulus` whatever was chosen, so it seems to say which option won.",
+        "Give that column as `observed`.",
+    ),
+    "outcome-is-reward": Misreading(
+        MISCODED.code,
+        "`observed` depends on what was chosen, so it seems to say whether the choice paid.",
+        "Give that column as `reward`.",
+    ),
+    "after": Misreading(
+        LEADS.code,
+        "Each answer follows the outcome in its own row, so it seems to be made after it.",
+        "If it was, give `answer: after`.",
+    ),
+    "opposes": Misreading(
+        MISCODED.code,
+        "Each report moves away from the last outcome.",
+        "If it opposes the stimulus, as a hand does a rotation, give `response_sign: -1`.",
+    ),
+    "contrary": Misreading(
+        MISCODED.code,
+        "The choices avoid the option that `observed` last favoured.",
+        "`observed` is high when the first of `options` won. Check their order.",
+    ),
+    "avoids": Misreading(
+        MISCODED.code,
+        "An option is avoided after a high `reward`.",
+        "If that column marks a punishment or a cost, give `reward_sign: -1`.",
+    ),
+}
+
+# A misreading shows where each of its measures is surely above zero.
+Signs = dict[str, list[Measured]]
+
+
+class _Steps(NamedTuple):
+    stimulus: Array
+    outcome: Array
+    answer: Array
+    starts: np.ndarray
+
+    def earlier(self, values: Array, by: int = 1) -> Array:
+        return shifted(values, self.starts, by)
+
+
+def signs_of(subject: Subject) -> Signs:
+    trials, answers = trials_of(subject), answers_of(subject)
+    stimulus, outcome, answer = np.hstack([(t.stimulus, t.shown, t.response) for t in trials])
+    if answers != "reports":
+        outcome = np.concatenate(scaled_outcomes(subject.conditions))
+    steps = _Steps(stimulus, outcome, answer, np.cumsum([0, *(len(t.response) for t in trials)]))
+    if answers == "reports":
+        return _wraps(steps, subject.has_stimulus) | _timing(steps, "opposes")
+    causes = _causes(steps, answers == "bandit") if subject.options == 2 else {}
+    return causes | (_avoidance(steps) if answers == "bandit" else _timing(steps, "contrary"))
+
+
+def misreading_in(subjects: Sequence[Signs], is_one_of_many: bool = False) -> Misreading | None:
+    sure = _SURE_OF_ONE_AMONG_MANY if is_one_of_many else _SURE
+    for name, misreading in MISREADINGS.items():
+        if found := [each[name] for each in subjects if name in each]:
+            values, errors = np.array([[(m.value, m.error) for m in f] for f in found]).transpose(
+                2, 0, 1
+            )
+            is_sure = values.sum(axis=0) > sure * np.linalg.norm(errors, axis=0)
+            if is_sure.all() and np.mean((values >= 0).all(axis=1)) >= _MOST:
+                return misreading
+    return None
+
+
+class _Regression:
+    """Least squares with an intercept, and errors that allow for uneven noise."""
+
+    def __init__(self, target: Array, *columns: Array) -> None:
+        table = np.column_stack([target, *columns])
+        table = table[np.isfinite(table).all(axis=1)]
+        self.is_possible = len(table) >= _FEWEST_STEPS
+        table = table - table.sum(axis=0) / max(len(table), 1)
+        inverse = np.linalg.pinv(table[:, 1:].T @ table[:, 1:], rcond=1e-10, hermitian=True)
+        self.weights = inverse @ (table[:, 0] @ table[:, 1:])
+        rest = table[:, 0] - table[:, 1:] @ self.weights
+        self.influences = table[:, 1:] @ inverse * rest[:, None]
+
+    def sum_of(self, *factors: float) -> Measured:
+        """Of the first weights."""
+        error = float(np.linalg.norm(self.influences[:, : len(factors)] @ factors)) + 1e-6
+        return Measured(float(self.weights[: len(factors)] @ factors), error)
+
+
+def _timing(steps: _Steps, opposite: str) -> Signs:
+    """The next outcome stands for all that an answer shares with outcomes that it never saw."""
+    outcome, is_seen = steps.outcome, np.array_equal(steps.outcome, steps.stimulus)
+    around = [outcome, steps.earlier(outcome), steps.earlier(outcome, -1)]
+    fit = _Regression(
+        steps.answer, *around, steps.earlier(steps.answer), steps.stimulus * (not is_seen)
+    )
+    if not fit.is_possible:
+        return {}
+    plain = _Regression(steps.answer, around[1])
+    way = math.copysign(1, plain.weights[0])
+    return {
+        "after": [fit.sum_of(way, 0, -way), fit.sum_of(way, -way / 2), fit.sum_of(way)],
+        opposite: [fit.sum_of(0, -1), plain.sum_of(-1)],
+    }
+
+
+def _avoidance(steps: _Steps) -> Signs:
+    change = steps.earlier(steps.answer, -1) - steps.answer
+    fit = _Regression(np.sign(np.abs(change)), steps.outcome)
+    return {"avoids": [fit.sum_of(1)]} if fit.is_possible else {}
+
+
+def _causes(steps: _Steps, is_bandit: bool) -> Signs:
+    """A shown outcome follows the stimulus, and a reward follows it for the chosen option."""
+    lead = steps.stimulus - (steps.stimulus.max() + steps.stimulus.min()) / 2
+    if not 0.1 < np.mean(lead > 0) < 0.9:
+        return {}
+    lead, side = lead / np.abs(lead).mean(), 2 * steps.answer - 1
+    fit = _Regression(steps.outcome, side * lead, lead, side)
+    if not fit.is_possible:
+        return {}
+
+    def beats(wrong: int, right: int) -> list[Measured]:
+        picks = np.eye(3)
+        return [fit.sum_of(*picks[wrong] + way * _DOMINATES * picks[right]) for way in (-1, 1)]
+
+    if is_bandit:
+        return {"accuracy": beats(2, 0), "reward-is-outcome": beats(1, 0)}
+    return {"outcome-is-reward": beats(0, 1)}
+
+
+def _wraps(steps: _Steps, has_stimulus: bool) -> Signs:
+    """Gaps of nearly the whole range, either way, are more common than gaps of half of it."""
+    levels = np.unique(steps.outcome[np.isfinite(steps.outcome)])
+    if len(levels) < _FEWEST_ANGLES:
+        return {}
+    others = [steps.earlier(steps.answer, -1), *[steps.stimulus] * has_stimulus]
+    gaps = (steps.outcome - np.array(others)) / np.ptp(levels)
+    whole = 2 * min(np.count_nonzero(np.abs(gaps - way * 0.9) < 0.15) for way in (-1, 1))
+    half = np.count_nonzero(np.abs(np.abs(gaps) - 0.5) < 0.15)
+    return {"wraps": [Measured(float(whole - half), math.sqrt(half + 0.25))]}

@@ -1,0 +1,231 @@
+"""ν from the fitted order m and from how the rate constants grow with the drive."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.special import chdtri
+
+from fdtlearn.fit.law.block_order import block_order_of
+from fdtlearn.fit.law.classes import classify
+from fdtlearn.fit.trace.least_squares import LEAST_SHARE, TrajectoryFit
+from fdtlearn.fit.trace.motion import Motion, felt_motion, motion_at_time_constant
+from fdtlearn.models.trace.parameters import LOG_RATE, ORDER
+from fdtlearn.stats.measured import Measured
+from fdtlearn.traces import Array
+
+_SMALL_SCATTER = 0.2  # of log k about its line
+# A scatter is known to be small, so one or two spare conditions need not give it a Cauchy's tails.
+_LEAST_FREEDOM = 4
+_NUMERICAL_ERROR = 3e-4  # Relative, in 1/ν: what the tabulated step and the optimiser leave.
+
+
+@dataclass(frozen=True, eq=False)
+class RateLaw:
+    """Generalised least squares of [log k_1 … log k_C, m] on the drive.
+
+    m and the rates trade off in the fit, so holding the rates to a line sharpens m as well.
+    Coefficients are m, the intercept, the slope B, then one for each of `extra`.
+    `independent` is the estimates' covariance if residuals were white; `influences` holds their
+    change on leaving out each block, and is None where `independent` needs no such check.
+    """
+
+    estimates: Array
+    independent: Array
+    influences: Array | None
+    motion: Motion
+    extra: Sequence[Array] = ()
+    allow_scatter: bool = True
+    count_noise: bool = True
+
+    @cached_property
+    def covariance(self) -> Array:
+        """Block variances are too noisy to weigh conditions by, so they set only the scale."""
+        return self.independent * self.noise_inflation
+
+    @cached_property
+    def noise_inflation(self) -> float:
+        """The estimates' variance over what white residuals would give."""
+        if self.influences is None:
+            return 1.0
+        whitened = np.sum(self.influences.T * np.linalg.solve(self.independent, self.influences.T))
+        return float(max(whitened / len(self.estimates), LEAST_SHARE))
+
+    @cached_property
+    def design(self) -> Array:
+        columns = [self.motion.log_size, *self.extra]
+        design = np.zeros((len(self.estimates), 2 + len(columns)))
+        design[-1, 0], design[:-1, 1] = 1, 1
+        design[:-1, 2:] = np.transpose([column - column.mean() for column in columns])
+        return design
+
+    @property
+    def freedom(self) -> int:
+        return self.design.shape[0] - self.design.shape[1]
+
+    @cached_property
+    def drive_variance(self) -> Array:
+        """What the sampling error of each drive adds to the variance of its log k."""
+        slope = (self._solve(np.zeros(len(self.estimates) - 1))[0] @ self.estimates)[2]
+        return (min(abs(slope), 2) * self.motion.errors) ** 2
+
+    @cached_property
+    def misfit(self) -> float:
+        """The χ² of the rates about their line."""
+        return self._solve(self.drive_variance)[1]
+
+    @cached_property
+    def scatter(self) -> float:
+        """The spread of log k about its line that errors do not explain (Paule and Mandel).
+
+        It is phased in as the misfit goes from unremarkable to sure, since by chance alone two
+        subjects in five would have some.
+        """
+        if not self.allow_scatter or self.freedom < 1:
+            return 0.0
+        doubtful, sure = chdtri(self.freedom, [0.05, 0.005])
+        if not self.misfit > doubtful:
+            return 0.0
+        expected = np.interp(self.misfit, [doubtful, sure], [doubtful, self.freedom])
+
+        def is_too_small(scatter: float) -> bool:
+            return self._solve(self.drive_variance + scatter**2)[1] > expected
+
+        low, high = 1e-5, 10.0
+        for _ in range(12):
+            middle = math.sqrt(low * high)
+            low, high = (middle, high) if is_too_small(middle) else (low, middle)
+        return high
+
+    @cached_property
+    def projection(self) -> Array:
+        return self._solve(self.drive_variance + self.scatter**2)[0]
+
+    @cached_property
+    def coefficients(self) -> Array:
+        return self.projection @ self.estimates
+
+    @property
+    def order(self) -> float:
+        return float(self.coefficients[0])
+
+    @property
+    def slope(self) -> float:
+        return float(self.coefficients[2])
+
+    def inverse_nu(self, along: Sequence[int] = (2,)) -> Measured:
+        """1/ν = (1 − HB) / (m + (½ − H)B), where B is the sum of the coefficients `along`."""
+        measured = self._measured(*self._inverse_nu(along))
+        return replace(
+            measured, error=math.hypot(measured.error, _NUMERICAL_ERROR * measured.value)
+        )
+
+    @property
+    def influences_on_inverse_nu(self) -> Array:
+        assert self.influences is not None
+        return self.influences @ (self._inverse_nu((2,))[1] @ self.projection)
+
+    def _inverse_nu(self, along: Sequence[int]) -> tuple[float, Array]:
+        """Its value, and its gradient by the coefficients."""
+        smoothness, slope = self.motion.smoothness, self.coefficients[list(along)].sum()
+        below = max(self.order + (0.5 - smoothness) * slope, 1e-3)
+        value = (1 - smoothness * slope) / below
+        gradient = np.zeros(len(self.coefficients))
+        gradient[0] = -value / below
+        gradient[list(along)] = -(smoothness + value * (0.5 - smoothness)) / below
+        return value, gradient
+
+    def coefficient(self, index: int) -> Measured:
+        return self._measured(self.coefficients[index], np.eye(len(self.coefficients))[index])
+
+    @property
+    def correlation_of_order_and_slope(self) -> float:
+        """The one that gives 1/ν its error."""
+        by_order, _, by_slope = self._inverse_nu((2,))[1][:3]
+        parts = by_order * self.coefficient(0).error, by_slope * self.coefficient(2).error
+        rest = self.inverse_nu().error ** 2 - parts[0] ** 2 - parts[1] ** 2
+        return float(rest / (2 * parts[0] * parts[1] or 1.0))
+
+    def rate_constants(self) -> list[tuple[Measured, float]]:
+        """Each log k and its line's value. All are stated at the law's m, to share a unit."""
+        with_order = self.covariance[:-1, -1] / self.covariance[-1, -1]
+        logs = self.estimates[:-1] + with_order * (self.order - self.estimates[-1])
+        variances = np.diag(self.covariance)[:-1] - with_order * self.covariance[:-1, -1]
+        constants = map(Measured, logs, np.sqrt(np.maximum(variances, 0)))
+        return list(zip(constants, (self.design @ self.coefficients)[:-1], strict=True))
+
+    def without(self, index: int) -> "RateLaw":
+        kept = np.delete(np.arange(len(self.estimates)), index)
+        motion = self.motion
+        return RateLaw(
+            self.estimates[kept],
+            self.independent[np.ix_(kept, kept)],
+            None if self.influences is None else self.influences[:, kept],
+            Motion(motion.log_size[kept[:-1]], motion.errors[kept[:-1]], motion.smoothness),
+            [column[kept[:-1]] for column in self.extra],
+        )
+
+    def _solve(self, added_variance: Array) -> tuple[Array, float]:
+        """The map from estimates to coefficients, and the χ² that is left."""
+        precision = np.linalg.inv(self.covariance + np.diag([*added_variance, 0]))
+        weighted = self.design.T @ precision
+        # The ridge lets a design with confounded columns come out as imprecise.
+        normal = weighted @ self.design
+        projection = np.linalg.solve(normal + 1e-12 * np.diag(np.diag(normal) + 1e-12), weighted)
+        residual = self.estimates - self.design @ (projection @ self.estimates)
+        return projection.astype(float), float(residual @ precision @ residual)
+
+    def _measured(self, value: float, gradient: Array) -> Measured:
+        weights = gradient @ self.projection
+        blocks = np.zeros(0) if self.influences is None else (self.influences @ weights) ** 2
+        least = 1.0 if self.influences is None else LEAST_SHARE
+        scatter = self.scatter**2 * float(weights[:-1] @ weights[:-1])
+        fitted = max(blocks.sum(), least * weights @ self.independent @ weights)
+        variance = fitted * self.count_noise + scatter + weights[:-1] ** 2 @ self.drive_variance
+        # Satterthwaite's degrees of freedom; a Gaussian's fourth moment is three.
+        spread = self.count_noise * blocks @ blocks / 3 + scatter**2 / max(
+            self.freedom, _LEAST_FREEDOM
+        )
+        freedom = max(variance**2 / (spread + 1e-300), 1.0)
+        return Measured(float(value), math.sqrt(variance), float(freedom))
+
+
+def best_rate_law(fit: TrajectoryFit) -> RateLaw:
+    """If the rates miss their line in Ω and follow the felt Ω far better, that decides the class.
+
+    Where both give one class, the paper's Ω and its wider interval are kept.
+    """
+    law = rate_law(fit, motion_at_time_constant(fit))
+    is_rough = fit.recording.records[0].drive.kind == "diffusing" and law.motion.smoothness == 0.5
+    if not is_rough or law.freedom < 2 or not law.scatter:
+        return law
+    felt = replace(law, motion=felt_motion(fit, law.motion))
+    agree = law.scatter <= _SMALL_SCATTER and classify(law.inverse_nu()) == classify(
+        felt.inverse_nu()
+    )
+    return felt if felt.misfit < law.misfit / 2 and not agree else law
+
+
+def rate_law(fit: TrajectoryFit, motion: Motion) -> RateLaw:
+    records = fit.recording.records
+    # The fit states each rate at its own size of error; log k_c states it at an error of one.
+    log_scales = np.log([record.error_scale for record in records])
+    design = fit.model.design
+    order = design[0, ORDER]
+    mapping = np.vstack([design[:, LOG_RATE] - 2 * np.outer(log_scales, order), order])
+    estimates = mapping @ fit.values + np.append(2 * log_scales, 0)
+    influences = fit.errors.influences @ mapping.T
+    independent = mapping @ fit.errors.covariance @ mapping.T
+    extra, blocks = log_dimensions(fit), block_order_of(records)
+    if blocks and not blocks.is_confounded and len(records) > len(extra) + 3:
+        extra.append(blocks.places)
+    return RateLaw(estimates, independent, influences, motion, extra)
+
+
+def log_dimensions(fit: TrajectoryFit) -> list[Array]:
+    dimensions = [record.condition.dimensions for record in fit.recording.records]
+    if None in dimensions or len(set(dimensions)) < 2:
+        return []
+    return [np.log(np.array(dimensions, dtype=float))]

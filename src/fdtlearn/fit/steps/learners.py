@@ -1,0 +1,71 @@
+"""Which learners a group's design can tell apart in principle, and their fits to each subject."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from fdtlearn.fit.steps.cleaning import clean_reports
+from fdtlearn.fit.steps.learner_fit import LearnerFit, fit_learner
+from fdtlearn.models.answers.model import model_of
+from fdtlearn.models.answers.session import Session, Setting, answers_of, session_of
+from fdtlearn.models.learners import GUESSING, LIBRARY
+from fdtlearn.models.learners.rule import Answers, Rule
+from fdtlearn.traces import Subject
+
+_ONE_RATIO = 0.3  # A range of log drive over noise that is no more than one level
+
+
+@dataclass(frozen=True)
+class Circumstance:
+    """A subject's conditions by name, and whether its group met several levels of drive.
+
+    Weights are fitted to regressors in `regressor_units`, which a group shares.
+    """
+
+    settings: dict[str, Setting]
+    has_drives: bool
+    has_ratios: bool
+    regressor_units: dict[str, float] = field(default_factory=dict)
+
+
+def has_ratios(settings: Iterable[Setting]) -> bool:
+    ratios = [math.log(each.drive / (each.noise or 1)) for each in settings if each.drive > 0]
+    return bool(ratios) and float(np.ptp(ratios)) > _ONE_RATIO
+
+
+def distinct_rules(answers: Answers, circumstance: Circumstance) -> list[Rule]:
+    """In a bandit, a Kalman filter differs from a delta rule at any one drive."""
+    has = {
+        "": True,
+        "drives": circumstance.has_drives,
+        "ratios": circumstance.has_ratios or answers == "bandit",
+    }
+    return [rule for rule in LIBRARY.values() if answers in rule.answers and has[rule.needs]]
+
+
+def scored_session(subject: Subject, circumstance: Circumstance) -> Session:
+    """A report that is careless, or was left as it was, is not scored."""
+    scored = None
+    if subject.task == "reports":
+        scored = np.concatenate([each.reports for each in clean_reports(subject.conditions)])
+    return session_of(subject, circumstance.settings, scored, circumstance.regressor_units)
+
+
+def fit_subject(
+    subject: Subject, circumstance: Circumstance, own: Sequence[Rule] = ()
+) -> dict[str, LearnerFit]:
+    """Every learner that applies, since the guard on the class needs them all."""
+    answers = answers_of(subject)
+    rules = [*distinct_rules(answers, circumstance), *own, GUESSING]
+    return fit_rules(rules, answers, scored_session(subject, circumstance))
+
+
+def fit_rules(rules: Sequence[Rule], answers: Answers, session: Session) -> dict[str, LearnerFit]:
+    """The answer model of each starts where that of the first ended."""
+    models = [model_of(rule, answers, len(session.regressors)) for rule in rules]
+    first = fit_learner(models[0], session)
+    start = np.array(first.peak[: models[0].nuisances])
+    others = {model.rule.name: fit_learner(model, session, start) for model in models[1:]}
+    return {rules[0].name: first} | others

@@ -1,0 +1,139 @@
+"""The choice of the terms that the data call for."""
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+from scipy.special import chdtri
+
+from fdtlearn.fit.drive.measuring import count_levels
+from fdtlearn.fit.trace.least_squares import TrajectoryFit, evidence, minimise
+from fdtlearn.fit.trace.rates import time_constants
+from fdtlearn.fit.trace.start import FASTEST_RATE
+from fdtlearn.models.trace.parameters import ADAPTATION, DELAY, INERTIA, LAG, LOG_RATE, ORDER, Model
+from fdtlearn.models.trace.registry import TERMS, term_named
+from fdtlearn.models.trace.term import Standing, Term
+
+# On the scale of χ²: a fit this much worse is ruled out, and a parameter must gain this much.
+_DECISIVE = 6
+_PRICE_OF_PARAMETER = 6
+_FALSE_ALARMS, _SUGGESTIVE, _PROMISING = 0.001, 0.05, 0.1
+_ITERATIONS = 15
+_ROUGHLY, _FOR_LOSS = 1.0, 2.0  # Tolerances, in χ²
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """The chosen fit, and that fit with each term that it lacks and the data allow.
+
+    Where the user chose the terms and the data need others, `free_fit` has those too. `tried` has
+    the fit with each term that it lacks, allowed or not.
+    """
+
+    fit: TrajectoryFit
+    alternatives: dict[str, TrajectoryFit]
+    free_fit: TrajectoryFit | None = None
+    tried: dict[str, TrajectoryFit] = field(default_factory=dict)
+
+
+def with_readout(
+    fit: TrajectoryFit, families: Collection[str], rivals: Sequence[Term]
+) -> Selection:
+    """The fit with one term of each family that the user names. The rivals stay the same."""
+    for family in dict.fromkeys(term.family for term in TERMS if term.family in families):
+        terms = [term for term in TERMS if term.family == family]
+        if candidates := list(_candidates(fit, terms).values()):
+            fit = minimise(_best_of(candidates).reweighted())
+    fit = select_readout(fit, [term for term in TERMS if term.family in families]).fit
+    free = select_readout(fit, [term for term in rivals if term.family not in families])
+    return Selection(fit, free.alternatives, None if free.fit is fit else free.fit, free.tried)
+
+
+def _candidates(fit: TrajectoryFit, terms: Sequence[Term]) -> dict[str, TrajectoryFit]:
+    candidates, standing, present = {}, standing_of(fit), set(fit.model.terms)
+    for term in terms:
+        applies = term.name not in present and present.issuperset(term.builds_on)
+        if starts := term.propose(standing, term.name) if applies else []:
+            # Of a rival's mildest start the values matter too, and of the others only the loss.
+            tolerances = [
+                _ROUGHLY if term.is_rival else _FOR_LOSS,
+                *[_FOR_LOSS] * (len(starts) - 1),
+            ]
+            screened = map(partial(_screened, fit, term), starts, tolerances)
+            candidates[term.name] = _best_of(list(screened))
+    return candidates
+
+
+def _screened(fit: TrajectoryFit, term: Term, model: Model, tolerance: float) -> TrajectoryFit:
+    """Most terms gain nothing, so only one that a rough fit shows to be promising is converged."""
+    start = _start(fit, model)
+    is_same = np.array_equal(model.free, fit.model.free) and np.allclose(start.local, fit.local)
+    if is_same and not term.effect:
+        start = start.knowing(fit.products)
+    rough = minimise(start, _ITERATIONS, tolerance, math.inf if term.is_nearly_linear else 0.0)
+    return (
+        refit(fit, model.starting_at(rough.values)) if _is_better(fit, rough, _PROMISING) else rough
+    )
+
+
+def select_readout(fit: TrajectoryFit, terms: Sequence[Term]) -> Selection:
+    """Add the most helpful term while one lowers the loss surely, block by block."""
+    while True:
+        candidates = _candidates(fit, terms)
+        helpful = [each for each in candidates.values() if _is_better(fit, each)]
+        if not helpful:
+            allowed = {
+                name: each
+                for name, each in candidates.items()
+                if _is_better(fit, each, _SUGGESTIVE)
+                or (term_named(name).is_rival and evidence(each, fit) < _DECISIVE)
+            }
+            return Selection(fit, allowed, None, candidates)
+        best = min(helpful, key=lambda each: each.loss + _PRICE_OF_PARAMETER * len(each.values))
+        fit = minimise(best.reweighted())
+
+
+def pure_delay(fit: TrajectoryFit) -> TrajectoryFit:
+    """The fit with no memory at all, in the learner or in a kernel."""
+    model, values = fit.model, fit.values.copy()
+    lag = float(np.mean(time_constants(fit) + fit.local[:, LAG]))
+    values[np.flatnonzero(model.rows == DELAY)[0]] += lag
+    model = model.starting_at(values).changing(DELAY, upper=math.inf).changing(ADAPTATION, lower=0)
+    instant = math.log(FASTEST_RATE / min(record.step for record in fit.recording.records))
+    for row, value in {LOG_RATE: instant, ORDER: 1.0, LAG: 0.0, INERTIA: 0.0}.items():
+        model = model.changing(row, lower=value, upper=value)
+    return refit(fit, model)
+
+
+def refit(fit: TrajectoryFit, model: Model) -> TrajectoryFit:
+    return minimise(_start(fit, model), _ITERATIONS, tolerance=0.1)
+
+
+def _start(fit: TrajectoryFit, model: Model) -> TrajectoryFit:
+    return TrajectoryFit(fit.recording, model, np.clip(model.start, *model.bounds), fit.weights)
+
+
+def _is_better(simple: TrajectoryFit, rich: TrajectoryFit, chance: float = _FALSE_ALARMS) -> bool:
+    added = max(len(rich.values) - len(simple.values), 1)
+    return evidence(simple, rich) > chdtri(added, chance)
+
+
+def _best_of(fits: list[TrajectoryFit]) -> TrajectoryFit:
+    """The first start is the mildest change; another must earn its place."""
+    best = min(fits, key=lambda fit: fit.loss)
+    return best if evidence(fits[0], best) > _DECISIVE else fits[0]
+
+
+def standing_of(fit: TrajectoryFit) -> Standing:
+    records = fit.recording.records
+    sizes = np.log([record.drive.sigma for record in records])
+    return Standing(
+        fit.model.starting_at(fit.values),
+        time_constants(fit),
+        sizes,
+        count_levels(sizes, np.zeros(len(sizes))),
+        np.array([record.step for record in records]),
+        min(record.longest_run * record.step for record in records),
+    )

@@ -1,0 +1,266 @@
+"""Fit a cell that adapts in each of the ways that it may: a learner, a stage, and a floor.
+
+The learner keeps its own rate in each condition, and any m that it has shown, so that what it does
+is not taken for adaptation.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from fdtlearn.fit.drive.measuring import Drive
+from fdtlearn.fit.trace.least_squares import TrajectoryFit, evidence, minimise
+from fdtlearn.fit.trace.overshoot import Overshoot, scan_for_overshoot
+from fdtlearn.fit.trace.start import plain_model
+from fdtlearn.models.terms.kernel import KERNEL
+from fdtlearn.models.terms.stages import EXPONENTIAL, FRACTIONAL, RECTIFIER
+from fdtlearn.models.trace.parameters import (
+    ADAPTATION,
+    BASELINE,
+    DELAY,
+    DRIFT_TERMS,
+    GAIN,
+    HISTORY,
+    LAG,
+    LOG_ADAPTATION_TIME,
+    LOG_RATE,
+    ORDER,
+    THRESHOLD,
+    VALUE,
+    Model,
+    Parameter,
+)
+from fdtlearn.stats.measured import UNKNOWN, Measured
+from fdtlearn.traces import Array
+
+_VARIED = 1.6  # The factor over which sizes or time scales must range, for a power to be fitted
+_MOST_STRENGTH, _MOST_ORDER = 1.2, 1.0
+_VARIANCES = (0.1, 8.0)  # The limits of a sample's, over the mean. Misfit would make them wider.
+_TOLERANCE = 0.2
+_SLOWER = 3  # Adaptation, than the lag
+_SURE = 8  # Standard errors
+
+
+def time_scale(drive: Drive) -> float:
+    """The period, or else the correlation time."""
+    return drive.tau if math.isnan(drive.frequency) else 1 / drive.frequency
+
+
+@dataclass(frozen=True, eq=False)
+class Stages:
+    """All its fits weigh the samples alike, so that their losses can be compared."""
+
+    adapting: TrajectoryFit
+
+    @cached_property
+    def drives(self) -> list[Drive]:
+        return [record.drive for record in self.adapting.recording.records]
+
+    @cached_property
+    def _model(self) -> Model:
+        return self.adapting.model.starting_at(self.adapting.values)
+
+    def _refit(self, model: Model) -> TrajectoryFit:
+        start = replace(self.adapting, model=model, values=np.clip(model.start, *model.bounds))
+        return minimise(start, tolerance=_TOLERANCE)
+
+    @cached_property
+    def rescaling(self) -> TrajectoryFit | None:
+        """Its last parameter is γ. None where all conditions have one time scale."""
+        scales = np.log([time_scale(drive) for drive in self.drives])
+        if not np.ptp(scales) > math.log(_VARIED):
+            return None
+        gamma = Parameter(LOG_ADAPTATION_TIME, scales - scales.mean(), 0.0, -1.0, 2.0, span=1.0)
+        return self._refit(Model((*self._model.parameters, gamma), self._model.terms))
+
+    @cached_property
+    def fractional(self) -> TrajectoryFit:
+        """Its gain is stated at the time of the exponential fit, so that one serves for both."""
+        strength, log_time = self.adapting.local[0, [ADAPTATION, LOG_ADAPTATION_TIME]]
+        terms = tuple(FRACTIONAL.name if n == EXPONENTIAL.name else n for n in self._model.terms)
+        model = replace(self._model, terms=terms)
+        model = model.changing(LOG_ADAPTATION_TIME, lower=log_time, upper=log_time, span=1e-6)
+        model = model.changing(ADAPTATION, start=0.5 * strength, upper=_MOST_ORDER)
+        values = model.start
+        values[model.rows == GAIN] *= 1 - min(strength, 1) / 2
+        start = replace(self.adapting, model=model, values=values)
+        return minimise(_with_floor(start), tolerance=_TOLERANCE)
+
+    @cached_property
+    def by_condition(self) -> TrajectoryFit:
+        """With a strength, a time and a gain of its own in each condition."""
+        near, count = self.rescaling or self.adapting, len(self.drives)
+        if count == 1:
+            return near
+        model, freed = near.model.starting_at(near.values), (ADAPTATION, LOG_ADAPTATION_TIME, GAIN)
+        firsts = [next(each for each in model.parameters if each.row == row) for row in freed]
+        own = [
+            replace(first, loading=loading, start=local[first.row])
+            for first in firsts
+            for loading, local in zip(np.eye(count), near.local, strict=True)
+        ]
+        kept = [each for each in model.parameters if each.row not in freed]
+        return self._refit(Model((*kept, *own), model.terms))
+
+    @property
+    def strength(self) -> Measured:
+        """Where it trades off against other parameters, a fit with none shows how sure it is."""
+        measured = mean_of(self.rescaling or self.adapting, ADAPTATION)
+        if not 0 < measured.value < _SURE * measured.error:
+            return measured
+        without = replace(self.adapting, model=self._model.changing(ADAPTATION, upper=0.0))
+        values = np.where(without.model.rows == ADAPTATION, 0.0, without.values)
+        values[without.model.rows == GAIN] *= max(1 - measured.value, 0.2)
+        without = minimise(_with_floor(replace(without, values=values)), tolerance=_TOLERANCE)
+        sureness = math.sqrt(evidence(without, self.adapting) / 2) + 1e-9
+        return replace(measured, error=min(measured.error, measured.value / sureness))
+
+    @property
+    def gamma(self) -> Measured:
+        fit = self.rescaling
+        return fit.measure(np.eye(len(fit.values))[-1]) if fit else UNKNOWN
+
+    @property
+    def fractional_lead(self) -> float:
+        """As a log likelihood ratio: how surely, block by block, it beats the other two."""
+        other = self.rescaling or self.adapting
+        # Neither contains the other, so the squared t of their difference is a χ² (Vuong 1989).
+        return (evidence(other, self.fractional) - evidence(self.fractional, other)) / 8
+
+
+def mean_of(fit: TrajectoryFit, row: int) -> Measured:
+    return fit.measure(fit.model.design[:, row].mean(axis=0))
+
+
+def seen_strength(fit: TrajectoryFit, index: int) -> Measured:
+    """The share of the answer to a step that fades, with what lies under the floor left out."""
+    own, record = fit.local[index], fit.recording.records[index]
+    way, strength = math.copysign(1, own[GAIN]), fit.measure(fit.model.design[index, ADAPTATION])
+    ends = record.shown.mean() + record.shown.std() * np.array([-1, 1])
+    low, high = np.sort(
+        way
+        * (
+            np.array([record.shown.min(), record.shown.max()])
+            if record.drive.kind == "steps"
+            else ends
+        )
+    )
+    kept = 1 - strength.value
+    before, peak, last = np.maximum(
+        [kept * low, kept * low + high - low, kept * high], way * own[THRESHOLD]
+    )
+    if not peak > before:
+        return UNKNOWN
+    return replace(
+        strength.times((high - low) / (peak - before)), value=(peak - last) / (peak - before)
+    )
+
+
+def gain_power(fit: TrajectoryFit) -> Measured:
+    """The slope of log gain on the stimulus's log size: −1 if the cell divides by that size."""
+    places = np.flatnonzero(fit.model.rows == GAIN)
+    if len(places) < 2:
+        return UNKNOWN
+    (gain, by_size), weights = fit.values[places], np.zeros(len(fit.values))
+    weights[places] = by_size / gain**2, -1 / gain
+    return replace(fit.measure(weights), value=float(-by_size / gain))
+
+
+def fit_stages(like: TrajectoryFit, frees_order: bool, frees_lag: bool) -> Stages | None:
+    """`like` gives the records, the limits of the delay and any kernel. None for mere noise.
+
+    A lag as long as the adaptation trades off against it, so that needs `frees_lag`.
+    """
+    # Without repeats, what was filtered out as slow noise may be the adaptation itself.
+    records = [
+        r if r.has_repeats else replace(r, whitening=(0.0, 0.0)) for r in like.recording.records
+    ]
+    like = replace(like, recording=replace(like.recording, records=records))
+    delay = next(each for each in like.model.parameters if each.row == DELAY)
+    if not (overshoot := scan_for_overshoot(like.recording, delay.upper)):
+        return None
+    model = _first_model(like, overshoot, replace(delay, start=overshoot.delay))
+    if not frees_lag:
+        model = model.changing(LOG_RATE, lower=math.log(_SLOWER / overshoot.time))
+    if not frees_order:
+        model = model.changing(ORDER, lower=1.0, upper=1.0, span=1e-6)
+    start = TrajectoryFit(like.recording, model, np.clip(model.start, *model.bounds), like.weights)
+    rough = start
+    for _ in np.flatnonzero(model.rows == THRESHOLD):
+        rough = minimise(_with_floor(rough), iterations=8, tolerance=5.0)
+    return Stages(minimise(_weighed_by_rate(rough).reweighted(), tolerance=_TOLERANCE))
+
+
+def _first_model(like: TrajectoryFit, overshoot: Overshoot, delay: Parameter) -> Model:
+    records, shared = like.recording.records, np.ones(len(like.weights))
+    model = plain_model(like.recording, overshoot.lag * shared, delay)
+    longest = math.log(max(record.longest_run * record.step for record in records))
+    added = [
+        Parameter(ADAPTATION, shared, overshoot.strength, 0.0, _MOST_STRENGTH, span=1.0),
+        Parameter(LOG_ADAPTATION_TIME, shared, math.log(overshoot.time), 0.0, longest, span=3.0),
+        Parameter(HISTORY, shared, 0.5, -1.0, 2.0, span=1.0),
+    ]
+    sizes = np.log([np.fmax(each.drive.amplitude, each.drive.sigma) for each in records])
+    floors = [Parameter(THRESHOLD, shared, span=1.0)]
+    if np.ptp(sizes) > math.log(_VARIED):  # Where the gain falls with the size, the floor recedes.
+        added.append(Parameter(GAIN, np.expm1(sizes.mean() - sizes)))
+        floors.append(Parameter(THRESHOLD, np.expm1(sizes - sizes.mean()), span=1.0))
+    model = model.changing(GAIN, start=overshoot.gain).adding(EXPONENTIAL.name, added)
+    model = model.adding(RECTIFIER.name, floors)
+    kernel = [
+        replace(each, start=like.local[0, LAG]) for each in like.model.parameters if each.row == LAG
+    ]
+    return model.adding(KERNEL.name, kernel) if kernel else model
+
+
+def _with_floor(fit: TrajectoryFit) -> TrajectoryFit:
+    """At the best of several thresholds, each with its baselines. The loss is flat beyond them."""
+    rows, gains = fit.model.rows, fit.local[:, GAIN]
+
+    def with_thresholds(thresholds: Array) -> Array:
+        values, loadings = fit.values.copy(), fit.model.design[:, THRESHOLD, rows == THRESHOLD]
+        values[rows == THRESHOLD] = np.linalg.lstsq(loadings, thresholds, rcond=None)[0]
+        return values
+
+    bare = replace(fit, values=with_thresholds(np.full(len(gains), -1e3 * np.sign(gains.mean()))))
+    signals = [gain * bare.rows(index)[GAIN] for index, gain in enumerate(gains)]
+    joined, best, values = np.concatenate(signals), math.inf, fit.values
+    for floor in np.quantile(joined, [0.001, 0.05, 0.25, 0.5]) - 0.02 * joined.std():
+        loss, baselines = 0.0, []
+        for record, signal in zip(fit.recording.records, signals, strict=True):
+            rest = (record.response - np.maximum(signal, floor)) * record.root_weight
+            basis, inverse = record.baseline_basis
+            baselines.append(inverse @ (basis @ rest))
+            loss += float(rest @ rest - baselines[-1] @ (basis @ rest))
+        if loss < best:
+            best, values = loss, with_thresholds(floor / (gains + 1e-300))
+            values[(rows >= BASELINE) & (rows < BASELINE + DRIFT_TERMS)] = np.concatenate(baselines)
+    return replace(fit, values=values)
+
+
+def _weighed_by_rate(fit: TrajectoryFit) -> TrajectoryFit:
+    """A count's variance grows with its mean, so a straight line in the prediction gives it."""
+    records = fit.recording.records
+    means = [fit.rows(index)[VALUE] for index in range(len(records))]
+    used = np.concatenate([record.root_weight for record in records]) > 0
+    squares = np.concatenate(
+        [
+            ((each.response - mean) * each.root_weight) ** 2
+            for each, mean in zip(records, means, strict=True)
+        ]
+    )[used]
+    rates = np.concatenate(means)[used]
+    slope = max(
+        np.mean((rates - rates.mean()) * squares) / (rates.var() * squares.mean() + 1e-300), 0
+    )
+
+    def variance(mean: Array) -> Array:
+        return np.clip(1 + slope * (mean - rates.mean()), *_VARIANCES)
+
+    weighed = [
+        replace(each, root_weight=each.root_weight / np.sqrt(variance(mean)))
+        for each, mean in zip(records, means, strict=True)
+    ]
+    return replace(fit, recording=replace(fit.recording, records=weighed))

@@ -1,0 +1,127 @@
+"""Starting values for the trajectory fit, from a scan over linear filters and delays."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+from scipy.fft import irfft, next_fast_len, rfft
+
+from fdtlearn.fit.trace.least_squares import TrajectoryFit, evidence, minimise
+from fdtlearn.fit.trace.records import Record, Recording, settle
+from fdtlearn.models.trace.filters import low_pass
+from fdtlearn.models.trace.parameters import (
+    BASELINE,
+    DELAY,
+    GAIN,
+    LOG_RATE,
+    OFFSET,
+    ORDER,
+    Model,
+    Parameter,
+)
+from fdtlearn.traces import Array
+
+ORDER_BOUNDS = (0.55, 6.0)
+FASTEST_RATE = 20.0  # Per sample: the estimate has then caught up within the sample.
+_ROUGHLY = 0.3  # χ², for fits that are only compared
+_SAME_DELAY = 1.0  # In the recording's time unit, which is about a sample
+
+
+def fit_plain(
+    recording: Recording, max_delay: float | None, is_estimate: bool = False
+) -> TrajectoryFit:
+    """The fit with one gain, one delay and no other read-out term. An estimate's gain is 1."""
+    shortest = min(record.longest_run * record.step for record in recording.records)
+    longest_delay = shortest / 10 if max_delay is None else max_delay / recording.time_unit
+    earliest, latest = -max(shortest / 10, 2), min(longest_delay, shortest / 2)
+    delays = np.unique([0, *np.linspace(earliest, latest, int(min(latest - earliest, 2000)) + 2)])
+    scans = [_scan(record, delays) for record in recording.records]
+    scores = np.array([_scores(recording, scans, sign) for sign in (1, -1)])
+    best = int(scores.max(axis=0).argmax())
+
+    def time_constants(column: int) -> Array:
+        sign = (1, -1)[int(scores[:, column].argmax())]
+        return np.array([lags[(sign * fits[:, column]).argmax()] for lags, fits in scans])
+
+    records = [
+        settle(record, lag, delays[best], _tracking_error(record, lag))
+        for record, lag in zip(recording.records, time_constants(best), strict=True)
+    ]
+    recording = replace(recording, records=records)
+
+    def fit_from(column: int) -> TrajectoryFit:
+        delay = Parameter(DELAY, np.ones(len(records)), delays[column], earliest, latest, shortest)
+        model = plain_model(recording, time_constants(column), delay)
+        if is_estimate:
+            unit = recording.stimulus_unit / recording.response_unit
+            model = model.changing(GAIN, start=unit, lower=unit, upper=unit, span=1e-6)
+        start = TrajectoryFit(recording, model, model.start, np.ones(len(records)))
+        return minimise(start if is_estimate else _with_linear_terms(start), tolerance=_ROUGHLY)
+
+    # A slow or periodic stimulus leaves the scan ambiguous, so no delay is tried first.
+    fit = fit_from(none := int(np.abs(delays).argmin()))
+    if best != none and abs(fit.local[0, DELAY] - delays[best]) > _SAME_DELAY:
+        other = fit_from(best)
+        fit = other if evidence(fit, other) > 4 else fit
+    return minimise(fit.reweighted())
+
+
+def filtered(record: Record, time_constant: float) -> Array:
+    """What a linear learner would report; sample i depends on the stimulus up to i − 1."""
+    estimate = np.roll(record.shown, 1)
+    estimate[record.starts[:-1]] = record.shown[record.starts[:-1]]
+    low_pass(estimate, record.starts, 1 / math.expm1(record.step / time_constant))
+    return estimate
+
+
+def _tracking_error(record: Record, time_constant: float) -> float:
+    error = filtered(record, time_constant) - record.shown
+    return max(math.sqrt(error @ error / len(error)), 1e-9)
+
+
+def _scan(record: Record, delays: Array) -> tuple[Array, Array]:
+    """Time constants, and the response's correlation with each filter at each delay."""
+    longest = max(record.longest_run / 10, 2)
+    lags = record.step * np.geomspace(0.6, longest, 2 + round(math.log(longest, 3)))
+    # Single precision is twice as quick, and enough for a start.
+    signals = record.detrended(np.array([filtered(record, lag) for lag in lags])).astype(np.float32)
+    response = record.detrended(record.response).astype(np.float32)
+    reach = math.ceil(np.abs(delays).max() / record.step) + 1
+    size = next_fast_len(len(response) + reach, real=True)
+    products = irfft(rfft(response, size) * rfft(signals, size).conj(), size)
+    norms = np.linalg.norm(signals, axis=1, keepdims=True).astype(float) * np.linalg.norm(response)
+    return lags, products[:, np.rint(delays / record.step).astype(int)] / (norms + 1e-300)
+
+
+def _scores(recording: Recording, scans: list[tuple[Array, Array]], sign: int) -> Array:
+    """Log likelihood at each delay, for a gain of this sign and each condition's best filter."""
+    best = np.array([np.clip((sign * fits).max(axis=0), 0, 1) for _, fits in scans])
+    return [record.count for record in recording.records] @ -np.log(1.01 - best**2)
+
+
+def plain_model(recording: Recording, time_constants: Array, delay: Parameter) -> Model:
+    records = recording.records
+    alone, shared = np.eye(len(records)), np.ones(len(records))
+    parameters = [
+        Parameter(
+            LOG_RATE,
+            loading,
+            start=-math.log(time_constant),
+            lower=math.log(0.01 / (record.longest_run * record.step)),
+            upper=math.log(FASTEST_RATE / record.step),
+        )
+        for record, loading, time_constant in zip(records, alone, time_constants, strict=True)
+    ]
+    parameters += [Parameter(ORDER, shared, 1.0, *ORDER_BOUNDS), delay, Parameter(GAIN, shared)]
+    for record, loading in zip(records, alone, strict=True):
+        parameters += [Parameter(BASELINE + term, loading) for term in range(len(record.drift))]
+        if not record.is_settled:
+            reach = 3 * float(record.shown.std())
+            parameters.append(Parameter(OFFSET, loading, 0.0, -reach, reach, span=reach))
+    return Model(tuple(parameters))
+
+
+def _with_linear_terms(fit: TrajectoryFit) -> TrajectoryFit:
+    """At zero gain only the gain and the baselines have a gradient, so one step solves them."""
+    values = fit.values + np.linalg.solve(*fit.normal_equations(fit.model))
+    return replace(fit, values=values)

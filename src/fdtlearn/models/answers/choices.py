@@ -1,0 +1,92 @@
+"""Choices among any number of options.
+
+Each has the log odds `sensitivity` × its value, plus `habit` if it was the last choice. The last
+option, which of two is the one that `stimulus` describes, has a `bias`. Each regressor adds its
+weight × its value for that option. A share `lapse` is random.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from fdtlearn.compiled import compiled
+from fdtlearn.models.answers.session import Session
+from fdtlearn.models.learners.rule import (
+    CHOSEN,
+    COUNT,
+    MEMORY_SIZE,
+    OPTIONS,
+    OUTCOME,
+    Parameter,
+    positive,
+    real,
+)
+from fdtlearn.traces import Array
+
+PARAMETERS = (
+    positive("sensitivity", 4.0, 1.0),
+    real("habit", 0.0, 1.0, typical=0.5),
+    real("bias", 0.0, 0.6),
+    Parameter("lapse", 0.02, sd=1.2),
+)
+
+
+@compiled
+def choice_steps(
+    update: Any, session: Session, p: Array, has_one_value: bool, draws: Array, out: Array
+) -> None:
+    """As `report_steps`, but that `draws` has one row, which is uniform.
+
+    With `has_one_value` the learner follows the chance that the second of two columns wins.
+    """
+    options, regressors = session.outcomes.shape[1], session.regressors
+    own, is_simulated = p[4 + len(regressors) :].copy(), draws.shape[1] > 0
+    values, chances, memory = np.zeros(options), np.zeros(options), np.zeros(MEMORY_SIZE + options)
+    for trial in range(len(session.settings)):
+        step, last = session.settings[trial].copy(), -1
+        step[OPTIONS], step[COUNT] = 1 if has_one_value else options, 0
+        values[:], memory[:] = 0.5, 0.0
+        for i in range(session.starts[trial], session.starts[trial + 1]):
+            for option in range(options):
+                value = values[0 if has_one_value else option]
+                odds = p[0] * (1 - value if has_one_value and not option else value)
+                for n in range(len(regressors)):
+                    odds += p[4 + n] * regressors[n, option, i]
+                chances[option] = odds + p[1] * (option == last) + p[2] * (option == options - 1)
+            _to_chances(chances, p[3])
+            answer, out[5, i] = session.answers[i], chances[options - 1]
+            if is_simulated and not session.forced[i]:
+                answer, left = options - 1, draws[0, i] - chances[options - 1]
+                while left >= 0 and answer > 0:
+                    answer -= 1
+                    left -= chances[int(answer)]
+            out[0, i], out[1, i], out[2, i], out[3, i], out[4, i] = 0.0, np.nan, np.nan, 0.0, answer
+            if not math.isnan(answer):
+                last = int(answer)
+                out[0, i] = 0.0 if session.forced[i] else math.log(chances[last])
+            elif not has_one_value:
+                continue
+            chosen = 0 if has_one_value else last
+            step[CHOSEN], before = chosen, values[chosen]
+            step[OUTCOME] = session.outcomes[i, 1 if has_one_value else last]
+            if not math.isnan(step[OUTCOME]):
+                update(values.ctypes, memory.ctypes, own.ctypes, step.ctypes)
+                step[COUNT] += 1
+            out[1, i], out[2, i], out[3, i] = (
+                before,
+                step[OUTCOME] - before,
+                values[chosen] - before,
+            )
+
+
+@compiled
+def _to_chances(odds: Array, lapse: float) -> None:
+    options, total, most = len(odds), 0.0, -math.inf
+    for option in range(options):
+        most = max(most, odds[option])
+    for option in range(options):
+        odds[option] = 1.0 if odds[option] == most else math.exp(odds[option] - most)
+        total += odds[option]
+    for option in range(options):
+        odds[option] = (1 - lapse) * odds[option] / total + lapse / options

@@ -1,0 +1,141 @@
+"""A subject's steps as the answer models read them: trials end to end, with their settings."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from fdtlearn.models.answers.outcomes import are_shown, scaled_outcomes
+from fdtlearn.models.learners import rule
+from fdtlearn.models.learners.rule import Answers
+from fdtlearn.traces import Array, Condition, Subject, Trial
+
+FIRST_ESTIMATE = rule.OUTCOME  # A trial's settings have no outcome, so its place holds this.
+_NO_REGRESSORS = np.zeros((0, 1, 1))
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A condition's drive Ω per step, its outcomes' variance, and how often its target moves."""
+
+    drive: float
+    noise: float
+    hazard: float
+    relative_drive: float = 0.0
+    relative_hazard: float = 0.0
+
+
+class Session(NamedTuple):
+    """`outcomes` has a column for each option, or one for reports. A choice is its column.
+
+    `answers` is NaN where one is not scored. A `forced` choice is not scored either, but teaches.
+    `settings` has a row of `step` for each trial.
+    """
+
+    outcomes: Array
+    answers: Array
+    starts: np.ndarray
+    settings: Array
+    regressors: Array
+    forced: np.ndarray
+
+
+def answers_of(subject: Subject) -> Answers:
+    if subject.task == "reports":
+        return "reports"
+    return "shown" if are_shown(subject.conditions) else "bandit"
+
+
+def trials_of(subject: Subject) -> list[Trial]:
+    return [trial for condition in subject.conditions for trial in condition.trials]
+
+
+def reports_chances(trials: Sequence[Trial]) -> bool:
+    """Whether the outcomes are 0 or 1, and the reports lie between."""
+    seen, said = np.hstack([(trial.shown, trial.response) for trial in trials])
+    return bool(np.isin(seen[np.isfinite(seen)], (0, 1)).all() and not (abs(said - 0.5) > 1).any())
+
+
+def with_relatives(settings: Mapping[str, Setting]) -> dict[str, Setting]:
+    """Each drive and hazard against the geometric mean of the conditions that have one."""
+
+    def relative(values: Sequence[float]) -> list[float]:
+        logs = np.log([value for value in values if value > 0] or [1.0])
+        # A target that stays still counts as calmer than any that moves.
+        return [(math.log(v) if v > 0 else logs.min() - 2 * (v == 0)) - logs.mean() for v in values]
+
+    drives, hazards = (
+        relative([getattr(s, key) for s in settings.values()]) for key in ("drive", "hazard")
+    )
+    return {
+        name: Setting(each.drive, each.noise, each.hazard, drive, hazard)
+        for (name, each), drive, hazard in zip(settings.items(), drives, hazards, strict=True)
+    }
+
+
+def session_of(
+    subject: Subject,
+    settings: Mapping[str, Setting],
+    answers: Array | None = None,
+    regressor_units: Mapping[str, float] | None = None,
+) -> Session:
+    """Rewards and shown wins are scaled to run from 0 to 1."""
+    trials, kind, span = trials_of(subject), answers_of(subject), 1.0
+    given = np.concatenate([trial.response for trial in trials])
+    if kind == "reports":
+        outcomes = np.concatenate([trial.shown for trial in trials])[:, None]
+        span = float(np.ptp(outcomes[np.isfinite(outcomes)])) or 1.0
+    else:
+        share = np.concatenate(scaled_outcomes(subject.conditions))
+        columns = [share] * subject.options if kind == "bandit" else [1 - share, share]
+        outcomes = np.column_stack(columns)
+    own = [settings[each.name] for each in subject.conditions for _ in each.trials]
+    noises = [each.noise for each in own if each.noise > 0]
+    # Where outcomes are the target itself, its moves are all that gives a scale.
+    typical = math.exp(np.mean(np.log(noises))) if noises else _mean_square_move(subject.conditions)
+    rows = np.zeros((len(trials), rule.STEP_SIZE))
+    for row, trial, setting in zip(rows, trials, own, strict=True):
+        first = np.append(trial.response[np.isfinite(trial.response)], trial.stimulus[0])[0]
+        row[[FIRST_ESTIMATE, rule.DRIVE, rule.NOISE]] = (
+            first,
+            setting.drive,
+            setting.noise or typical,
+        )
+        row[[rule.RELATIVE_DRIVE, rule.RELATIVE_HAZARD]] = (
+            setting.relative_drive,
+            setting.relative_hazard,
+        )
+    is_binary = kind != "reports" or reports_chances(trials)
+    rows[:, [rule.UNIT, rule.SPAN, rule.IS_BINARY]] = typical**0.5, span, is_binary
+    starts = np.cumsum([0, *(len(trial.response) for trial in trials)])
+    units = np.array([(regressor_units or {}).get(name, 1.0) for name in trials[0].regressors])
+    return Session(
+        np.ascontiguousarray(outcomes),
+        given if answers is None else answers,
+        starts,
+        rows,
+        centred_regressors(trials) / units[:, None, None],
+        forced_steps(trials),
+    )
+
+
+def centred_regressors(trials: Sequence[Trial]) -> Array:
+    """Regressors × options × steps: against the other options or, for reports, against the mean."""
+    if not trials[0].regressors:
+        return _NO_REGRESSORS
+    values = np.concatenate([list(trial.regressors.values()) for trial in trials], axis=2)
+    is_known, axis = np.isfinite(values), 1 if values.shape[1] > 1 else 2
+    sums, counts = (np.sum(each, axis, keepdims=True) for each in (np.nan_to_num(values), is_known))
+    return np.where(is_known, values - sums / np.maximum(counts, 1), 0.0)
+
+
+def forced_steps(trials: Sequence[Trial]) -> np.ndarray:
+    flags = [np.zeros(len(t.response)) if t.forced is None else t.forced for t in trials]
+    return np.concatenate(flags) == 1
+
+
+def _mean_square_move(conditions: Sequence[Condition]) -> float:
+    moves = np.concatenate([np.diff(trial.shown) for each in conditions for trial in each.trials])
+    return float(np.mean(np.nan_to_num(moves) ** 2)) or 1.0

@@ -1,0 +1,176 @@
+"""Differences between groups, and between the conditions of a group."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import numpy as np
+from scipy.special import ndtri
+
+from fdtlearn.fit.evidence import Estimate, Labels
+from fdtlearn.fit.trace.mean_response import QUANTITIES
+from fdtlearn.pool.group import Group
+from fdtlearn.pool.meta_analysis import combine_by_animal, per_subject
+from fdtlearn.stats.measured import Measured
+from fdtlearn.traces import Array
+from fdtlearn.verdict.table import Stands
+
+# With more groups or conditions than this, each is compared with the first alone.
+MOST_GROUPS = 12
+MOST_CONDITIONS = 8
+_NEARLY_ALL = 0.9  # A fit of everyone is paired if this share of them is on both sides.
+_SCORES = ndtri((np.arange(200) + 0.5) / 200)
+_LARGEST = 1e100
+_OWN_UNITS: dict[str, Callable[[Array], Array]] = {
+    "inverse_nu": lambda inverse: 1 / np.maximum(inverse, 1 / _LARGEST),
+    "gain": lambda log_rate: -np.expm1(-np.exp(np.minimum(log_rate, 50))),
+    "log_rate": lambda log: np.exp(np.minimum(log, 200)),
+    "log_error": lambda log: np.exp(np.minimum(log, 200)),
+}
+
+
+@dataclass(frozen=True)
+class Difference:
+    """`change` is `end` − `start`, on the scale where errors are Gaussian.
+
+    `pairs` counts the subjects on both sides, and `is_paired` says that it rests on them.
+    """
+
+    start: Measured
+    end: Measured
+    change: Measured
+    pairs: int = 0
+    is_paired: bool = False
+
+
+@dataclass(frozen=True)
+class Contrast:
+    a: str
+    b: str
+    quantity: str
+    difference: Difference
+
+    @property
+    def in_own_units(self) -> tuple[float, float, float]:
+        """b − a, then its interval: the quantiles over the joint error of a and the change."""
+        found = self.difference
+        start, end, change = found.start.normal, found.end.normal, found.change.normal
+        if self.quantity not in _OWN_UNITS or not change.is_known:
+            return change.value, change.low, change.high
+        own = _OWN_UNITS[self.quantity]
+        shared = (end.error**2 - start.error**2 - change.error**2) / (2 * change.error)
+        # Three errors that were pooled apart do not say how the change goes with its start.
+        if found.is_paired or not abs(shared) <= start.error * (1 + 1e-9):
+            shared = 0.0
+        alone = math.sqrt(max(start.error**2 - shared**2, 0))
+        first = start.value + np.add.outer(shared * _SCORES, alone * _SCORES)
+        moved = own(first + change.value + change.error * _SCORES[:, None]) - own(first)
+        value = np.diff(own(np.array([start.value, start.value + change.value])))[0]
+        value, low, high = (
+            math.copysign(math.inf, each) if abs(each) > _LARGEST / 2 else float(each)
+            for each in (value, *np.quantile(moved, [0.025, 0.975], method="hazen"))
+        )
+        return value, low, high
+
+
+def contrasts(groups: Sequence[Group]) -> Iterator[Contrast]:
+    few = len(groups) <= MOST_GROUPS
+    for a, b in combinations(groups, 2) if few else ((groups[0], other) for other in groups[1:]):
+        names = a.estimate.labels.group, b.estimate.labels.group
+        in_steps = a.estimate.in_steps and b.estimate.in_steps
+        for quantity in QUANTITIES:
+            if quantity != "delay" or not in_steps:
+                yield Contrast(*names, quantity, _between_groups(a, b, quantity))
+        if in_steps:
+            yield Contrast(*names, "gain", _between_groups(a, b, "log_rate"))
+
+
+def condition_pairs(group: Group) -> list[tuple[str, str]]:
+    sources = [group.estimate] if group.estimate.conditions else group.members
+    names = list(dict.fromkeys(c.name for each in sources for c in each.conditions if c.stimulus))
+    few = len(names) <= MOST_CONDITIONS
+    return list(combinations(names, 2)) if few else [(names[0], other) for other in names[1:]]
+
+
+def design_finding(group: Group) -> str:
+    """Where there is no ν, the conditions with the lowest and the highest gain are compared."""
+    if group.estimate.judgement.inverse_nu.is_known or not group.estimate.in_steps:
+        return ""
+    gains = [each for each in condition_contrasts(group) if each.quantity == "gain"]
+    if not gains:
+        return ""
+    widest = max(gains, key=lambda each: abs(each.difference.change.value))
+    (value, low, high), a, b = widest.in_own_units, widest.a, widest.b
+    if value < 0:
+        value, low, high, a, b = -value, -high, -low, b, a
+    amount = f"{value:.2f} ({low:z.2f} to {high:.2f})"
+    widest_of = f", the largest of {len(gains)} differences" * (len(gains) > 1)
+    higher = f"higher in condition {b} than in condition {a}"
+    if low > 0:
+        return f"The gain is {higher}, by {amount}{widest_of}."
+    return f"The gain is not clearly {higher}: by {amount}{widest_of}."
+
+
+def condition_contrasts(group: Group) -> Iterator[Contrast]:
+    for a, b in condition_pairs(group):
+        found = {
+            quantity: _paired(*(in_condition(group.members, name, quantity) for name in (a, b)))
+            for quantity in ("log_rate", "log_error")
+        }
+        if group.rates:
+            start, end = group.rates[a], group.rates[b]
+            both = _overlap(group.met[a], group.met[b])
+            found["log_rate"] = Difference(
+                start.measured, end.measured, start.change_to(end), *both
+            )
+        if group.estimate.in_steps:
+            found["gain"] = found["log_rate"]
+        for quantity, difference in found.items():
+            if difference.change.is_known:
+                yield Contrast(a, b, quantity, difference)
+
+
+def in_condition(subjects: Sequence[Estimate], name: str, quantity: str) -> dict[Labels, Measured]:
+    return {
+        subject.labels: measured.normal
+        for subject in subjects
+        for condition in subject.conditions
+        if condition.name == name and subject.judgement.stands >= Stands.RATE
+        if (measured := getattr(condition, quantity)).is_known
+    }
+
+
+def _overlap(first: set[str], second: set[str]) -> tuple[int, bool]:
+    pairs = len(first & second)
+    return pairs, pairs >= _NEARLY_ALL * max(len(first), len(second), 1)
+
+
+def _paired(first: Mapping[Labels, Measured], second: Mapping[Labels, Measured]) -> Difference:
+    """Over the subjects that are on both sides."""
+    others = {labels.subject: each for labels, each in second.items()}
+    starts = {labels: each for labels, each in first.items() if labels.subject in others}
+    ends = {labels: others[labels.subject] for labels in starts}
+    changes = {labels: _independent_change(starts[labels], ends[labels]) for labels in starts}
+    start, end, change = (combine_by_animal(each).mean for each in (starts, ends, changes))
+    return Difference(start, end, change, len(starts), True)
+
+
+def _between_groups(a: Group, b: Group, quantity: str) -> Difference:
+    start, end = a.estimate.sound(quantity), b.estimate.sound(quantity)
+    change = _independent_change(start, end)
+    if quantity in a.shared and quantity in b.shared:
+        both = _overlap(*({each.labels.subject for each in side.pooled} for side in (a, b)))
+        if both[0] and change.is_known:
+            change = a.shared[quantity].change_to(b.shared[quantity])
+        return Difference(start, end, change, *both)
+    first, second = per_subject(a.members, quantity), per_subject(b.members, quantity)
+    paired = _paired(first, second)
+    most_are_pairs = paired.pairs >= max(len(first), len(second), 1) / 2
+    if most_are_pairs and change.is_known and quantity not in a.shared | b.shared:
+        return paired
+    return Difference(start, end, change, paired.pairs)
+
+
+def _independent_change(start: Measured, end: Measured) -> Measured:
+    return replace(end.widened_by(start), value=end.value - start.value)

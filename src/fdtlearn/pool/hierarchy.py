@@ -1,0 +1,113 @@
+"""Priors learnt from the group (Huys and others 2011; Piray and others 2019), with no refit.
+
+Each subject's likelihood is taken as Gaussian about its peak. A subject's evidence uses the prior
+that the others give, so that none is counted twice. All learners share the answer model's prior,
+or the one with most subjects would win on that alone.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import digamma, softmax
+
+from fdtlearn.fit.steps.learner_fit import LearnerFit
+from fdtlearn.models.answers.model import Model
+from fdtlearn.traces import Array
+
+_ROUNDS = 12
+_FOR_MEAN, _FOR_VARIANCE = 1.0, 1.0  # What the first prior is worth, in subjects
+_WIDEST = 9  # Times the first prior's variance
+_LEAST_WEIGHT = 0.1  # Every subject says a little of every learner, so that none is starved.
+
+
+@dataclass(frozen=True, eq=False)
+class Population:
+    """One learner: each subject's shrunken parameters and evidence, and the group's mean.
+
+    `own_values` and `own_errors` are each parameter's without its prior, for regressions.
+    """
+
+    means: Array
+    sds: Array
+    log_evidence: Array
+    group_mean: Array
+    group_error: Array
+    own_values: Array
+    own_errors: Array
+
+
+class _Likelihoods:
+    log_evidence: Array
+
+    def __init__(self, model: Model, fits: Sequence[LearnerFit]) -> None:
+        self.centre, self.variance = model.prior[0], model.prior[1] ** 2
+        peaks = np.array([fit.peak for fit in fits])
+        self.information = np.array([fit.information for fit in fits])
+        # Everything is measured from each peak, which keeps precise subjects free of rounding.
+        self.peaks, self.slopes = peaks, (peaks - self.centre) / self.variance
+        # Towards a limit, a likelihood levels off: it curves as much as it slopes. Its scores miss
+        # that, and would let the group's prior run away.
+        lacking = np.abs(self.slopes) - np.einsum("saa->sa", self.information)
+        self.information += np.eye(len(self.centre)) * np.maximum(lacking, 0)[:, None]
+        self.offset = np.zeros(len(fits))
+        self.use_prior(*(np.tile(each, (len(fits), 1)) for each in (self.centre, self.variance)))
+        self.offset = np.array([fit.log_evidence for fit in fits]) - self.log_evidence
+        self.log_evidence = self.log_evidence + self.offset
+
+    def use_prior(self, means: Array, variances: Array) -> None:
+        precision = self.information + np.eye(means.shape[1]) / variances[:, None]
+        covariance, apart = np.linalg.inv(precision), means - self.peaks
+        pull = self.slopes + apart / variances
+        shift = np.einsum("sab,sb->sa", covariance, pull)
+        self.means, self.variances = self.peaks + shift, np.einsum("saa->sa", covariance)
+        self.prior_means, self.prior_variances = means, variances
+        terms = np.sum(pull * shift - apart**2 / variances - np.log(variances), axis=1)
+        self.log_evidence = self.offset + (terms - np.linalg.slogdet(precision)[1]) / 2
+
+    def moments(self, weights: Array) -> Array:
+        """Each subject's weight, and that times its distance from the centre and its square."""
+        apart = self.means - self.centre
+        return weights[:, None] * np.array([np.ones_like(apart), apart, apart**2 + self.variances])
+
+    def prior_from(self, sums: Array) -> tuple[Array, Array]:
+        count, total, squares = sums
+        mean = total / (count + _FOR_MEAN)
+        scatter = squares - 2 * mean * total + count * mean**2
+        spread = (scatter + _FOR_VARIANCE * self.variance) / (count + _FOR_VARIANCE)
+        spread = np.minimum(spread, _WIDEST * self.variance)
+        return self.centre + mean, spread * (1 + count / (count + _FOR_MEAN) ** 2)
+
+
+def learn_priors(
+    models: Sequence[Model], fits: Sequence[Sequence[LearnerFit]], counted: np.ndarray
+) -> list[Population]:
+    """`fits` has, for each model, a fit for each subject. Only the `counted` shape the priors."""
+    learners = list(map(_Likelihoods, models, fits))
+    counts, nuisances = np.full(len(learners), 1.0), models[0].nuisances
+    for _ in range(_ROUNDS):
+        evidence = np.array([each.log_evidence for each in learners])
+        belongs = softmax(evidence + digamma(counts)[:, None], axis=0) * counted
+        counts = belongs.sum(axis=1) + 1
+        weights = _LEAST_WEIGHT * counted + (1 - _LEAST_WEIGHT) * belongs
+        shared = np.sum(
+            [each.moments(w)[..., :nuisances] for each, w in zip(learners, belongs, strict=True)],
+            axis=0,
+        )
+        moments = [each.moments(w) for each, w in zip(learners, weights, strict=True)]
+        for each, own in zip(learners, moments, strict=True):
+            own[..., :nuisances] = shared
+            each.use_prior(*each.prior_from(own.sum(axis=1, keepdims=True) - own))
+    return [_population(each, w) for each, w in zip(learners, weights, strict=True)]
+
+
+def _population(learner: _Likelihoods, weights: Array) -> Population:
+    prior = learner.prior_variances
+    reliability = np.clip(1 - learner.variances / prior, 0, 1)
+    precisions = weights[:, None] * reliability / prior
+    mean = learner.centre + learner.moments(weights).sum(axis=1)[1] / (weights.sum() or 1.0)
+    error = (precisions.sum(axis=0) + 1 / learner.variance) ** -0.5
+    known = np.maximum(reliability, 1e-9)
+    own = learner.prior_means + (learner.means - learner.prior_means) / known
+    sds = learner.variances**0.5
+    return Population(learner.means, sds, learner.log_evidence, mean, error, own, sds / known**0.5)

@@ -1,0 +1,47 @@
+"""A group's raw answers in a task in steps, with errors from the spread between its subjects."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from fdtlearn.fit.evidence import Estimate
+from fdtlearn.fit.steps.raw import REVERSAL_STEPS
+from fdtlearn.stats.measured import Measured
+from fdtlearn.traces import Array
+
+_FEWEST_STEPS = 5
+
+
+@dataclass(frozen=True)
+class Bin:
+    """The gain at a size of error, or the share of choices at a step from a reversal."""
+
+    condition: str
+    place: float
+    ratio: Measured
+    count: int
+
+
+def raw_answers(subjects: Sequence[Estimate], name: str) -> Iterator[Bin]:
+    """`name` is `updates` or `reversals`."""
+    by_condition: dict[str, list[list[list[float]]]] = defaultdict(list)
+    for subject in subjects:
+        for each in subject.steps.conditions if subject.steps else ():
+            if name in each.sums:
+                by_condition[each.name].append(each.sums[name])
+    for condition, sums in by_condition.items():
+        for index, columns in enumerate(np.transpose(sums, (1, 2, 0))):
+            count = int(columns[0].sum())
+            if count >= _FEWEST_STEPS and columns[-2].any():
+                place = columns[1].sum() / count if name == "updates" else REVERSAL_STEPS[index]
+                yield Bin(condition, float(place), _ratio(columns[-1], columns[-2]), count)
+
+
+def _ratio(above: Array, below: Array) -> Measured:
+    value, count = float(above.sum() / below.sum()), int(np.count_nonzero(below))
+    if count < 3:
+        return Measured(value)
+    scatter = np.linalg.norm(above - value * below) * np.sqrt(count / (count - 1))
+    return Measured(value, float(scatter / below.sum()), count - 1)

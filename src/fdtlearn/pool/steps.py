@@ -1,0 +1,280 @@
+"""A group's verdict in a task in steps, from a population model of its subjects' likelihoods."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.linalg import block_diag
+from scipy.special import chdtrc
+
+from fdtlearn.fit.design.cells import Design, DesignCell
+from fdtlearn.fit.evidence import ConditionEstimate, Estimate, Labels
+from fdtlearn.fit.law.block_order import order_correlation
+from fdtlearn.fit.steps.evidence import StepEvidence
+from fdtlearn.fit.steps.gains import HELD_ORDER, Gains
+from fdtlearn.fit.steps.retuning import read_halves
+from fdtlearn.labels import natural
+from fdtlearn.pool.group import Group, WithInfluences
+from fdtlearn.pool.meta_analysis import Combined, combine_by_animal, count_units, independent_units
+from fdtlearn.stats.measured import Measured
+from fdtlearn.stats.mixed_model import (
+    LEVEL,
+    SLOPE,
+    Population,
+    fit_population,
+    slope_spread_evidence,
+)
+from fdtlearn.traces import Array
+from fdtlearn.verdict import group_checks, table
+from fdtlearn.verdict.checks import no_stimulus
+from fdtlearn.verdict.judgement import Judgement
+from fdtlearn.verdict.sequence import Tests
+from fdtlearn.verdict.step_checks import CheckInputs, judge_gains, tracking_check, with_gains
+from fdtlearn.verdict.table import Check, Stands, caution
+
+_BLOCK_ORDER_VARIES = 0.3  # The share of its spread that must lie within cells, to fit its effect
+_DRIVE_VARIES = 0.3  # The share of the drive's variance that must lie within subjects
+
+
+def population_group(subjects: Sequence[Estimate], design: Design) -> Group:
+    pooled, tracking = _trackers(subjects)
+    enough = group_checks.enough_subjects(subjects, pooled)
+    if enough.failed:
+        judgement = Judgement(Measured(), [enough, *group_checks.shared_cautions(subjects)])
+        return Group(Estimate(judgement), subjects, [], "population")
+    model = _Model(pooled, design)
+    gains, spread = model.gains, model.beta_spread
+    earlier: Tests = {
+        table.NOT_TRACKING: tracking,
+        table.TOO_FEW_SUBJECTS: enough,
+        table.HETEROGENEOUS: lambda: group_checks.homogeneity(
+            pooled, model.heterogeneity(gains.law.inverse_nu())
+        ),
+    }
+    if not any(evidence.has_stimulus for evidence in model.evidence):
+        earlier = {**earlier, table.NO_STIMULUS: no_stimulus()}
+    cautions = [
+        *group_checks.left_out(len(subjects) - len(pooled), "did not clearly follow the outcomes"),
+        *group_checks.one_animal(pooled),
+        *group_checks.shared_cautions(pooled, table.OF_THE_LAW),
+        *model.block_order_cautions(),
+        *model.between_subjects(),
+    ]
+    units = "animals" if 1 < count_units(pooled) < len(pooled) else "subjects"
+    given = CheckInputs(
+        sum(evidence.floor for evidence in model.evidence),
+        0.0 if model.fits_block_order else order_correlation(model.places, model.drive),
+        read_halves(pooled, design),
+        f"as many {units}",
+    )
+    judgement, fitted = judge_gains(gains, given, earlier, cautions)
+    fitted = replace(fitted, order_spread=model.order_spread, beta_spread=spread)
+    conditions = tuple(with_gains(model.conditions(), gains))
+    return Group(
+        Estimate(judgement, fitted, conditions),
+        subjects,
+        pooled,
+        "population",
+        model.heterogeneity(judgement.inverse_nu).spread,
+        model.shared(judgement.inverse_nu),
+        model.cell_rates(),
+        model.met(),
+    )
+
+
+def _trackers(subjects: Sequence[Estimate]) -> tuple[list[Estimate], Check]:
+    """Those that clearly track, if most do. Otherwise each is weak, and they may track together."""
+    candidates = {
+        each.labels: each.steps.tracking
+        for each in subjects
+        if each.steps
+        and (each.judgement.stands >= Stands.RATE or each.reason == table.NOT_TRACKING.code)
+    }
+    clear = {labels for labels, factor in candidates.items() if not tracking_check(factor).failed}
+    if 2 * len(clear) < len(subjects) and not tracking_check(sum(candidates.values())).failed:
+        clear = set(candidates)
+    total = tracking_check(sum(candidates[labels] for labels in sorted(clear, key=repr)))
+    return [each for each in subjects if each.labels in clear], total
+
+
+class _Model:
+    """The populations of log κ and of log m."""
+
+    def __init__(self, subjects: Sequence[Estimate], design: Design) -> None:
+        self.subjects = subjects
+        self.evidence: list[StepEvidence] = [each.steps for each in subjects if each.steps]
+        self.parts = [part for evidence in self.evidence for part in evidence.conditions]
+        self.owner = np.repeat(np.arange(len(subjects)), [len(e.conditions) for e in self.evidence])
+        pairs = zip(self.owner.tolist(), self.parts, strict=True)
+        own = [design[subjects[n].labels, part.name] for n, part in pairs]
+        self.cells: list[DesignCell] = sorted(
+            {c.name: c for c in own}.values(), key=lambda c: natural(c.name)
+        )
+        self.in_cell = np.array([[a.name == b.name for b in self.cells] for a in own], float)
+        self.unit_names, self.units = independent_units(subjects)
+        sizes = np.array([cell.log_size for cell in own])
+        moves = np.isfinite(sizes)
+        self.drive = np.where(moves, sizes - sizes[moves].sum() / max(moves.sum(), 1), 0)
+        self.places = np.array([part.schedule.block_order for part in self.parts])
+        self.kappas = self._fit_kappas()
+        self.orders = self._fit_orders()
+        self.gains = self._gains()
+
+    def _cell_means(self, values: Array) -> Array:
+        return values @ self.in_cell / self.in_cell.sum(axis=0)
+
+    def _fit_kappas(self) -> Population:
+        columns, places = self.in_cell, self.places - self.places.mean()
+        within = places - self.in_cell @ self._cell_means(places)
+        if within.std() > _BLOCK_ORDER_VARIES * places.std():
+            columns = np.column_stack([columns, places / np.ptp(places)])
+        curves = [part.curve for part in self.parts]
+        return fit_population(curves, self.owner, columns, self.drive, (0.2, 0.05, 0.03))
+
+    def _fit_orders(self) -> Population | None:
+        curves = [evidence.order for evidence in self.evidence if evidence.order]
+        if len(curves) < len(self.evidence):
+            return None
+        count = len(curves)
+        return fit_population(
+            curves, np.arange(count), np.ones((count, 1)), np.zeros(count), (0.03, 0, 0)
+        )
+
+    def _gains(self) -> Gains:
+        count, orders = len(self.cells), self.orders
+        influences = self.kappas.influences(self.units)[:, :count]
+        covariance = orders.covariance if orders else HELD_ORDER.error**2
+        return Gains(
+            self.cells,
+            np.append(self.kappas.means[:count], orders.means if orders else 0.0),
+            block_diag(self.kappas.covariance[:count, :count], covariance),
+            self._cell_means(np.log([part.error_scale for part in self.parts])),
+            orders is not None,
+            np.hstack(
+                [influences, orders.influences(self.units) if orders else 0 * influences[:, :1]]
+            ),
+            float(np.mean([each.follows for each in self.evidence])),
+        )
+
+    @property
+    def order_spread(self) -> float:
+        if not self.orders:
+            return math.nan
+        return self.gains.order.value * math.sqrt(self.orders.variances[LEVEL])
+
+    @property
+    def beta_spread(self) -> float:
+        if self.gains.levels < 2:
+            return math.nan
+        per_drive = 0.5 if self.gains.motion.smoothness == 0.5 else 1
+        return per_drive * math.sqrt(self.kappas.variances[SLOPE])
+
+    def heterogeneity(self, inverse_nu: Measured) -> Combined:
+        """Subjects may differ in ν by their β, or by their m."""
+        if not inverse_nu.is_known:
+            return Combined()
+        # Half of χ², since a variance is tested at the edge of its range.
+        p_alike = float(chdtrc(1, slope_spread_evidence(self.kappas))) / 2
+        by_slope = Combined(inverse_nu, self.beta_spread, p_alike)
+        own = {each.labels: each.sound("inverse_nu").normal for each in self.subjects}
+        if not self.order_spread > table.LINEAR_ORDER - 1:
+            return by_slope
+        by_order = combine_by_animal({k: each for k, each in own.items() if each.is_known})
+        return replace(by_order, mean=inverse_nu) if by_order.spread > by_slope.spread else by_slope
+
+    @property
+    def fits_block_order(self) -> bool:
+        return len(self.kappas.means) > len(self.cells)
+
+    def block_order_cautions(self) -> Iterator[Check]:
+        if not self.fits_block_order:
+            return
+        effect = self.kappas.means[-1]
+        error = np.linalg.norm(self.kappas.influences(self.units)[:, len(self.cells)])
+        if abs(effect) > max(math.log(table.LARGE_RATE_CHANGE), 3 * error):
+            finding = (
+                f"κ changes by a factor of {math.exp(effect):.2g} from the first block to the last."
+            )
+            yield caution("order-effect", f"{finding} The fit allows for that.", math.exp(effect))
+
+    def between_subjects(self) -> Iterator[Check]:
+        own_means = np.bincount(self.owner, self.drive) / np.bincount(self.owner)
+        within = self.drive - own_means[self.owner]
+        if self.gains.levels > 1 and within.var() < _DRIVE_VARIES * self.drive.var():
+            yield caution(
+                "between-subjects",
+                "Different subjects met different drives, so ν rests on a difference between "
+                "them. It holds only if they were assigned at random. Show each subject several.",
+            )
+
+    def _shared(self, measured: Measured, shares: Array) -> WithInfluences:
+        return WithInfluences(measured, dict(zip(self.unit_names, shares, strict=True)))
+
+    def _rate(self, weights: Array) -> WithInfluences:
+        assert self.gains.influences is not None
+        gradient = self.gains.log_rate_weights(weights)[1]
+        return self._shared(self.gains.log_rate(weights), self.gains.influences @ gradient)
+
+    def shared(self, inverse_nu: Measured) -> dict[str, WithInfluences]:
+        found = {"log_rate": self._rate(self.gains.typical)}
+        if inverse_nu.is_known:
+            found["inverse_nu"] = self._shared(inverse_nu, self.gains.law.influences_on_inverse_nu)
+        return found
+
+    def cell_rates(self) -> dict[str, WithInfluences]:
+        alone = np.eye(len(self.cells))
+        return {cell.name: self._rate(each) for cell, each in zip(self.cells, alone, strict=True)}
+
+    def met(self) -> dict[str, set[str]]:
+        return {
+            cell.name: {self.subjects[n].labels.subject for n in self.owner[inside > 0]}
+            for cell, inside in zip(self.cells, self.in_cell.T, strict=True)
+        }
+
+    def conditions(self) -> list[ConditionEstimate]:
+        """Each cell, described by its subjects' conditions together."""
+        members: dict[int, list[tuple[Labels, ConditionEstimate]]] = defaultdict(list)
+        pairs = zip(self.subjects, self.evidence, strict=True)
+        own = [(s.labels, c) for s, e in pairs for c in s.conditions[: len(e.conditions)]]
+        for cell, member in zip(self.in_cell.argmax(axis=1), own, strict=True):
+            members[int(cell)].append(member)
+        return [_together(cell, members[index]) for index, cell in enumerate(self.cells)]
+
+
+def _together(
+    cell: DesignCell, members: Sequence[tuple[Labels, ConditionEstimate]]
+) -> ConditionEstimate:
+    conditions = [condition for _, condition in members]
+    stimuli = [each.stimulus for each in conditions if each.stimulus]
+    stimulus = max(stimuli, key=lambda one: sum(one.kind == other.kind for other in stimuli[:50]))
+    sigma = math.sqrt(np.mean([each.sigma**2 for each in stimuli]))
+    if cell.is_rough and math.isfinite(cell.log_size):
+        drive = math.exp(2 * cell.log_size)
+        stimulus = replace(
+            stimulus, sigma=sigma, tau=2 * sigma**2 / drive, diffusion=drive, drive=drive
+        )
+    shrink = len({each.sigma for each in stimuli}) ** -0.5
+    stimulus = replace(
+        stimulus, sigma_error=shrink * stimulus.sigma_error, tau_error=shrink * stimulus.tau_error
+    )
+    logs = np.array([each.log_error.value for each in conditions if each.log_error.is_known])
+    error = Measured()
+    if len(logs) > 1:
+        error = Measured(logs.mean(), logs.std(ddof=1) / math.sqrt(len(logs)), len(logs) - 1)
+    counts = ("n_trials", "n_samples", "n_recorded")
+    trials, samples, recorded = (sum(getattr(c, name) for c in conditions) for name in counts)
+    masked = sum((Counter(each.masked) for each in conditions), Counter[str]())
+    return ConditionEstimate(
+        cell.name,
+        1.0,
+        None,
+        trials,
+        samples,
+        recorded,
+        dict(masked),
+        stimulus,
+        log_error=error,
+        raw_error=math.exp(error.value),
+    )

@@ -1,0 +1,1 @@
+"""Numbers with errors, and the methods that give them. Nothing here knows of a subject."""

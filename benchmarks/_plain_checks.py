@@ -3,10 +3,11 @@
 import json
 from collections.abc import Iterable
 
+import _shared  # noqa: F401
 import numpy as np
 import pandas as pd
-from _shared import SHARED
 from scipy.io import loadmat
+from support.recordings import SHARED
 
 DATA = SHARED / "recordings"
 

@@ -1,12 +1,9 @@
 """CPU time of functions, side by side in one process."""
 
-import sys
 import time
 from collections.abc import Callable
-from pathlib import Path
 
-# The plain implementations are those that the tests compare with.
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
+import _shared  # noqa: F401
 
 
 def side_by_side(*functions: Callable[[], object], rounds: int = 3) -> list[float]:

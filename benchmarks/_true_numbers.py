@@ -3,18 +3,18 @@
 from dataclasses import replace
 from typing import Any
 
+import _shared  # noqa: F401
 import numpy as np
 import pandas as pd
-from _shared import generator
+from generators import known_answers
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-known = generator("known_answers")
 # The order m and the rate constants of each case that follows equation 4.3 on a diffusing target
 _BY_ERROR = {
     f"{name}-{nu}": (nu, rate)
     for name in ("diffusing", "spiking")
-    for nu, rate in known.RATES.items()
+    for nu, rate in known_answers.RATES.items()
 } | {f"{name}-2": (2, 60.0) for name in ("inverted", "one-trial", "blinks", "saturating")}
 _BY_CONTEXT = {"context-2": (2, 8.0), "context-3": (3, 10.0)}
 
@@ -24,14 +24,14 @@ def recorded_with_truth(
 ) -> tuple[pd.DataFrame, dict]:
     """The generator's table and, where they are defined, the numbers that made it."""
     if name not in _BY_ERROR | _BY_CONTEXT:
-        return known.record(case, subject, rng), {}
+        return known_answers.record(case, subject, rng), {}
     seen = []
 
     def watched(targets: np.ndarray, rng: Generator) -> np.ndarray:
         seen.extend([targets, case.learner(targets, rng)])
         return seen[-1]
 
-    table = known.record(replace(case, learner=watched), subject, rng)
+    table = known_answers.record(replace(case, learner=watched), subject, rng)
     targets, estimates = seen
     errors = np.sqrt(np.mean((estimates - targets) ** 2, axis=1))
     if name in _BY_ERROR:
@@ -39,8 +39,8 @@ def recorded_with_truth(
     else:
         (nu, rate), order = _BY_CONTEXT[name], 1
         beta = 1 - 1 / nu
-    rates = rate * known.diffusion(targets) ** beta * errors ** (2 * order - 2)
-    truth = {"delay": case.delay * known.STEP, "m": order, "beta": beta}
+    rates = rate * known_answers.diffusion(targets) ** beta * errors ** (2 * order - 2)
+    truth = {"delay": case.delay * known_answers.STEP, "m": order, "beta": beta}
     return table, truth | {"learning_rate": np.exp(np.log(rates).mean()), "delta_rms": errors}
 
 

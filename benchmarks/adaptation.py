@@ -3,14 +3,14 @@
 import sys
 from itertools import product
 
+import _shared  # noqa: F401
 import pandas as pd
 from _figures import record_share
 from _parallel import on_all_cores
-from _shared import generator
+from generators import learner_cases
 
 import fdtlearn
 
-CELLS = generator("learner_cases")
 SEEDS = range(7100, 7115)
 TIMES = {"cell-adapts": 1.25, "cell-transient": 0.5, "wandering-adapts": 1.25}
 SCALES = dict(zip(("c0", "c1", "c2", "c3"), (4, 10, 20, 40), strict=True))
@@ -18,8 +18,10 @@ SCALES = dict(zip(("c0", "c1", "c2", "c3"), (4, 10, 20, 40), strict=True))
 
 def outcomes(task: tuple[str, int]) -> list[tuple[str, bool]]:
     name, seed = task
-    results = fdtlearn.analyse(CELLS.make(CELLS.CASES, name, seed), response_type="trace")
-    (true,), found = CELLS.CASES[name].learners, results.groups["best_learner"].item()
+    results = fdtlearn.analyse(
+        learner_cases.make(learner_cases.CASES, name, seed), response_type="trace"
+    )
+    (true,), found = learner_cases.CASES[name].learners, results.groups["best_learner"].item()
     rows = [("named", found == true), ("wrong", bool(found) and true not in found.split(";"))]
     own = results.parameters.query("learner == @true").set_index("parameter")
     truths = {"gamma": 1.0} if true == "rescaling" else {}
@@ -40,7 +42,7 @@ def outcomes(task: tuple[str, int]) -> list[tuple[str, bool]]:
 
 
 if __name__ == "__main__":
-    names = [name for name in CELLS.CASES if name.startswith(("cell", "wandering"))]
+    names = [name for name in learner_cases.CASES if name.startswith(("cell", "wandering"))]
     tasks = product(names, map(int, sys.argv[1:]) if sys.argv[1:] else SEEDS)
     table = pd.DataFrame([row for rows in on_all_cores(outcomes, list(tasks)) for row in rows])
     met = dict(list(table.groupby(0)[1]))

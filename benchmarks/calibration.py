@@ -1,6 +1,6 @@
 """How often intervals hold the truth, and how often a verdict is wrong.
 
-The subjects come from hard_cases.py in FDTLEARN_SHARED, a generator that shares no code with
+The subjects come from hard_cases.py in tests/generators, a generator that shares no code with
 this package, and its own `score` judges them too. Each goes through `fdtlearn.analyse`,
 and its row is kept in results/calibration.tsv.
 """
@@ -11,18 +11,17 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import _shared  # noqa: F401
 import numpy as np
 import pandas as pd
 from _figures import record, record_share
 from _parallel import on_all_cores
-from _shared import generator
 from _true_numbers import beside_truth, recorded_with_truth
+from generators import field_cases, hard_cases, known_answers
 
 import fdtlearn
 from fdtlearn.experiments.planning.verification import class_of
 
-known_answers, hard_cases = generator("known_answers"), generator("hard_cases")
-field = generator("field_cases")
 NUMBERS = {
     "delay": "the delay",
     "learning_rate": "1 / time constant",
@@ -56,15 +55,15 @@ def outcome(seed: int, numbered: tuple[int, str]) -> dict[str, object]:
 def two_groups(seed: int, number: int) -> list[dict]:
     """People at a fixed rate beside a smaller and vaguer group, whose ν is 1, 2 or 3."""
     rng, nu = np.random.default_rng([seed, number, 1]), 1 + number % 3
-    sure = field.group(field.person(1), size=16)(rng).assign(group="a")
-    vague = field.group(field.person(nu, trials=40), size=6)(rng).assign(group="b")
+    sure = field_cases.group(field_cases.person(1), size=16)(rng).assign(group="a")
+    vague = field_cases.group(field_cases.person(nu, trials=40), size=6)(rng).assign(group="b")
     table = pd.concat([sure, vague.assign(subject="v" + vague["subject"])], ignore_index=True)
     results = fdtlearn.analyse(table, response_type="estimate")
     names = {"difference": "difference", "low": "difference_low", "high": "difference_high"}
     contrast = results.contrasts.query("quantity == 'nu'").rename(columns=names)
     return [
         *beside_truth(contrast, "difference", nu - 1),
-        *beside_truth(results.groups.head(1), "gain", field.kalman_gain(1.0)),
+        *beside_truth(results.groups.head(1), "gain", field_cases.kalman_gain(1.0)),
     ]
 
 

@@ -1,17 +1,17 @@
 """Verdicts on the field's standard subjects, which were not built from equation 4.3.
 
-They come from field_cases.py in FDTLEARN_SHARED, on seeds that shaped no check.
+They come from field_cases.py in tests/generators, on seeds that shaped no check.
 """
 
 import argparse
 import re
 
+import _shared  # noqa: F401
 import pandas as pd
 from _figures import record_share
 from _parallel import on_all_cores
-from _shared import generator
+from generators import field_cases
 
-field_cases = generator("field_cases")
 CASES = field_cases.CASES
 FIRST_SEED = 70_000
 

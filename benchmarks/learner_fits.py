@@ -9,11 +9,12 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import _shared  # noqa: F401
 import numpy as np
 import pandas as pd
 from _figures import record
 from _runs import LAST_RELEASE, cpu_over_last_release
-from _shared import SHARED
+from support.recordings import SHARED
 
 import fdtlearn
 from fdtlearn.experiments.simulate.step_tasks import StepTask

@@ -10,15 +10,16 @@ import time
 from functools import partial
 from tempfile import TemporaryDirectory
 
+import _shared  # noqa: F401
 import arviz
 import numpy as np
 import pymc
 import pytensor
 import pytensor.tensor as pt
 from _figures import record
-from _shared import SHARED
 from _timing import side_by_side
 from support.public_studies import analyse_folder, write_public_study
+from support.recordings import SHARED
 
 import fdtlearn
 from fdtlearn.experiments.simulate.step_tasks import StepTask

@@ -5,11 +5,12 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import _plain_checks
+import _shared  # noqa: F401
 import pandas as pd
 from _figures import DOCS, quote
 from _retuning_figure import draw_retuning
-from _shared import SHARED
 from support.public_studies import analyse_folder, write_public_study
+from support.recordings import SHARED
 
 from fdtlearn import Results
 from fdtlearn.verdict.table import RISING_ORDER

@@ -10,11 +10,12 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import _shared  # noqa: F401
 import numpy as np
 import pandas as pd
 from _figures import record, record_share
 from _parallel import on_all_cores
-from _shared import generator
+from generators import fly_cases
 from support.public_studies import analyse_folder
 
 from fdtlearn.experiments.planning.verification import class_of
@@ -22,7 +23,6 @@ from fdtlearn.pipeline.analysis import analyse_subjects
 from fdtlearn.settings import Settings
 from fdtlearn.traces import Condition, Subject, Trial
 
-flies = generator("fly_cases")
 SIZES = (4, 16, 64)
 KINDS = ((3, "error"), (1, "error"), (2, "context"), (3, "context"), (2, "error"))
 
@@ -30,19 +30,19 @@ KINDS = ((3, "error"), (1, "error"), (2, "context"), (3, "context"), (2, "error"
 def outcome(seed: int, which: tuple[int, int]) -> dict[str, object]:
     size, run = which
     rng, (nu, mechanism) = np.random.default_rng([seed, *which]), KINDS[run % len(KINDS)]
-    case = replace(flies.CASES["faint-3"], nu=nu, mechanism=mechanism)
-    targets, cells = flies.ornstein_uhlenbeck(rng, flies.SIZES, flies.TIMES), []
+    case = replace(fly_cases.CASES["faint-3"], nu=nu, mechanism=mechanism)
+    targets, cells = fly_cases.ornstein_uhlenbeck(rng, fly_cases.SIZES, fly_cases.TIMES), []
     for number in range(size):
-        rates = np.maximum(case.rest + case.gain * flies.estimates(case, targets, rng), 0)
-        rates *= rng.lognormal(0, 0.2) * flies.STEP
+        rates = np.maximum(case.rest + case.gain * fly_cases.estimates(case, targets, rng), 0)
+        rates *= rng.lognormal(0, 0.2) * fly_cases.STEP
         conditions = (
             Condition(
                 str(n),
-                flies.STEP,
+                fly_cases.STEP,
                 tuple(Trial(shown, 1.0 * rng.poisson(rate)) for _ in range(count)),
             )
             for n, (shown, rate, count) in enumerate(
-                zip(targets, rates, flies.REPEATS, strict=True)
+                zip(targets, rates, fly_cases.REPEATS, strict=True)
             )
         )
         cells.append(Subject(str(number), tuple(conditions)))
@@ -60,7 +60,9 @@ def waveform_cost() -> float:
     """One cell's CPU time with its waveform over that without, each the best of five."""
     with TemporaryDirectory() as folder:
         study = Path(folder, "study")
-        flies.write(replace(flies.CASES["fresh-2"], flies=1), study, np.random.default_rng(0))
+        fly_cases.write(
+            replace(fly_cases.CASES["fresh-2"], flies=1), study, np.random.default_rng(0)
+        )
         keys = (study / "study.yaml").read_text().splitlines()
         (study / "plain.yaml").write_text("\n".join(k for k in keys if "waveform" not in k))
         times = np.zeros((5, 2))

@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
+from generators import learner_cases
 from scipy.special import gamma
-from support.generators import generator
 
 import fdtlearn
 from fdtlearn.experiments.simulate.adapting_cells import AdaptingCell
@@ -40,10 +40,11 @@ def test_the_answers_to_a_step_are_an_exponential_and_a_power_law():
         ("wandering-fractional", "fractional_order", 0.2),
     ],
 )
-def test_cells_from_an_independent_generator_get_their_learner(case, parameter, truth, shared):
-    module = generator(shared, "learner_cases")
-    results = fdtlearn.analyse(module.make(module.CASES, case, 0), response_type="trace")
-    (learner,), (group,) = module.CASES[case].learners, results.groups.itertuples()
+def test_cells_from_an_independent_generator_get_their_learner(case, parameter, truth):
+    results = fdtlearn.analyse(
+        learner_cases.make(learner_cases.CASES, case, 0), response_type="trace"
+    )
+    (learner,), (group,) = learner_cases.CASES[case].learners, results.groups.itertuples()
     assert group.best_learner == learner and group.reason in ("clear", "adapts")
     own = results.parameters.query("learner == @learner and parameter == @parameter")
     assert own["value"].item() == pytest.approx(truth, rel=0.1)

@@ -1,7 +1,7 @@
 """The field's standard subjects, from a generator that was written apart from this package."""
 
 import pytest
-from support.generators import generator
+from generators import field_cases
 
 NAMES = """late-feedback-1 late-feedback-smooth-1 quick-adaptation-2 shaken-2 threshold
 small-threshold practice-1 fatigue-2 balanced-fatigue-2 person-1 quick-people-1 skipping-people-1
@@ -9,9 +9,10 @@ resting-people-1 mixed-people change-point-people habitual-1 bandit-2 q-learning
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_the_verdict_is_right_or_withheld_where_the_case_is_hard(name, shared):
-    field = generator(shared, "field_cases")
-    case = field.CASES[name]
-    verdicts = set(field.product(field.make(field.CASES, name, 9000), case)["verdict"])
+def test_the_verdict_is_right_or_withheld_where_the_case_is_hard(name):
+    case = field_cases.CASES[name]
+    verdicts = set(
+        field_cases.product(field_cases.make(field_cases.CASES, name, 9000), case)["verdict"]
+    )
     allowed = {case.answer} if case.expect == "class" else {case.answer, "undetermined"}
     assert verdicts <= allowed

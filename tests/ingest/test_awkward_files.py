@@ -4,18 +4,13 @@ import warnings
 
 import numpy as np
 import pytest
+from generators import awkward_files as awkward
 from numpy.testing import assert_allclose
-from support.generators import generator
 from support.lab_files import only_condition, only_trial, read, refusal, responses
 
 
 @pytest.fixture
-def awkward(shared):
-    return generator(shared, "awkward_files")
-
-
-@pytest.fixture
-def written(awkward, tmp_path):
+def written(tmp_path):
     def write(name):
         with warnings.catch_warnings(action="ignore"):
             awkward.CASES[name](tmp_path)
@@ -59,7 +54,7 @@ SHAPES = {
 
 
 @pytest.mark.parametrize("name", WHOLE)
-def test_every_value_arrives(name, written, awkward):
+def test_every_value_arrives(name, written):
     trial = only_trial(written(name))
     assert_allclose([trial.stimulus, trial.response], [awkward.S, awkward.R], atol=1e-3)
 
@@ -103,7 +98,7 @@ def test_a_converters_floor_is_lost_signal(written):
     assert np.nanmin(only_trial(written("lost_signal_32768")).response) > -32768
 
 
-def test_a_sliced_series_keeps_its_times(written, awkward):
+def test_a_sliced_series_keeps_its_times(written):
     trial = only_trial(written("nwb_time_slice_shifts"))
     assert_allclose([trial.stimulus, trial.response], [awkward.S[20:], awkward.R[20:]], atol=1e-3)
 

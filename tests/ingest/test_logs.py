@@ -6,8 +6,8 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from generators import awkward_logs
 from numpy.testing import assert_allclose
-from support.generators import generator
 from support.lab_files import (
     only_trial,
     read,
@@ -29,10 +29,9 @@ SIGNALS = {"stimulus": "s", "response": "r"}
 
 
 @pytest.mark.parametrize("name", AWKWARD)
-def test_a_log_from_an_independent_generator_reads_as_its_clean_copy(name, shared, tmp_path):
-    logs = generator(shared, "awkward_logs")
-    logs.write_all({name: logs.CASES[name]}, tmp_path)
-    result, seen = logs.check(name, tmp_path)
+def test_a_log_from_an_independent_generator_reads_as_its_clean_copy(name, tmp_path):
+    awkward_logs.write_all({name: awkward_logs.CASES[name]}, tmp_path)
+    result, seen = awkward_logs.check(name, tmp_path)
     assert result == "pass" and seen.startswith("same as clean")
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support.generators import generator
+from generators import awkward_tasks, false_statements
 from support.lab_files import read, refusal, study
 
 from fdtlearn.errors import InputError
@@ -193,9 +193,9 @@ def test_a_covariate_may_be_a_column_of_the_sheet(tmp_path):
     "reversal_on_criterion forced_steps_left_blank interleaved_cues options_as_numbers".split(),
 )
 @pytest.mark.slow
-def test_tasks_from_an_independent_generator(name, shared):
-    cases = generator(shared, "awkward_tasks").CASES
-    assert generator(shared, "false_statements").run(cases, 0, f"^{name}$") == {name: True}
+def test_tasks_from_an_independent_generator(name):
+    cases = awkward_tasks.CASES
+    assert false_statements.run(cases, 0, f"^{name}$") == {name: True}
 
 
 def test_a_thousand_is_not_the_label_one():

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support.generators import generator
+from generators import learner_cases
 from support.influenced import KEYS, SLOPE, WEIGHT, influenced_group
 
 import fdtlearn
@@ -47,9 +47,10 @@ def test_the_slopes_interval_holds_the_truth_when_errors_differ_widely():
     assert 0.92 <= np.mean(holds) <= 0.98
 
 
-def test_four_arms_with_no_true_values_get_a_learner_and_a_gain_but_no_nu(shared):
-    module = generator(shared, "learner_cases")
-    table = module.make(module.CASES, "four-arms-forgetting", 0).query("subject < 's12'")
+def test_four_arms_with_no_true_values_get_a_learner_and_a_gain_but_no_nu():
+    table = learner_cases.make(learner_cases.CASES, "four-arms-forgetting", 0).query(
+        "subject < 's12'"
+    )
     table["reward"] = 5 + 20 * table["reward"]
     (group,) = fdtlearn.analyse(
         table, response_type="choices", options=[0, 1, 2, 3]

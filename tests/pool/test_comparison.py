@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
-from support.generators import generator
+from generators import learner_cases
 
 import fdtlearn
 from fdtlearn.experiments.simulate.step_tasks import StepTask
@@ -29,12 +29,13 @@ def two_rates():
 
 
 @pytest.mark.parametrize("case", ["reports-hgf", "reports-half-and-half", "bandit-forgetting"])
-def test_subjects_from_an_independent_generator_get_their_learner(case, shared):
-    module = generator(shared, "learner_cases")
-    found = module.product(module.make(module.CASES, case, 0), module.CASES[case])
+def test_subjects_from_an_independent_generator_get_their_learner(case):
+    found = learner_cases.product(
+        learner_cases.make(learner_cases.CASES, case, 0), learner_cases.CASES[case]
+    )
     # `retuned` with β = 0 is `forgetting`, so the two may tie.
     assert found - ({"retuned"} if "forgetting" in found else set()) == set(
-        module.CASES[case].learners
+        learner_cases.CASES[case].learners
     )
 
 

@@ -47,6 +47,11 @@ _KEYS = {
         "response_type": "estimate",
         "answer": "after",
     },
+    "vortex": {"table": "vortex/vortex.csv", "response_type": "estimate", "wrap_at": 360},
+    "y-maze": {"table": "y-maze/y-maze.csv", "response_type": "choices"},
+    "reaches": {"table": "reaches/reaches.csv", "response_type": "estimate"},
+    "fly-ear": {"table": "fly-ear/fly-ear.csv"},
+    "looms": {"table": "looms/looms.csv"},
     "ellipses": {"table": "cursor/ellipses.parquet", "response_type": "estimate"},
     "moth": {
         "stimulus_type": "intervals",

@@ -6,7 +6,7 @@ import pytest
 import fdtlearn.fit
 from fdtlearn.verdict.table import CAUTIONS, RULES
 
-MANUAL = (Path(__file__).parents[3] / "docs/verdicts.md").read_text()
+MANUAL = (Path(__file__).parents[2] / "docs/verdicts.md").read_text()
 
 
 @pytest.mark.parametrize("code", [*RULES, *CAUTIONS])

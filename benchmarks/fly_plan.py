@@ -7,7 +7,7 @@ from functools import partial
 from _figures import record, record_share
 from _parallel import on_all_cores
 
-from fdtlearn.experiments.planning.design import Design
+from fdtlearn.experiments.planning.design import PlannedDesign
 from fdtlearn.experiments.planning.planner import make_plan
 from fdtlearn.experiments.planning.rig import Rig
 from fdtlearn.experiments.planning.verification import _outcome, binomial_error, class_of
@@ -18,7 +18,7 @@ FLY = Rig(0.4, 6, 1600, 500, 0.04, firing_rate=50, modulation=0.83, log=True, wa
 UNUSED = 10_000  # Subjects' numbers from here on have seeds that no plan uses.
 
 
-def verdict(design: Design, size: int, which: tuple[int, int]) -> str:
+def verdict(design: PlannedDesign, size: int, which: tuple[int, int]) -> str:
     """Odd groups follow the context, and even ones the error."""
     nu, group = which
     numbers = [UNUSED + 2 * (group * size + fly) + group % 2 for fly in range(size)]

@@ -23,7 +23,7 @@ from scipy.optimize import minimize
 from scipy.stats import norm
 
 import fdtlearn
-from fdtlearn.experiments.planning.design import Design
+from fdtlearn.experiments.planning.design import PlannedDesign
 from fdtlearn.experiments.planning.plan_folder import read_plan
 from fdtlearn.experiments.planning.search import Search
 from fdtlearn.experiments.planning.verification import (
@@ -64,7 +64,7 @@ def check_promise(plan: Path, subjects: int) -> None:
 
 
 def minutes_needed(
-    design_for: Callable[[float], Design], times: list[float], subjects: int
+    design_for: Callable[[float], PlannedDesign], times: list[float], subjects: int
 ) -> float:
     def run(label: str, work: Callable, items: list) -> list:
         return on_all_cores(work, [(nu, number) for nu, number in items if nu == HARDEST])

@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+Indices = NDArray[np.int64]
 Kind = Literal["diffusing", "sine", "ramp", "smooth", "steps"]
 # `trace` is any read-out of the estimate, such as a firing rate; `estimate` is in stimulus units.
 ResponseKind = Literal["trace", "estimate", "choices"]

@@ -2,8 +2,8 @@ import math
 
 import pytest
 
-from fdtlearn.fit.law.classes import classify, nested_or_parametric
-from fdtlearn.stats.measured import Z_95, Measured, nu_interval
+from fdtlearn.fit.law.classes import classify, nested_or_parametric, nu_interval
+from fdtlearn.stats.measured import Z_95, Measured
 from fdtlearn.verdict.checks import model_dependence, plausible_range, precision
 from fdtlearn.verdict.judgement import Judgement
 

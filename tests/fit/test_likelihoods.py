@@ -7,7 +7,7 @@ from scipy import optimize, special, stats
 from fdtlearn.fit.steps import choices, report_filter
 from fdtlearn.models.kernels import gain_of, log_kappa_of
 from fdtlearn.stats.likelihood import Curve
-from fdtlearn.stats.mixed_model import LEVEL, fit_population
+from fdtlearn.stats.mixed_model import LEVEL, fit_mixed_model
 
 
 @pytest.mark.parametrize("ratio", [1e-3, 0.25, 1, 40])
@@ -75,6 +75,6 @@ def test_the_softmax_fit_finds_the_peak_that_scipy_finds(options):
 def test_gaussian_likelihoods_give_the_mean_and_variance_of_their_peaks():
     peaks, nodes = np.random.default_rng(0).normal(1, 0.8, 40), np.linspace(-6, 8, 701)
     curves = [Curve.through(nodes, -(((nodes - peak) / 0.3) ** 2) / 2) for peak in peaks]
-    found = fit_population(curves, np.arange(40), np.ones((40, 1)), np.zeros(40), [0.3, 0, 0])
+    found = fit_mixed_model(curves, np.arange(40), np.ones((40, 1)), np.zeros(40), [0.3, 0, 0])
     assert found.means[0] == pytest.approx(peaks.mean(), abs=0.005)
     assert found.variances[LEVEL] == pytest.approx(peaks.var(ddof=1) - 0.3**2, rel=0.02)

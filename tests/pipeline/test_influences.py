@@ -9,7 +9,7 @@ import fdtlearn
 from fdtlearn.experiments.simulate.step_tasks import StepTask
 from fdtlearn.experiments.simulate.subjects import tidy_table
 from fdtlearn.fit.evidence import Labels
-from fdtlearn.pool.regression import regress
+from fdtlearn.pool.meta_analysis import regress
 from fdtlearn.stats.measured import Measured
 
 

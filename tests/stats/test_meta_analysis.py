@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
 from scipy import stats
+from statsmodels.regression.linear_model import WLS
 from statsmodels.stats.meta_analysis import combine_effects
 
 from fdtlearn.fit.evidence import Labels
 from fdtlearn.pool.meta_analysis import combine, combine_by_animal
 from fdtlearn.stats.measured import Measured
+from fdtlearn.stats.meta_regression import meta_regression
 
 
 def test_precise_subjects_give_the_t_interval_of_their_values():
@@ -60,3 +62,28 @@ def test_random_effects_agree_with_statsmodels(seed):
         stats.t.ppf(0.975, len(values) - 1) * other.sd_eff_w_re_hksj,
     )
     assert found.mean.margin == pytest.approx(max(margins), rel=1e-3)
+
+
+@pytest.mark.parametrize("paired", [False, True])
+def test_any_design_agrees_with_statsmodels(paired):
+    rng, units = np.random.default_rng(0), np.repeat(np.arange(12), 2)
+    design = np.column_stack([np.ones(24), units % 2, np.tile([0, 1], 12), rng.normal(size=24)])
+    errors = rng.uniform(0.1, 0.5, 24)
+    values = rng.normal(design.sum(axis=1) + rng.normal(size=12)[units], errors)
+    fit = meta_regression(values, errors, design, units if paired else None)
+    options = {"cov_type": "cluster", "cov_kwds": {"groups": units}} if paired else {}
+    other = WLS(values, design, 1 / (errors**2 + fit.between)).fit(**options)
+    found = [fit.measure(contrast) for contrast in np.eye(4)]
+    assert other.ssr == pytest.approx(other.df_resid)
+    assert [each.value for each in found] == pytest.approx(other.params)
+    assert [each.error for each in found] == pytest.approx(other.bse)
+    assert found[0].freedom == (8 if paired else 20)
+
+
+def test_a_redundant_column_changes_nothing():
+    rng, groups = np.random.default_rng(0), np.eye(2)[np.arange(10) % 2]
+    values, errors = rng.normal(size=10), rng.uniform(0.1, 0.5, 10)
+    plain = meta_regression(values, errors, groups).measure(np.array([-1, 1]))
+    design = np.column_stack([np.ones(10), groups])
+    found = meta_regression(values, errors, design).measure(np.array([0, -1, 1]))
+    assert (found.low, found.high) == pytest.approx((plain.low, plain.high))

@@ -35,7 +35,7 @@ _USUAL_GROUP = 8
 _USUAL_GROUPS_SIMULATED = _USUAL_CELLS = 30
 
 
-class Drive(StrEnum):
+class DriveKind(StrEnum):
     OU = "ou"
     SWITCHING = "switching"
 
@@ -103,8 +103,8 @@ def plan(
         ),
     ] = None,
     drive: Annotated[
-        Drive, Option(case_sensitive=False, help="`ou` measures ν, and `switching` adaptation.")
-    ] = Drive.OU,
+        DriveKind, Option(case_sensitive=False, help="`ou` measures ν, and `switching` adaptation.")
+    ] = DriveKind.OU,
 ) -> None:
     """Design an experiment, and simulate its chance of the right verdict."""
     if not 0.5 <= goal <= 0.99:
@@ -131,7 +131,7 @@ def plan(
         groups = simulations if "simulations" in given else _USUAL_GROUPS_SIMULATED
         return _plan_task(out, made_task, goal, groups, subjects, cores, seed, tell_apart)
     refuse_options(given & TASK_OPTIONS, "can only go with --task.")
-    if drive == Drive.SWITCHING:
+    if drive == DriveKind.SWITCHING:
         refuse_options(
             given & {"waveform", "fresh", "choices"}, "cannot go with --drive switching."
         )
@@ -168,7 +168,7 @@ def plan(
     from fdtlearn.report.plan import describe_plan, save_chances
 
     require_empty(out)
-    if drive == Drive.SWITCHING:
+    if drive == DriveKind.SWITCHING:
         from fdtlearn.experiments.planning import switching
 
         design, cells = (

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from fdtlearn.experiments.planning.design import Design, counterbalanced
+from fdtlearn.experiments.planning.design import PlannedDesign, counterbalanced
 from fdtlearn.experiments.planning.rig import Rig
 from fdtlearn.experiments.simulate.adapting_cells import PERIODS, AdaptingCell
 from fdtlearn.experiments.simulate.readouts import Gaussian, Spikes, regular_spike_times
@@ -23,7 +23,7 @@ from fdtlearn.models.adaptation import ADAPTING
 from fdtlearn.traces import generator_for
 
 # The spread σ of the angular velocity runs from 5 to 2000 °/s, so that log σ spans ±3.
-FLY = Design(
+FLY = PlannedDesign(
     Rig(0.2, 5, 2000, frame_rate=50, delay=0.04, firing_rate=100, modulation=1, log=True),
     tuple(crossed("ou", (1.2, 0.42), (1.2, 16.0))),
     repeats=(9, 3, 3, 15),

@@ -7,11 +7,12 @@ import math
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from fdtlearn.fit.law.classes import nu_interval
 from fdtlearn.fit.steps.evidence import StepEvidence
 from fdtlearn.fit.trace.learners import TraceEvidence
 from fdtlearn.fit.trace.profile import Profile
 from fdtlearn.models.adaptation import ADAPTING
-from fdtlearn.stats.measured import UNKNOWN, Measured, nu_interval
+from fdtlearn.stats.measured import UNKNOWN, Measured
 from fdtlearn.traces import Task
 from fdtlearn.verdict.judgement import Judgement
 from fdtlearn.verdict.table import NOT_TRACKING, RULES, Stands

@@ -1,5 +1,7 @@
 """A gain α per step, and κ = α/√(1 − α), which is √(Ω/variance) in a Kalman filter at any gain."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -30,3 +32,8 @@ def at_other_error(log_kappa: Array, order: float, log_ratio: Array) -> Array:
         return log_kappa
     base = 1 + np.expm1(-power * np.log1p(-gain_of(log_kappa))) * np.exp(power * log_ratio)
     return np.clip(log_kappa_of(1 - np.maximum(base, 1e-9) ** (-1 / power)), -12, 6)
+
+
+def gain_per_step(log_rate: float, step: float = 1.0) -> float:
+    """The share of an error that is corrected in one step."""
+    return -math.expm1(-step * math.exp(min(log_rate, 700)))

@@ -13,8 +13,7 @@ from fdtlearn.pipeline.learners.traces import TraceLearners
 from fdtlearn.pipeline.tables.frames import Row
 from fdtlearn.pool.contrasts import condition_pairs, in_condition
 from fdtlearn.pool.group import Group
-from fdtlearn.pool.meta_analysis import per_subject
-from fdtlearn.pool.regression import Line, regress
+from fdtlearn.pool.meta_analysis import Line, per_subject, regress
 from fdtlearn.stats.measured import Measured
 from fdtlearn.traces import Array
 
@@ -63,7 +62,7 @@ def _quantities(
     for a, b in condition_pairs(group):
         first, second = (_in_own_units(in_condition(members, n, "log_rate"), scale) for n in (a, b))
         changes = {
-            labels: Measured(end.value - first[labels].value, end.widened_by(first[labels]).error)
+            labels: first[labels].change_to(end)
             for labels, end in second.items()
             if labels in first
         }

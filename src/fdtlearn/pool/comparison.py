@@ -11,7 +11,7 @@ from fdtlearn.models.answers.model import Model
 from fdtlearn.models.learners import GUESSING
 from fdtlearn.pool.hierarchy import Population, learn_priors
 from fdtlearn.pool.ranking import Ranking
-from fdtlearn.stats.shares import DECISIVE, Best, Shares
+from fdtlearn.stats.shares import DECISIVE_LOG_BAYES_FACTOR, Best, Shares
 from fdtlearn.traces import Array
 
 
@@ -48,14 +48,18 @@ class Comparison:
     @cached_property
     def learns(self) -> np.ndarray:
         """Whether each subject is seen to learn."""
-        return np.asarray((self.over_guessing.max(axis=0) > DECISIVE) & self.subjects_track)
+        return np.asarray(
+            (self.over_guessing.max(axis=0) > DECISIVE_LOG_BAYES_FACTOR) & self.subjects_track
+        )
 
     @cached_property
     def counted(self) -> np.ndarray:
         """Those who are seen to learn, if most are. Otherwise all, if they learn together."""
         if 2 * self.learns.sum() >= len(self.fits):
             return self.learns
-        together = self.group_tracks and self.over_guessing.sum(axis=1).max() > DECISIVE
+        together = (
+            self.group_tracks and self.over_guessing.sum(axis=1).max() > DECISIVE_LOG_BAYES_FACTOR
+        )
         return np.ones_like(self.learns) if together else self.learns
 
     @cached_property

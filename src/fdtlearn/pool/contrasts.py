@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
@@ -121,9 +121,7 @@ def condition_contrasts(group: Group) -> Iterator[Contrast]:
         if group.rates:
             start, end = group.rates[a], group.rates[b]
             both = _overlap(group.met[a], group.met[b])
-            found["log_rate"] = Difference(
-                start.measured, end.measured, start.change_to(end), *both
-            )
+            found["log_rate"] = Difference(start, end, start.change_to(end), *both)
         if group.estimate.in_steps:
             found["gain"] = found["log_rate"]
         for quantity, difference in found.items():
@@ -151,14 +149,14 @@ def _paired(first: Mapping[Labels, Measured], second: Mapping[Labels, Measured])
     others = {labels.subject: each for labels, each in second.items()}
     starts = {labels: each for labels, each in first.items() if labels.subject in others}
     ends = {labels: others[labels.subject] for labels in starts}
-    changes = {labels: _independent_change(starts[labels], ends[labels]) for labels in starts}
+    changes = {labels: starts[labels].change_to(ends[labels]) for labels in starts}
     start, end, change = (combine_by_animal(each).mean for each in (starts, ends, changes))
     return Difference(start, end, change, len(starts), True)
 
 
 def _between_groups(a: Group, b: Group, quantity: str) -> Difference:
     start, end = a.estimate.sound(quantity), b.estimate.sound(quantity)
-    change = _independent_change(start, end)
+    change = start.change_to(end, paired=False)
     if quantity in a.shared and quantity in b.shared:
         both = _overlap(*({each.labels.subject for each in side.pooled} for side in (a, b)))
         if both[0] and change.is_known:
@@ -170,7 +168,3 @@ def _between_groups(a: Group, b: Group, quantity: str) -> Difference:
     if most_are_pairs and change.is_known and quantity not in a.shared | b.shared:
         return paired
     return Difference(start, end, change, paired.pairs)
-
-
-def _independent_change(start: Measured, end: Measured) -> Measured:
-    return replace(end.widened_by(start), value=end.value - start.value)

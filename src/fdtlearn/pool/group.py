@@ -2,28 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from fdtlearn.fit.evidence import Estimate
 from fdtlearn.stats.measured import Measured
-
-
-@dataclass(frozen=True, eq=False)
-class WithInfluences:
-    """A quantity of a whole group, and what each unit adds to its error."""
-
-    measured: Measured
-    influences: dict[str, float]
-
-    def change_to(self, other: "WithInfluences") -> Measured:
-        """Paired, as far as the two share units."""
-        start, end = self.measured, other.measured
-        change = replace(end.widened_by(start), value=end.value - start.value)
-        shared = sum(its * other.influences.get(unit, 0) for unit, its in self.influences.items())
-        if not shared:
-            return change
-        error = math.sqrt(max(change.error**2 - 2 * shared, 0))
-        return replace(change, error=error, freedom=min(start.freedom, end.freedom))
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +21,6 @@ class Group:
     pooled: Sequence[Estimate]
     pooling: str
     spread: float = math.nan
-    shared: dict[str, WithInfluences] = field(default_factory=dict)
-    rates: dict[str, WithInfluences] = field(default_factory=dict)
+    shared: dict[str, Measured] = field(default_factory=dict)
+    rates: dict[str, Measured] = field(default_factory=dict)
     met: dict[str, set[str]] = field(default_factory=dict)

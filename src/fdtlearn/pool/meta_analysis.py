@@ -1,17 +1,18 @@
-"""The mean of a quantity over subjects, with an interval from the variation between them."""
+"""A quantity's mean over subjects, or its line on a covariate, from the variation between them."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import brentq
 from scipy.special import chdtrc
 
 from fdtlearn.fit.evidence import Estimate, Labels
-from fdtlearn.models.trace.parameters import Indices
 from fdtlearn.stats.measured import UNKNOWN, Measured
-from fdtlearn.traces import Array
+from fdtlearn.stats.meta_regression import MetaRegression, meta_regression
+from fdtlearn.traces import Array, Indices
+
+_LEAST_FREEDOM = 2  # for a line
 
 
 @dataclass(frozen=True)
@@ -23,33 +24,28 @@ class Combined:
     p_alike: float = math.nan
 
 
+@dataclass(frozen=True)
+class Line:
+    """`mean` is at the covariate's mean, and `spread` is the sd of the subjects' true values."""
+
+    mean: Measured
+    slope: Measured
+    spread: float
+
+
 def combine(values: Array, errors: Array) -> Combined:
     """Random effects: the wider of DerSimonian-Laird and Paule-Mandel with Hartung-Knapp."""
     if len(values) < 2:
         return Combined(Measured(values[0], errors[0])) if len(values) else Combined()
-    unit, freedom = float(np.median(errors)) or 1.0, len(values) - 1
-    values, variances = values / unit, (errors / unit) ** 2 + 1e-12
-
-    def weighted(between: float) -> tuple[float, float, float]:
-        """The mean, Cochran's Q and the total weight, at this variance between subjects."""
-        weights = 1 / (variances + between)
-        mean = float(np.average(values, weights=weights))
-        return mean, float(weights @ (values - mean) ** 2), float(weights.sum())
-
-    _, misfit, total = weighted(0.0)
-    by_moments = max((misfit - freedom) / (total - np.sum(variances**-2.0) / total), 0.0)
-    between = 0.0
-    if misfit > freedom:
-        between = brentq(lambda each: weighted(each)[1] - freedom, 0, 2 * values.var(ddof=1))
-    mean, scatter, weight = weighted(between)
-    intervals = (
-        Measured(unit * mean, unit / math.sqrt(weighted(by_moments)[2])),
-        Measured(unit * mean, unit * math.sqrt(scatter / freedom / weight), freedom),
-    )
+    floored = np.hypot(errors, 1e-6 * (np.median(errors) or 1.0))
+    alike, mean = MetaRegression(values, floored, np.ones((len(values), 1))), np.ones(1)
+    fit = alike.by_paule_mandel()
+    by_residuals = fit.measure(mean)
+    by_moments = Measured(by_residuals.value, alike.by_moments().gaussian(mean).error)
     return Combined(
-        max(intervals, key=lambda each: each.margin),
-        spread=unit * math.sqrt(between),
-        p_alike=float(chdtrc(freedom, misfit)),
+        max(by_moments, by_residuals, key=lambda each: each.margin),
+        spread=math.sqrt(fit.between),
+        p_alike=float(chdtrc(alike.freedom, alike.misfit)),
     )
 
 
@@ -68,6 +64,21 @@ def combine_by_animal(subjects: Mapping[Labels, Measured]) -> Combined:
     totals = np.bincount(units, weights).astype(float)
     between = combine(np.bincount(units, weights * values) / totals, totals**-0.5)
     return Combined(between.mean, cells.spread, cells.p_alike)
+
+
+def regress(
+    subjects: Mapping[Labels, Measured], covariate: Mapping[Labels, float] | None = None
+) -> Line | None:
+    """None if the subjects are too few, or share one value. An animal's cells count as one unit."""
+    columns = [] if covariate is None else [np.array([covariate[labels] for labels in subjects])]
+    if len(subjects) - 1 - len(columns) < _LEAST_FREEDOM or not all(map(np.ptp, columns)):
+        return None
+    design = np.column_stack([np.ones(len(subjects)), *(each - each.mean() for each in columns)])
+    values, errors = np.array([(each.value, each.error) for each in subjects.values()]).T
+    units = np.unique([labels.unit for labels in subjects], return_inverse=True)[1]
+    fit = meta_regression(values, errors, design, units)
+    mean, *slope = map(fit.measure, np.eye(design.shape[1]))
+    return Line(mean, (*slope, UNKNOWN)[0], math.sqrt(fit.between + np.var(values - fit.residuals)))
 
 
 def per_subject(subjects: Iterable[Estimate], quantity: str) -> dict[Labels, Measured]:

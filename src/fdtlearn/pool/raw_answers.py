@@ -40,8 +40,7 @@ def raw_answers(subjects: Sequence[Estimate], name: str) -> Iterator[Bin]:
 
 
 def _ratio(above: Array, below: Array) -> Measured:
-    value, count = float(above.sum() / below.sum()), int(np.count_nonzero(below))
+    count = int(np.count_nonzero(below))
     if count < 3:
-        return Measured(value)
-    scatter = np.linalg.norm(above - value * below) * np.sqrt(count / (count - 1))
-    return Measured(value, float(scatter / below.sum()), count - 1)
+        return Measured(float(above.sum() / below.sum()))
+    return Measured.ratio(above, below, count)

@@ -16,14 +16,14 @@ from fdtlearn.fit.steps.evidence import StepEvidence
 from fdtlearn.fit.steps.gains import HELD_ORDER, Gains
 from fdtlearn.fit.steps.retuning import read_halves
 from fdtlearn.labels import natural
-from fdtlearn.pool.group import Group, WithInfluences
+from fdtlearn.pool.group import Group
 from fdtlearn.pool.meta_analysis import Combined, combine_by_animal, count_units, independent_units
 from fdtlearn.stats.measured import Measured
 from fdtlearn.stats.mixed_model import (
     LEVEL,
     SLOPE,
-    Population,
-    fit_population,
+    MixedModel,
+    fit_mixed_model,
     slope_spread_evidence,
 )
 from fdtlearn.traces import Array
@@ -125,20 +125,20 @@ class _Model:
     def _cell_means(self, values: Array) -> Array:
         return values @ self.in_cell / self.in_cell.sum(axis=0)
 
-    def _fit_kappas(self) -> Population:
+    def _fit_kappas(self) -> MixedModel:
         columns, places = self.in_cell, self.places - self.places.mean()
         within = places - self.in_cell @ self._cell_means(places)
         if within.std() > _BLOCK_ORDER_VARIES * places.std():
             columns = np.column_stack([columns, places / np.ptp(places)])
         curves = [part.curve for part in self.parts]
-        return fit_population(curves, self.owner, columns, self.drive, (0.2, 0.05, 0.03))
+        return fit_mixed_model(curves, self.owner, columns, self.drive, (0.2, 0.05, 0.03))
 
-    def _fit_orders(self) -> Population | None:
+    def _fit_orders(self) -> MixedModel | None:
         curves = [evidence.order for evidence in self.evidence if evidence.order]
         if len(curves) < len(self.evidence):
             return None
         count = len(curves)
-        return fit_population(
+        return fit_mixed_model(
             curves, np.arange(count), np.ones((count, 1)), np.zeros(count), (0.03, 0, 0)
         )
 
@@ -209,21 +209,22 @@ class _Model:
                 "them. It holds only if they were assigned at random. Show each subject several.",
             )
 
-    def _shared(self, measured: Measured, shares: Array) -> WithInfluences:
-        return WithInfluences(measured, dict(zip(self.unit_names, shares, strict=True)))
-
-    def _rate(self, weights: Array) -> WithInfluences:
+    def _rate(self, weights: Array) -> Measured:
         assert self.gains.influences is not None
         gradient = self.gains.log_rate_weights(weights)[1]
-        return self._shared(self.gains.log_rate(weights), self.gains.influences @ gradient)
+        return self.gains.log_rate(weights).with_influences(
+            self.unit_names, self.gains.influences @ gradient
+        )
 
-    def shared(self, inverse_nu: Measured) -> dict[str, WithInfluences]:
+    def shared(self, inverse_nu: Measured) -> dict[str, Measured]:
         found = {"log_rate": self._rate(self.gains.typical)}
         if inverse_nu.is_known:
-            found["inverse_nu"] = self._shared(inverse_nu, self.gains.law.influences_on_inverse_nu)
+            found["inverse_nu"] = inverse_nu.with_influences(
+                self.unit_names, self.gains.law.influences_on_inverse_nu
+            )
         return found
 
-    def cell_rates(self) -> dict[str, WithInfluences]:
+    def cell_rates(self) -> dict[str, Measured]:
         alone = np.eye(len(self.cells))
         return {cell.name: self._rate(each) for cell, each in zip(self.cells, alone, strict=True)}
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from fdtlearn.fit.design.cells import Design, judge_design
 from fdtlearn.fit.evidence import Estimate
-from fdtlearn.fit.steps.common_bias import with_common_lean
+from fdtlearn.fit.steps.common_bias import with_common_bias
 from fdtlearn.fit.steps.members import judge_members
 from fdtlearn.fit.steps.retuning import read_halves
 from fdtlearn.labels import label_order
@@ -79,7 +79,7 @@ def _noting_readouts(groups: list[Group]) -> list[Group]:
 
 
 def _group_in_steps(subjects: Sequence[Estimate], design: Design) -> Group:
-    in_steps = with_common_lean([each for each in subjects if each.steps])
+    in_steps = with_common_bias([each for each in subjects if each.steps])
     halves = read_halves(in_steps, design)
     judged = iter(judge_members(in_steps, design, halves))
     members = [next(judged) if each.steps else each for each in subjects]

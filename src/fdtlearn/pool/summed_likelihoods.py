@@ -12,7 +12,6 @@ import numpy as np
 
 from fdtlearn.fit.evidence import Estimate
 from fdtlearn.fit.trace.profile import LOG_ORDERS
-from fdtlearn.pool.group import WithInfluences
 from fdtlearn.pool.meta_analysis import Combined, combine, independent_units
 from fdtlearn.stats.measured import Measured
 from fdtlearn.traces import Array
@@ -28,7 +27,7 @@ _DIFFER = 0.01  # Weights that follow a chance variation would bring back the bi
 class PooledLaw:
     """`variation` is that of the subjects' 1/ν, and `bias` what more subjects would not remove."""
 
-    inverse_nu: WithInfluences
+    inverse_nu: Measured
     order: Measured
     beta: Measured
     variation: Combined
@@ -58,23 +57,19 @@ def pool_evidence(subjects: Sequence[Estimate]) -> PooledLaw:
     total = by_unit.sum(axis=0)
     values, errors = (each[:, 0] for each in moments(total[None], smoothness))
     draws = moments(total - by_unit, smoothness)[0]
-    shares = (draws.mean(axis=1, keepdims=True) - draws) * math.sqrt(1 - 1 / len(names))
+    jackknives = [Measured.jackknife(*each, names) for each in zip(values, draws, strict=True)]
     inverse_nu, order, slope = (
-        max(
-            Measured(value, error),
-            Measured(value, float(np.linalg.norm(own)), len(names) - 1),
-            key=lambda each: each.margin,
-        )
-        for value, error, own in zip(values, errors, shares, strict=True)
+        max(replace(each, error=error, freedom=math.inf), each, key=lambda one: one.margin)
+        for each, error in zip(jackknives, errors, strict=True)
     )
     variances = np.median(own_errors, axis=1) ** 2
     bias = _BIAS * float(variances[0]) * (1 + 3 * abs(inverse_nu.value - 0.5))
-    shared = math.hypot(bias, float(np.median([each.law_error for each in profiles])))
-    inverse_nu = inverse_nu.widened_by(Measured(0.0, shared))
+    law_error = float(np.median([each.law_error for each in profiles]))
+    inverse_nu = inverse_nu.widened_by("fitting bias", bias).widened_by("rate law", law_error)
     return PooledLaw(
-        WithInfluences(inverse_nu, dict(zip(names, shares[0], strict=True))),
-        order.widened_by(Measured(0.0, _BIAS * variances[1] / order.value)),
-        slope.widened_by(Measured(0.0, _BIAS * variances[2] / 2)).times(beta_per_slope),
+        inverse_nu,
+        order.widened_by("fitting bias", _BIAS * variances[1] / order.value),
+        slope.widened_by("fitting bias", _BIAS * variances[2] / 2).times(beta_per_slope),
         replace(variations[0], mean=inverse_nu),
         bias,
     )

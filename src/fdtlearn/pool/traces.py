@@ -76,7 +76,7 @@ def population(subjects: Sequence[Estimate]) -> Group:
     sound = [each for each in pooled if each.judgement.stands == Stands.EXPONENT]
     enough = group_checks.enough_subjects(subjects, sound)
     law = None if enough.failed else pool_evidence(pooled)
-    inverse_nu = law.inverse_nu.measured if law else Measured()
+    inverse_nu = law.inverse_nu if law else Measured()
     variation = law.variation if law else Combined()
 
     def mean(quantity: str) -> Measured:

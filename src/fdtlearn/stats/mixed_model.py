@@ -12,10 +12,9 @@ from functools import cached_property
 import numpy as np
 from scipy.interpolate import CubicHermiteSpline
 
-from fdtlearn.models.trace.parameters import Indices
 from fdtlearn.stats.likelihood import Curve
 from fdtlearn.stats.measured import Measured
-from fdtlearn.traces import Array
+from fdtlearn.traces import Array, Indices
 
 _NODES = np.linspace(-7, 7, 57)
 _LEAST_PRECISION = 0.02
@@ -26,7 +25,7 @@ LEVEL, SLOPE, SCATTER = range(3)
 
 
 @dataclass(frozen=True, eq=False)
-class Population:
+class MixedModel:
     """One value for each curve, with its `subject` numbered from 0 in order.
 
     A value is `design` × the means, plus its subject's level, its subject's slope × `drive`, and
@@ -106,7 +105,7 @@ class Population:
         rest = np.linalg.inv(self.covariance) - np.tensordot(member, self._information, 1) / 2
         return np.linalg.solve(rest, scores[..., None])[..., 0]
 
-    def with_better_variances(self) -> "Population":
+    def with_better_variances(self) -> "MixedModel":
         """One multiplicative step towards their restricted maximum likelihood."""
         spent = self._weighted_design @ self.covariance @ self._weighted_design.transpose(0, 2, 1)
         expected = np.einsum("ksij,sij->k", self._patterns, self._weights - spent)
@@ -114,7 +113,7 @@ class Population:
         moved = self.variances * np.clip((seen + 1e-12) / (expected + 1e-12), 0.2, 5)
         return replace(self, variances=np.clip(moved, _LEAST_VARIANCE, 9) * (self.variances > 0))
 
-    def with_better_gaussians(self, curves: "_Curves") -> "Population":
+    def with_better_gaussians(self, curves: "_Curves") -> "MixedModel":
         """Match each value's mean and variance under its true likelihood, given all the others."""
         own = np.einsum("sjj->sj", self._weights)[self._places]
         mean = self.values - self._pulls[self._places] / own
@@ -181,17 +180,17 @@ def _start(curve: Curve) -> tuple[float, float]:
     return float(mean), float(variance) ** 0.5
 
 
-def fit_population(
+def fit_mixed_model(
     curves: Sequence[Curve],
     subject: Indices,
     design: Array,
     drive: Array,
     variances: Sequence[float],
     learn_variances: bool = True,
-) -> Population:
+) -> MixedModel:
     """`variances` are where the three start. One that is zero stays so."""
     values, errors = np.array([_start(curve) for curve in curves]).T
-    population = Population(subject, design, drive, np.array(variances), values, errors)
+    population = MixedModel(subject, design, drive, np.array(variances), values, errors)
     table = _Curves(curves)
     for _ in range(60 if learn_variances else 12):
         before = np.append(population.means, np.sqrt(population.variances))
@@ -204,7 +203,7 @@ def fit_population(
     return population
 
 
-def slope_spread_evidence(population: Population) -> float:
+def slope_spread_evidence(population: MixedModel) -> float:
     """Twice the log likelihood that is lost if all subjects share one slope."""
     variances = population.variances + np.eye(3)[SCATTER] * population.variances[SLOPE]
     alike = replace(population, variances=variances * (np.arange(3) != SLOPE))

@@ -11,7 +11,7 @@ from fdtlearn.traces import Array
 
 _PRIOR_COUNT = 0.25  # Of the Dirichlet prior, for each learner
 _CHAINS, _SWEEPS, _SETTLING = 40, 70, 20
-DECISIVE = 3.0  # A log Bayes factor: 20 to 1
+DECISIVE_LOG_BAYES_FACTOR = 3.0  # A log Bayes factor: 20 to 1
 _STRAYS = 0.05  # The share of a group that may follow any learner, so that no one subject decides
 _LEAST_SHARE = 0.25  # Of each part of a mixture
 _MIXTURES = np.linspace(0.05, 0.95, 19)
@@ -75,10 +75,15 @@ def best_of(log_evidence: Array, shares: Array) -> Best:
         mixtures[pair] = logsumexp(logs) - np.log(len(logs))
     if mixtures:
         pair = max(mixtures, key=mixtures.__getitem__)
-        if mixtures[pair] > alone.max() + DECISIVE and shares[list(pair)].min() >= _LEAST_SHARE:
+        if (
+            mixtures[pair] > alone.max() + DECISIVE_LOG_BAYES_FACTOR
+            and shares[list(pair)].min() >= _LEAST_SHARE
+        ):
             return Best(tuple(sorted(pair, key=lambda n: -shares[n])), "mixture")
-    near = tuple(int(n) for n in np.argsort(-alone) if alone[n] > alone.max() - DECISIVE)
+    near = tuple(
+        int(n) for n in np.argsort(-alone) if alone[n] > alone.max() - DECISIVE_LOG_BAYES_FACTOR
+    )
     # Where each of several has subjects who are surely its own, they are no tie.
-    if np.log(likelihood[list(near)].mean(axis=0)).sum() > alone.max() + DECISIVE:
+    if np.log(likelihood[list(near)].mean(axis=0)).sum() > alone.max() + DECISIVE_LOG_BAYES_FACTOR:
         return Best(near, "mixture")
     return Best(near, "one" if len(near) == 1 else "tie")

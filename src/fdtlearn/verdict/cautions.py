@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator
 
 from fdtlearn.fit.drive.measuring import drive_levels, overall_speed, varied_axes
-from fdtlearn.fit.law.classes import UNDETERMINED, band_of, classify
+from fdtlearn.fit.law.classes import UNDETERMINED, band_of, classify, nu_interval, reciprocal
 from fdtlearn.fit.trace.findings import Findings
 from fdtlearn.fit.trace.stability import rate_asymmetry
-from fdtlearn.stats.measured import Measured, nu_interval, reciprocal
+from fdtlearn.stats.measured import Measured
 from fdtlearn.verdict.table import FAST_TARGET, LARGE_RATE_CHANGE, UNEVEN_REST, Check, caution
 
 _NO_MEASUREMENT = 10  # A log factor on the rate so large that the rate has no bearing on the fit

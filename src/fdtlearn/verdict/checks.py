@@ -13,11 +13,13 @@ from fdtlearn.fit.law.classes import (
     band_of,
     classes_touched,
     classify,
+    nu_interval,
+    reciprocal,
     rules_out_two,
 )
 from fdtlearn.fit.law.rate_law import RateLaw
 from fdtlearn.models.trace.registry import term_named
-from fdtlearn.stats.measured import UNKNOWN, Measured, nu_interval, reciprocal
+from fdtlearn.stats.measured import UNKNOWN, Measured
 from fdtlearn.verdict import table
 from fdtlearn.verdict.table import Check, Rule, against, outcome, refusal, untested
 
@@ -30,7 +32,7 @@ ONE_SIDE = (
 
 def without_practice(inverse_nu: Measured, shift: Measured) -> Measured:
     """1/ν if the drift within blocks went on throughout, with that drift's error."""
-    return replace(inverse_nu.widened_by(shift), value=inverse_nu.value + shift.value)
+    return replace(inverse_nu.widened_by("practice", shift), value=inverse_nu.value + shift.value)
 
 
 def order_of_blocks(inverse_nu: Measured, shift: Measured) -> Check:

@@ -15,9 +15,11 @@ from fdtlearn.fit.law.classes import (
     UNDETERMINED,
     classes_allowed,
     classes_touched,
+    nu_interval,
+    reciprocal,
 )
 from fdtlearn.pool.meta_analysis import Combined, count_units, per_subject
-from fdtlearn.stats.measured import Measured, nu_interval, reciprocal
+from fdtlearn.stats.measured import Measured
 from fdtlearn.verdict import table
 from fdtlearn.verdict.judgement import Judgement
 from fdtlearn.verdict.table import Check, Stands, against, caution, outcome

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fdtlearn.fit.evidence import Estimate
-from fdtlearn.fit.law.classes import BANDS
+from fdtlearn.fit.law.classes import BANDS, nu_interval, reciprocal
 from fdtlearn.models.learners.rule import Rule
-from fdtlearn.stats.measured import Measured, nu_interval, reciprocal
-from fdtlearn.stats.shares import DECISIVE
+from fdtlearn.stats.measured import Measured
+from fdtlearn.stats.shares import DECISIVE_LOG_BAYES_FACTOR
 from fdtlearn.verdict import table
 from fdtlearn.verdict.statement import excludes
 from fdtlearn.verdict.table import Check, caution, outcome
@@ -57,7 +57,7 @@ def guarded(
     lead = support[best] - max(agreeing, default=support[best])
     check = outcome(
         table.LEARNER_DISAGREES,
-        lead > 2 * DECISIVE,
+        lead > 2 * DECISIVE_LOG_BAYES_FACTOR,
         f"ν reads {estimate.nu:.2f}, and the learner that fits best, `{best}`, "
         f"{exponents[best].in_words}.",
         "So this reading comes from the design, and is no class of theirs. Report the learner. "

@@ -11,8 +11,9 @@ from fdtlearn.fit.law.classes import (
     band_of,
     classify,
     nested_or_parametric,
+    nu_interval,
 )
-from fdtlearn.stats.measured import UNKNOWN, Measured, nu_interval
+from fdtlearn.stats.measured import UNKNOWN, Measured
 from fdtlearn.verdict.table import CAUSES, CLEAR, HETEROGENEOUS, Check, Rule, Stands
 
 

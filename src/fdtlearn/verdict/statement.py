@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from fdtlearn.fit.evidence import Estimate
 from fdtlearn.fit.law.classes import BANDS, FIXED_RATE, classes_allowed
-from fdtlearn.stats.measured import Measured, gain_per_step
+from fdtlearn.models.kernels import gain_per_step
+from fdtlearn.stats.measured import Measured
 from fdtlearn.verdict.checks import without_practice
 from fdtlearn.verdict.table import (
     LEARNER_DISAGREES,

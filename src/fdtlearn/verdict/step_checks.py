@@ -9,10 +9,11 @@ from scipy.special import chdtri
 
 from fdtlearn.fit.evidence import ConditionEstimate, Fitted
 from fdtlearn.fit.law.block_order import CONFOUNDED
-from fdtlearn.fit.law.classes import FIXED_RATE, band_of
+from fdtlearn.fit.law.classes import FIXED_RATE, band_of, reciprocal
 from fdtlearn.fit.steps.gains import Gains
 from fdtlearn.fit.steps.retuning import HalvesReading
-from fdtlearn.stats.measured import Measured, gain_per_step, reciprocal
+from fdtlearn.models.kernels import gain_per_step
+from fdtlearn.stats.measured import Measured
 from fdtlearn.verdict import table
 from fdtlearn.verdict.checks import (
     enough_levels,
@@ -68,8 +69,8 @@ def judge_gains(
     inverse_nu, cautions = Measured(), list(cautions)
     if gains.levels > 1:
         law = gains.law
-        beta = law.coefficient(2).times(0.5 if law.motion.smoothness == 0.5 else 1)
-        order = law.coefficient(0) if gains.has_order else gains.order
+        beta = law.slope.times(0.5 if law.motion.smoothness == 0.5 else 1)
+        order = law.order if gains.has_order else gains.order
         fitted = replace(
             fitted, order=order, beta=beta, smoothness=law.motion.smoothness, gain_rise=gains.rise
         )
@@ -106,7 +107,7 @@ def _allowing_for_misfit(
     inverse_nu: Measured, fitted: Fitted, halves: HalvesReading
 ) -> tuple[Measured, Fitted, list[Check]]:
     """A real learner is not the fitted one, so the intervals reach to what the raw gains show."""
-    inverse_nu = inverse_nu.widened_by(Measured(0.0, _LEAST_ERROR * abs(inverse_nu.value)))
+    inverse_nu = inverse_nu.widened_by("unlike the model", _LEAST_ERROR * abs(inverse_nu.value))
     beta, raw, late, cautions = fitted.beta, halves.beta, halves.late_gain, []
     if raw.is_known and fitted.order.value < table.LINEAR_ORDER and fitted.smoothness == 0.5:
         gap = 1 - raw.value - inverse_nu.value
@@ -119,14 +120,16 @@ def _allowing_for_misfit(
             cautions.append(caution("gain-misread", finding, nu))
         share = float(np.interp(abs(gap) / raw.error, _DISAGREES, (0, 1)))
         inverse_nu = inverse_nu.covering(
-            Measured(inverse_nu.value + share * gap, share * raw.error)
+            "raw gain", Measured(inverse_nu.value + share * gap, share * raw.error)
         )
         beta = beta.covering(
-            Measured(beta.value + share * (raw.value - beta.value), share * raw.error)
+            "raw gain", Measured(beta.value + share * (raw.value - beta.value), share * raw.error)
         )
     if _retunes_late(late, beta):
         # Half of the difference lies beyond the whole block's β, and as much again may follow.
-        inverse_nu = inverse_nu.covering(Measured(inverse_nu.value - late.value, 0.0))
+        inverse_nu = inverse_nu.covering(
+            "late retuning", Measured(inverse_nu.value - late.value, 0.0)
+        )
         finding = f"{_late_finding(late)} The interval allows for that."
         cautions.append(caution("not-settled", finding, late.value))
     return inverse_nu, replace(fitted, beta=beta), cautions

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from functools import partial
 
-from fdtlearn.fit.law.classes import UNDETERMINED, classify
+from fdtlearn.fit.law.classes import UNDETERMINED, classify, reciprocal
 from fdtlearn.fit.trace.findings import Findings
 from fdtlearn.fit.trace.stability import loop_noise, order_trend
 from fdtlearn.models.trace.parameters import ORDER
-from fdtlearn.stats.measured import Measured, reciprocal
+from fdtlearn.stats.measured import Measured
 from fdtlearn.verdict import checks, table
 from fdtlearn.verdict.cautions import design_cautions, fit_cautions, fragility
 from fdtlearn.verdict.fit_checks import fit_tests
@@ -23,7 +23,7 @@ _NOISE_BIAS, _NOISE_BIAS_IF_LINEAR = 0.5, 0.1
 def judge(found: Findings, cautions: Sequence[Check], of_group: Tests | None = None) -> Judgement:
     """`cautions` are those from before the fit."""
     narrow = _allowing_for_logging_noise(found)
-    inverse_nu = narrow.covering(found.free_inverse_nu)
+    inverse_nu = narrow.covering("free fit", found.free_inverse_nu)
     tests: Tests = {
         **fit_tests(found, inverse_nu),
         table.TOO_FEW_CONDITIONS: checks.enough_levels(found.levels),
@@ -34,7 +34,7 @@ def judge(found: Findings, cautions: Sequence[Check], of_group: Tests | None = N
         table.OUT_OF_RANGE: lambda: checks.plausible_range(
             inverse_nu, found.fit.is_pinned(ORDER), found.beta
         ),
-        table.TWO_MECHANISMS: lambda: checks.one_mechanism(found.law.coefficient(0), found.beta),
+        table.TWO_MECHANISMS: lambda: checks.one_mechanism(found.law.order, found.beta),
         table.ORDER_EFFECT: lambda: checks.order_of_blocks(inverse_nu, found.practice_shift),
         table.MODEL_DEPENDENT: lambda: checks.model_dependence(
             inverse_nu, found.inverse_nu_by_term, len(found.terms)
@@ -72,7 +72,7 @@ def _readout(found: Findings, inverse_nu: Measured) -> Check:
 
 
 def _loop_noise(found: Findings) -> Check:
-    if found.law.coefficient(0).low < table.LINEAR_ORDER:
+    if found.law.order.low < table.LINEAR_ORDER:
         return untested(table.LOOP_NOISE, "It shows only where the rate rises with the error.")
     share = loop_noise(found.conditions)
     return against(
@@ -118,4 +118,4 @@ def _allowing_for_logging_noise(found: Findings) -> Measured:
     # The noise can pass for retuning, which shrinks 1/ν below 1/m.
     size = max(abs(measured.value), 1 / found.fit.local[0, ORDER])
     bias = _NOISE_BIAS_IF_LINEAR if is_mild else _NOISE_BIAS
-    return measured.widened_by(Measured(0.0, bias * share * size))
+    return measured.widened_by("logging noise", bias * share * size)

@@ -16,7 +16,7 @@ _DRAWS = 200
 
 
 @dataclass(frozen=True)
-class Design:
+class PlannedDesign:
     """Each drive is one run of `n_samples` steps, shown as often as `repeats` says."""
 
     rig: Rig
@@ -76,7 +76,7 @@ class Design:
 
 def design_for_waveform(
     targets: Sequence[Target], waveform: WaveformKind, firing_rate: float, modulation: float
-) -> Design:
+) -> PlannedDesign:
     """The design in which these targets are the log of a waveform's spread, about 100."""
     step, reach = targets[0].step, max(float(np.abs(each.values).max()) for each in targets)
     limits = 100 * math.exp(-reach), 100 * math.exp(reach)
@@ -90,7 +90,7 @@ def design_for_waveform(
         modulation=modulation,
     )
     drives, repeats = zip(*((each.drive, each.repeats) for each in targets), strict=True)
-    return Design(rig, drives, repeats, len(targets[0].values))
+    return PlannedDesign(rig, drives, repeats, len(targets[0].values))
 
 
 def declared(drive: Course) -> dict[str, float]:

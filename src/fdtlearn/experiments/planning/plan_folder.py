@@ -11,7 +11,7 @@ from pyarrow import csv
 
 from fdtlearn import __version__
 from fdtlearn.errors import InputError
-from fdtlearn.experiments.planning.design import Design, counterbalanced, declared
+from fdtlearn.experiments.planning.design import PlannedDesign, counterbalanced, declared
 from fdtlearn.experiments.planning.rig import Rig
 from fdtlearn.experiments.simulate.readouts import spike_times
 from fdtlearn.experiments.simulate.stimuli import Course, Target
@@ -31,7 +31,7 @@ _RESPONSE_FILES = {
 }
 
 
-def write_plan(folder: Path, design: Design, n_subjects: int, seed: int) -> None:
+def write_plan(folder: Path, design: PlannedDesign, n_subjects: int, seed: int) -> None:
     """The study, which lacks only its responses, and what `read_plan` needs."""
     digits = max(len(str(n_subjects)), 2)
     names = [f"s{number:0{digits}}" for number in range(1, n_subjects + 1)]
@@ -48,7 +48,7 @@ def write_plan(folder: Path, design: Design, n_subjects: int, seed: int) -> None
     write_json(header | asdict(design), folder / PLAN_FILE)
 
 
-def read_plan(folder: Path) -> tuple[Design, list[Target]]:
+def read_plan(folder: Path) -> tuple[PlannedDesign, list[Target]]:
     """The design, and the stimuli as their files have them, in tracked units from mid-range."""
     path = folder / PLAN_FILE
     if not path.is_file():
@@ -58,7 +58,7 @@ def read_plan(folder: Path) -> tuple[Design, list[Target]]:
         if stored["format_version"] > FORMAT_VERSION:
             raise InputError(f"{path} is from a later fdtlearn. Upgrade fdtlearn to open it.")
         rig, drives = Rig(**stored["rig"]), tuple(Course(**drive) for drive in stored["drives"])
-        design = Design(rig, drives, tuple(stored["repeats"]), stored["n_samples"])
+        design = PlannedDesign(rig, drives, tuple(stored["repeats"]), stored["n_samples"])
         targets = []
         for drive, trial, repeats in _runs(design):
             path = folder / _stimulus_file(design, drive, trial)
@@ -75,7 +75,7 @@ def read_plan(folder: Path) -> tuple[Design, list[Target]]:
 
 def write_recording(
     folder: Path,
-    design: Design,
+    design: PlannedDesign,
     targets: Sequence[Target],
     subjects: Iterable[Subject],
     comment: str,
@@ -99,7 +99,7 @@ def write_recording(
     _write_protocol(folder, design, targets, pd.concat(sessions), comment, seed)
 
 
-def _session(design: Design, subject: str, number: int) -> pd.DataFrame:
+def _session(design: PlannedDesign, subject: str, number: int) -> pd.DataFrame:
     drives = [design.drives[index] for index in counterbalanced(design.repeats, number)]
     names = pd.Series([drive.name for drive in drives])
     trials = names.groupby(names).cumcount() + 1
@@ -118,7 +118,7 @@ def _session(design: Design, subject: str, number: int) -> pd.DataFrame:
     return sheet.join(pd.DataFrame(map(declared, drives)))
 
 
-def _runs(design: Design) -> list[tuple[Course, int, int]]:
+def _runs(design: PlannedDesign) -> list[tuple[Course, int, int]]:
     """Each target's drive, its first trial and its repeats."""
     pairs = list(zip(design.drives, design.repeats, strict=True))
     if design.rig.fresh:
@@ -126,13 +126,13 @@ def _runs(design: Design) -> list[tuple[Course, int, int]]:
     return [(drive, 1, repeats) for drive, repeats in pairs]
 
 
-def _stimulus_file(design: Design, drive: Course, trial: int) -> str:
+def _stimulus_file(design: PlannedDesign, drive: Course, trial: int) -> str:
     return f"stimuli/{drive.name}{f'-{trial}' * design.rig.fresh}.csv"
 
 
 def _write_protocol(
     folder: Path,
-    design: Design,
+    design: PlannedDesign,
     targets: Sequence[Target],
     sheet: pd.DataFrame,
     comment: str,
@@ -162,7 +162,11 @@ def _write_protocol(
 
 
 def _write_waveforms(
-    folder: Path, design: Design, targets: Sequence[Target], sheet: pd.DataFrame, waveform: Waveform
+    folder: Path,
+    design: PlannedDesign,
+    targets: Sequence[Target],
+    sheet: pd.DataFrame,
+    waveform: Waveform,
 ) -> list[str]:
     """Each row's file, which all subjects share."""
     runs = zip(targets, _runs(design), strict=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from fdtlearn.errors import InputError
-from fdtlearn.experiments.planning.design import Design
+from fdtlearn.experiments.planning.design import PlannedDesign
 from fdtlearn.experiments.planning.rig import Rig
 from fdtlearn.experiments.planning.search import Search
 from fdtlearn.experiments.planning.verification import (
@@ -31,7 +31,7 @@ class Plan:
     `minutes_needed` is the approximation's guess at the time that reaches the `goal`.
     """
 
-    design: Design
+    design: PlannedDesign
     goal: float
     chances: pd.DataFrame
     minutes_needed: float

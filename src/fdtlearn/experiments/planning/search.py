@@ -9,7 +9,7 @@ import numpy as np
 from scipy.stats import gmean
 
 from fdtlearn.errors import InputError
-from fdtlearn.experiments.planning.design import Design
+from fdtlearn.experiments.planning.design import PlannedDesign
 from fdtlearn.experiments.planning.information import (
     approximate_chances,
     fisher_information,
@@ -80,19 +80,19 @@ class Search:
         """Of the shortest design."""
         return min(map(self._least_minutes, self._layouts))
 
-    def best(self, minutes: float) -> Design:
+    def best(self, minutes: float) -> PlannedDesign:
         """The best design that fills `minutes`, which must be at least `least_minutes`."""
         layouts = [layout for layout in self._layouts if self._least_minutes(layout) <= minutes]
         designs = (d for layout in layouts[:_SHORTLIST] for d in self._schedules(layout, minutes))
         return min(designs, key=self._shortfall)
 
-    def naive(self, minutes: float) -> Design:
+    def naive(self, minutes: float) -> PlannedDesign:
         """Equal time on three Σ and two τ."""
         drives = self._crossed(*_NAIVE)
         each = 60 * minutes / len(drives)
         repeats = max(math.ceil(each / (self._longest_trial + self.rig.pause)), _FEWEST_REPEATS)
         samples = self._samples(each / repeats)
-        return Design(self.rig, drives, (repeats,) * len(drives), samples)
+        return PlannedDesign(self.rig, drives, (repeats,) * len(drives), samples)
 
     def minutes_needed(self) -> float:
         """To reach the goal in every class, by the approximation."""
@@ -101,7 +101,7 @@ class Search:
             minutes = max(minutes * self._shortfall(self.best(minutes)), self.least_minutes)
         return minutes
 
-    def variances(self, design: Design) -> Array:
+    def variances(self, design: PlannedDesign) -> Array:
         """Of 1/ν under each hypothesis. The start of a trial, spent settling, does not count."""
         information = sum(
             repeats
@@ -117,7 +117,7 @@ class Search:
         """The geometric mean of Δ/Σ, under the hypothesis for which it is largest."""
         return float(gmean([self._fisher[drive].relative_error for drive in drives]).max())
 
-    def _shortfall(self, design: Design) -> float:
+    def _shortfall(self, design: PlannedDesign) -> float:
         """By what factor the recording must grow to reach the goal under every hypothesis."""
         return float((self.variances(design) / self._allowed).max())
 
@@ -166,7 +166,7 @@ class Search:
     def _least_minutes(self, layout: _Layout) -> float:
         return _FEWEST_REPEATS * len(layout.drives) * (layout.shortest_trial + self.rig.pause) / 60
 
-    def _schedules(self, layout: _Layout, minutes: float) -> Iterator[Design]:
+    def _schedules(self, layout: _Layout, minutes: float) -> Iterator[PlannedDesign]:
         """Long trials lose the least to settling; short ones follow the shares more closely."""
         seconds, least = 60 * minutes, _FEWEST_REPEATS * len(layout.drives)
         most = max(math.floor(seconds / (layout.shortest_trial + self.rig.pause)), least)
@@ -178,7 +178,7 @@ class Search:
                 repeats[
                     np.where(repeats - excess < _FEWEST_REPEATS, -np.inf, surplus).argmax()
                 ] -= excess
-            yield Design(
+            yield PlannedDesign(
                 self.rig, layout.drives, tuple(repeats.tolist()), self._samples(seconds / trials)
             )
 

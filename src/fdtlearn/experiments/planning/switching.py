@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from fdtlearn.errors import InputError
-from fdtlearn.experiments.planning.design import Design
+from fdtlearn.experiments.planning.design import PlannedDesign
 from fdtlearn.experiments.planning.rig import Rig
 from fdtlearn.experiments.planning.telling_apart import chances_apart
 from fdtlearn.experiments.planning.verification import Runner
@@ -23,7 +23,7 @@ _CYCLES, _FEWEST_CYCLES = 3, 2  # Of the longest period, in a trial
 _GROUPS, _SIZES = 100, (1, 2, 4, 8, 16)
 
 
-def switching_design(rig: Rig, minutes: float) -> Design:
+def switching_design(rig: Rig, minutes: float) -> PlannedDesign:
     """Between the ends of the range, with as long at each period."""
     periods = [2 * rig.step * round(each * rig.response_time / rig.step / 2) for each in PERIODS]
     each = 60 * minutes / len(periods)
@@ -37,13 +37,13 @@ def switching_design(rig: Rig, minutes: float) -> Design:
             "--longest-trial."
         )
     repeats = (int(each // (duration + rig.pause)),) * len(periods)
-    return Design(
+    return PlannedDesign(
         rig, tuple(crossed("square", [rig.reach], periods)), repeats, round(duration / rig.step)
     )
 
 
 def switching_chances(
-    design: Design,
+    design: PlannedDesign,
     pair: tuple[str, str],
     goal: float,
     cells: int,
@@ -74,7 +74,7 @@ def switching_chances(
     return chances_apart(pair, sizes, goal, _GROUPS, seed, lambda name, _: list(pools[name]), named)
 
 
-def _evidence(design: Design, name: str, seed: int, number: int) -> list[float]:
+def _evidence(design: PlannedDesign, name: str, seed: int, number: int) -> list[float]:
     """For each way to adapt. Empty if the cell is not seen to."""
     rig = design.rig
     tracker, targets = AdaptingCell(name, rig.response_time), design.targets(seed)
@@ -86,7 +86,7 @@ def _evidence(design: Design, name: str, seed: int, number: int) -> list[float]:
     return [logs[each] for each in ADAPTING] if ADAPTING.keys() <= logs.keys() else []
 
 
-def describe_switching(design: Design, chances: pd.DataFrame, goal: float) -> str:
+def describe_switching(design: PlannedDesign, chances: pd.DataFrame, goal: float) -> str:
     rig, last = design.rig, chances[chances["subjects"] == chances["subjects"].max()]
     periods = ", ".join(f"{drive.timescale:g}" for drive in design.drives)
     count = int(last["subjects"].iloc[0])

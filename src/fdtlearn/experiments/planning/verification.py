@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fdtlearn.experiments.planning.design import Design, declared
+from fdtlearn.experiments.planning.design import PlannedDesign, declared
 from fdtlearn.experiments.simulate.subjects import simulate_subject, slowness
 from fdtlearn.fit.evidence import Estimate, Labels
 from fdtlearn.fit.law.classes import UNDETERMINED, band_of
@@ -29,7 +29,7 @@ _SETTINGS = Settings.model_validate({})
 # Like `map`, with a label for a progress bar in front.
 Runner = Callable[[str, Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
 
-_targets = lru_cache(maxsize=1)(Design.targets)
+_targets = lru_cache(maxsize=1)(PlannedDesign.targets)
 
 
 def run_serially(label: str, work: Callable[[Any], Any], items: Sequence[Any]) -> Iterable[Any]:
@@ -41,7 +41,7 @@ def class_of(nu: float) -> str:
 
 
 def simulate_outcomes(
-    design: Design, per_class: int, seed: int, run: Runner = run_serially
+    design: PlannedDesign, per_class: int, seed: int, run: Runner = run_serially
 ) -> pd.DataFrame:
     """A row for each simulated subject, with its true ν and mechanism, and what was found."""
     subjects = [(nu, number) for number in range(per_class) for nu in EXPONENTS]
@@ -114,7 +114,7 @@ def _hardest(outcomes: pd.DataFrame) -> Iterator[tuple[Any, pd.DataFrame]]:
         yield nu, subjects if nu == 1 else subjects[subjects["mechanism"] == harder]
 
 
-def _outcome(design: Design, seed: int, which: tuple[int, int]) -> dict[str, Any]:
+def _outcome(design: PlannedDesign, seed: int, which: tuple[int, int]) -> dict[str, Any]:
     (nu, number), rig = which, design.rig
     name = f"check-{design.minutes:.6g}-{nu}-{number}"
     learner = rig.learner(nu, "context" if number % 2 else "error", slowness(name, SPREAD, seed))

@@ -15,10 +15,10 @@ from fdtlearn.experiments.references.stimuli import excerpt
 from fdtlearn.experiments.references.subjects import simulate_reference
 from fdtlearn.experiments.references.twins import read_twins
 from fdtlearn.fit.evidence import ConditionEstimate, Estimate
-from fdtlearn.fit.law.classes import UNDETERMINED, classify
+from fdtlearn.fit.law.classes import UNDETERMINED, classify, nu_interval
 from fdtlearn.fit.trace.subject import estimate_subject
 from fdtlearn.settings import Settings
-from fdtlearn.stats.measured import Measured, nu_interval
+from fdtlearn.stats.measured import Measured
 from fdtlearn.traces import Subject, generator_for
 
 _CURVE = ("drive", "delta_rms", "delta_rms_low", "delta_rms_high", "learning_rate")

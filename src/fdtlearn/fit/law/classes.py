@@ -2,7 +2,7 @@
 
 import math
 
-from fdtlearn.stats.measured import Measured, nu_interval, reciprocal
+from fdtlearn.stats.measured import Measured
 
 FIXED_RATE = "fixed-rate"
 PARAMETRIC_OR_NESTED = "parametric-or-nested"
@@ -32,6 +32,16 @@ MEANINGS: dict[str, str] = {
     "mixed": "subjects that belong to different classes, so no one exponent describes the group",
     UNDETERMINED: "no class can be named from these recordings",
 }
+
+
+def reciprocal(inverse_nu: float) -> float:
+    """ν from 1/ν. An error that does not grow with the drive is an infinite ν."""
+    return math.inf if inverse_nu <= 0 else 1 / inverse_nu
+
+
+def nu_interval(inverse_nu: Measured) -> tuple[float, float, float]:
+    """ν with the low and high ends of its interval, which is symmetric in 1/ν."""
+    return reciprocal(inverse_nu.value), reciprocal(inverse_nu.high), reciprocal(inverse_nu.low)
 
 
 def classes_touched(low: float, high: float) -> list[str]:

@@ -1,8 +1,8 @@
 """ν from the fitted order m and from how the rate constants grow with the drive."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,10 +13,11 @@ from fdtlearn.fit.law.classes import classify
 from fdtlearn.fit.trace.least_squares import LEAST_SHARE, TrajectoryFit
 from fdtlearn.fit.trace.motion import Motion, felt_motion, motion_at_time_constant
 from fdtlearn.models.trace.parameters import LOG_RATE, ORDER
-from fdtlearn.stats.measured import Measured
+from fdtlearn.stats.measured import UNKNOWN, Measured
 from fdtlearn.traces import Array
 
-_SMALL_SCATTER = 0.2  # of log k about its line
+_ORDER, _INTERCEPT, _SLOPE, _FIRST_EXTRA = range(4)
+_SMALL_SCATTER, _MOST_SCATTER = 0.2, 10.0  # of log k about its line
 # A scatter is known to be small, so one or two spare conditions need not give it a Cauchy's tails.
 _LEAST_FREEDOM = 4
 _NUMERICAL_ERROR = 3e-4  # Relative, in 1/ν: what the tabulated step and the optimiser leave.
@@ -36,7 +37,7 @@ class RateLaw:
     independent: Array
     influences: Array | None
     motion: Motion
-    extra: Sequence[Array] = ()
+    extra: Mapping[str, Array] = field(default_factory=dict)
     allow_scatter: bool = True
     count_noise: bool = True
 
@@ -55,10 +56,10 @@ class RateLaw:
 
     @cached_property
     def design(self) -> Array:
-        columns = [self.motion.log_size, *self.extra]
-        design = np.zeros((len(self.estimates), 2 + len(columns)))
-        design[-1, 0], design[:-1, 1] = 1, 1
-        design[:-1, 2:] = np.transpose([column - column.mean() for column in columns])
+        columns = [self.motion.log_size, *self.extra.values()]
+        design = np.zeros((len(self.estimates), _SLOPE + len(columns)))
+        design[-1, _ORDER], design[:-1, _INTERCEPT] = 1, 1
+        design[:-1, _SLOPE:] = np.transpose([column - column.mean() for column in columns])
         return design
 
     @property
@@ -68,7 +69,7 @@ class RateLaw:
     @cached_property
     def drive_variance(self) -> Array:
         """What the sampling error of each drive adds to the variance of its log k."""
-        slope = (self._solve(np.zeros(len(self.estimates) - 1))[0] @ self.estimates)[2]
+        slope = (self._solve(np.zeros(len(self.estimates) - 1))[0] @ self.estimates)[_SLOPE]
         return (min(abs(slope), 2) * self.motion.errors) ** 2
 
     @cached_property
@@ -88,12 +89,12 @@ class RateLaw:
         doubtful, sure = chdtri(self.freedom, [0.05, 0.005])
         if not self.misfit > doubtful:
             return 0.0
-        expected = np.interp(self.misfit, [doubtful, sure], [doubtful, self.freedom])
+        expected = float(np.interp(self.misfit, [doubtful, sure], [doubtful, self.freedom]))
 
         def is_too_small(scatter: float) -> bool:
             return self._solve(self.drive_variance + scatter**2)[1] > expected
 
-        low, high = 1e-5, 10.0
+        low, high = 1e-5, _MOST_SCATTER
         for _ in range(12):
             middle = math.sqrt(low * high)
             low, high = (middle, high) if is_too_small(middle) else (low, middle)
@@ -107,16 +108,20 @@ class RateLaw:
     def coefficients(self) -> Array:
         return self.projection @ self.estimates
 
-    @property
-    def order(self) -> float:
-        return float(self.coefficients[0])
+    @cached_property
+    def order(self) -> Measured:
+        return self._coefficient(_ORDER)
 
-    @property
-    def slope(self) -> float:
-        return float(self.coefficients[2])
+    @cached_property
+    def slope(self) -> Measured:
+        return self._coefficient(_SLOPE)
 
-    def inverse_nu(self, along: Sequence[int] = (2,)) -> Measured:
-        """1/ν = (1 − HB) / (m + (½ − H)B), where B is the sum of the coefficients `along`."""
+    def slope_on(self, name: str) -> Measured:
+        """Of log k on one of `extra`. It is unknown if the law has no such column."""
+        return self._coefficient(self._place(name)) if name in self.extra else UNKNOWN
+
+    def inverse_nu(self, along: str | None = None) -> Measured:
+        """1/ν = (1 − HB) / (m + (½ − H)B), where B includes the slope `along` one of `extra`."""
         measured = self._measured(*self._inverse_nu(along))
         return replace(
             measured, error=math.hypot(measured.error, _NUMERICAL_ERROR * measured.value)
@@ -125,33 +130,37 @@ class RateLaw:
     @property
     def influences_on_inverse_nu(self) -> Array:
         assert self.influences is not None
-        return self.influences @ (self._inverse_nu((2,))[1] @ self.projection)
+        return self.influences @ (self._inverse_nu()[1] @ self.projection)
 
-    def _inverse_nu(self, along: Sequence[int]) -> tuple[float, Array]:
+    def _inverse_nu(self, along: str | None = None) -> tuple[float, Array]:
         """Its value, and its gradient by the coefficients."""
-        smoothness, slope = self.motion.smoothness, self.coefficients[list(along)].sum()
-        below = max(self.order + (0.5 - smoothness) * slope, 1e-3)
+        slopes = [_SLOPE, self._place(along)] if along else [_SLOPE]
+        smoothness, slope = self.motion.smoothness, self.coefficients[slopes].sum()
+        below = max(float(self.coefficients[_ORDER]) + (0.5 - smoothness) * slope, 1e-3)
         value = (1 - smoothness * slope) / below
         gradient = np.zeros(len(self.coefficients))
-        gradient[0] = -value / below
-        gradient[list(along)] = -(smoothness + value * (0.5 - smoothness)) / below
+        gradient[_ORDER] = -value / below
+        gradient[slopes] = -(smoothness + value * (0.5 - smoothness)) / below
         return value, gradient
 
-    def coefficient(self, index: int) -> Measured:
+    def _place(self, name: str) -> int:
+        return _FIRST_EXTRA + list(self.extra).index(name)
+
+    def _coefficient(self, index: int) -> Measured:
         return self._measured(self.coefficients[index], np.eye(len(self.coefficients))[index])
 
     @property
     def correlation_of_order_and_slope(self) -> float:
         """The one that gives 1/ν its error."""
-        by_order, _, by_slope = self._inverse_nu((2,))[1][:3]
-        parts = by_order * self.coefficient(0).error, by_slope * self.coefficient(2).error
+        gradient = self._inverse_nu()[1]
+        parts = gradient[_ORDER] * self.order.error, gradient[_SLOPE] * self.slope.error
         rest = self.inverse_nu().error ** 2 - parts[0] ** 2 - parts[1] ** 2
         return float(rest / (2 * parts[0] * parts[1] or 1.0))
 
     def rate_constants(self) -> list[tuple[Measured, float]]:
         """Each log k and its line's value. All are stated at the law's m, to share a unit."""
         with_order = self.covariance[:-1, -1] / self.covariance[-1, -1]
-        logs = self.estimates[:-1] + with_order * (self.order - self.estimates[-1])
+        logs = self.estimates[:-1] + with_order * (self.order.value - self.estimates[-1])
         variances = np.diag(self.covariance)[:-1] - with_order * self.covariance[:-1, -1]
         constants = map(Measured, logs, np.sqrt(np.maximum(variances, 0)))
         return list(zip(constants, (self.design @ self.coefficients)[:-1], strict=True))
@@ -164,7 +173,7 @@ class RateLaw:
             self.independent[np.ix_(kept, kept)],
             None if self.influences is None else self.influences[:, kept],
             Motion(motion.log_size[kept[:-1]], motion.errors[kept[:-1]], motion.smoothness),
-            [column[kept[:-1]] for column in self.extra],
+            {name: column[kept[:-1]] for name, column in self.extra.items()},
         )
 
     def _solve(self, added_variance: Array) -> tuple[Array, float]:
@@ -218,14 +227,14 @@ def rate_law(fit: TrajectoryFit, motion: Motion) -> RateLaw:
     estimates = mapping @ fit.values + np.append(2 * log_scales, 0)
     influences = fit.errors.influences @ mapping.T
     independent = mapping @ fit.errors.covariance @ mapping.T
-    extra, blocks = log_dimensions(fit), block_order_of(records)
+    extra, blocks = _log_dimensions(fit), block_order_of(records)
     if blocks and not blocks.is_confounded and len(records) > len(extra) + 3:
-        extra.append(blocks.places)
+        extra["block order"] = blocks.places
     return RateLaw(estimates, independent, influences, motion, extra)
 
 
-def log_dimensions(fit: TrajectoryFit) -> list[Array]:
+def _log_dimensions(fit: TrajectoryFit) -> dict[str, Array]:
     dimensions = [record.condition.dimensions for record in fit.recording.records]
     if None in dimensions or len(set(dimensions)) < 2:
-        return []
-    return [np.log(np.array(dimensions, dtype=float))]
+        return {}
+    return {"dimensions": np.log(np.array(dimensions, dtype=float))}

@@ -19,10 +19,9 @@ from fdtlearn.fit.steps.halves import is_late, ratio_sums
 from fdtlearn.models.answers.outcomes import are_shown, scaled_outcomes
 from fdtlearn.models.answers.session import centred_regressors, forced_steps
 from fdtlearn.models.kernels import LOG_KAPPA_RANGE, gain_of
-from fdtlearn.models.trace.parameters import Indices
 from fdtlearn.stats.likelihood import Curve, log_mean, log_sum, trace, weigh_variants
 from fdtlearn.stats.linear import solve_symmetric
-from fdtlearn.traces import Array, Condition
+from fdtlearn.traces import Array, Condition, Indices
 
 # What a reward teaches: that the chosen option pays, while the others fade; only what the chosen
 # option pays; or that the others would have paid if this one did not.

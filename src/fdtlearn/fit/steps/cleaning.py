@@ -7,8 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from fdtlearn.compiled import compiled
-from fdtlearn.models.trace.parameters import Flags, Indices
-from fdtlearn.traces import Array, Condition
+from fdtlearn.traces import Array, Condition, Flags, Indices
 
 _CARELESS = 3.0  # Typical errors by which a report lies beyond its neighbours and their outcome
 

@@ -6,14 +6,14 @@ from typing import Literal
 
 from fdtlearn.stats.likelihood import Curve
 
-LeanKind = Literal["none", "forgetting", "anchoring", "inertia"]
+BiasKind = Literal["none", "leak", "anchoring", "inertia"]
 
 
 @dataclass(frozen=True)
-class LeanFit:
-    """The best fit with one kind of `report_filter.Lean`. `cost` is on the scale of χ².
+class BiasFit:
+    """The best fit with one kind of `report_filter.ResponseBias`. `cost` is on the scale of χ².
 
-    `values` are each condition's log κ and then log m, and `information_share` is what the lean's
+    `values` are each condition's log κ and then log m, and `information_share` is what the bias's
     own error leaves of their information.
     """
 
@@ -77,7 +77,7 @@ class LikelihoodFit:
     `tracking` is the log Bayes factor against a subject that ignores the outcomes, and `floor`
     twice the log likelihood ratio of a gain with a floor against one without. `order` is over
     log m, and None for choices.
-    The curves are those with the best of the `leans`, which only reports have.
+    The curves are those with the best of the `biases`, which only reports have.
     """
 
     curves: list[Curve]
@@ -86,7 +86,7 @@ class LikelihoodFit:
     tracking: float
     order: Curve | None = None
     floor: float = math.nan
-    leans: dict[LeanKind, LeanFit] = field(default_factory=dict)
+    biases: dict[BiasKind, BiasFit] = field(default_factory=dict)
     left_alone: float = 0.0
 
 
@@ -98,7 +98,7 @@ class StepEvidence:
     tracking: float
     order: Curve | None = None
     floor: float = math.nan
-    leans: dict[LeanKind, LeanFit] = field(default_factory=dict)
+    biases: dict[BiasKind, BiasFit] = field(default_factory=dict)
     has_stimulus: bool = True
     regressor_units: dict[str, float] = field(default_factory=dict)
     follows: float = 1.0  # The share of the way to the estimate that a report goes in one step

@@ -27,9 +27,9 @@ def moving_alike(cells: Sequence[DesignCell]) -> list[int]:
     return [n for n in moving if cells[n].is_rough == is_rough]
 
 
-def noise_column(noise: Array) -> list[Array]:
+def noise_column(noise: Array) -> dict[str, Array]:
     """The log of the outcomes' variance as a regressor, where the design varies it."""
-    return [np.log(noise)] if noise.max() > _NOISE_LEVELS * noise.min() > 0 else []
+    return {"noise": np.log(noise)} if noise.max() > _NOISE_LEVELS * noise.min() > 0 else {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +89,7 @@ class Gains:
         influences = None if self.influences is None else self.influences @ slopes
         covariance = slopes.T @ self.covariance @ slopes + 1e-12 * np.eye(slopes.shape[1])
         noise = np.array([self.cells[n].noise for n in self.in_law])
-        extra = noise_column(noise) if self.has_order else []
+        extra = noise_column(noise) if self.has_order else {}
         return RateLaw(self._restated(self.values), covariance, influences, self.motion, extra)
 
     def _restated(self, values: Array) -> Array:
@@ -101,10 +101,7 @@ class Gains:
         value, variance = float(weights @ self.values), float(weights @ self.covariance @ weights)
         if self.influences is None:
             return Measured(value, math.sqrt(variance))
-        shares = self.influences @ weights
-        return Measured(
-            value, math.sqrt(max(float(shares @ shares), variance)), max(len(shares) - 1, 1)
-        )
+        return Measured.sandwich(value, self.influences @ weights, variance)
 
     def log_rate_weights(self, weights: Array) -> tuple[float, Array]:
         """The log rate at a weighted mean of the cells' log κ, and its gradient by `values`."""

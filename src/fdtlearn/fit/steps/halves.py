@@ -8,8 +8,7 @@ import numpy as np
 
 from fdtlearn.fit.steps.cleaning import Reports, running_mean, shifted
 from fdtlearn.fit.steps.evidence import Halves
-from fdtlearn.models.trace.parameters import Flags, Indices
-from fdtlearn.traces import Array
+from fdtlearn.traces import Array, Flags, Indices
 
 _FAST_GAIN, _SLOW_GAINS, _FAST_SHARE = 0.9, (0.05, 0.25), 0.6
 

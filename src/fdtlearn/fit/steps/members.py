@@ -11,7 +11,7 @@ from fdtlearn.fit.law.block_order import order_correlation
 from fdtlearn.fit.steps.gains import Gains
 from fdtlearn.fit.steps.retuning import HalvesReading, read_halves
 from fdtlearn.stats.measured import Measured
-from fdtlearn.stats.mixed_model import fit_population, summarise
+from fdtlearn.stats.mixed_model import fit_mixed_model, summarise
 from fdtlearn.verdict import table
 from fdtlearn.verdict.step_checks import CheckInputs, judge_gains, tracking_check, with_gains
 from fdtlearn.verdict.table import Stands
@@ -36,7 +36,7 @@ def judge_members(
     )
     drive = np.where(moves, sizes - centres[owner], 0)
     curves = [condition.curve for _, _, condition in parts]
-    alone = fit_population(curves, owner, np.zeros((len(parts), 0)), drive, _VAGUE, False)
+    alone = fit_mixed_model(curves, owner, np.zeros((len(parts), 0)), drive, _VAGUE, False)
     logs = iter(map(Measured, alone.values, alone.errors))
     return [_judged(subject, design, logs, halves) for subject in subjects]
 

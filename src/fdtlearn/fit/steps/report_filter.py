@@ -8,9 +8,8 @@ import numpy as np
 
 from fdtlearn.compiled import compiled
 from fdtlearn.fit.steps.cleaning import Reports, running_mean
-from fdtlearn.fit.steps.evidence import LeanKind
-from fdtlearn.models.trace.parameters import Flags, Indices
-from fdtlearn.traces import Array
+from fdtlearn.fit.steps.evidence import BiasKind
+from fdtlearn.traces import Array, Flags, Indices
 
 _SLIP_RATIOS = np.array([0, 0.05, 0.1, 0.17, 0.27, 0.4, 0.6, 0.85, 1.2, 1.6, 2.2, 3, 5, 1e3])
 SLIP_SHARES = _SLIP_RATIOS**2 / (1 + _SLIP_RATIOS**2)
@@ -18,22 +17,22 @@ LOG_ORDERS = (math.log(0.55), math.log(6))
 _LEAST_NOISE = 0.01  # Of a typical error, so that a subject without noise has a smooth likelihood
 _FINE = 0.1  # Twice the log likelihood that a parabola may add to what was computed
 _STEPS_PER_LOG = 32  # No product of this many variances leaves the range of a float.
-LEAN_KINDS: tuple[LeanKind, ...] = ("none", "forgetting", "anchoring", "inertia")
-_FORGETTING, _ANCHORING, _INERTIA = 1, 2, 3
+BIAS_KINDS: tuple[BiasKind, ...] = ("none", "leak", "anchoring", "inertia")
+_LEAK, _ANCHORING, _INERTIA = 1, 2, 3
 
 # Outcomes, reports, skipped steps, the trials' starts, then each step's retention and shift
 Data = tuple[Array, Array, Flags, Indices, float, float]
 
 
 @dataclass(frozen=True)
-class Lean:
+class ResponseBias:
     """How reports depart from the plain learner's. A share `kept` of each update survives.
 
-    `forgetting` takes the estimate, at each step, to `kept` × itself + `shift`. `anchoring` does
+    `leak` takes the estimate, at each step, to `kept` × itself + `shift`. `anchoring` does
     that to the report alone. With `inertia`, a report goes that share of the way from the last.
     """
 
-    kind: LeanKind = "none"
+    kind: BiasKind = "none"
     kept: float = 1.0
     shift: float = 0.0
 
@@ -169,10 +168,10 @@ def at_best_gain(data: Data, near: float, orders: Array, floor: float, slip: flo
 
 
 @compiled
-def leaning_data(plain: Data, kind: int, kept: float, shift: float) -> Data:
+def biased_data(plain: Data, kind: int, kept: float, shift: float) -> Data:
     """A linear change of the reports is the same as that change of the outcomes."""
     outcomes, reports, skipped, starts = plain[:4]
-    if kind == _FORGETTING:
+    if kind == _LEAK:
         return outcomes, reports, skipped, starts, kept, shift
     if kind == _ANCHORING:
         outcomes = kept * outcomes + shift
@@ -198,22 +197,22 @@ class ConditionFit:
     """One condition at its best variant and gain."""
 
     reports: Reports
-    lean: Lean = Lean()
+    bias: ResponseBias = ResponseBias()
     skips: bool = False
     slip: float = 1.0
     log_kappa: float = 0.0
 
     @cached_property
     def plain(self) -> Data:
-        """With no lean."""
+        """With no bias."""
         each, skipped = self.reports, np.append(self.reports.left_alone[1:], False) & self.skips
         scale = each.error_scale
         return each.outcomes / scale, each.reports / scale, skipped, each.starts, 1.0, 0.0
 
     @cached_property
     def data(self) -> Data:
-        lean, scale = self.lean, self.reports.error_scale
-        return leaning_data(self.plain, LEAN_KINDS.index(lean.kind), lean.kept, lean.shift / scale)
+        bias, scale = self.bias, self.reports.error_scale
+        return biased_data(self.plain, BIAS_KINDS.index(bias.kind), bias.kept, bias.shift / scale)
 
     def misses(self, order: float, nudge: float = 0.0) -> Array:
         """Each scored step's miss, and its variance up to a common factor."""

@@ -2,8 +2,8 @@
 
 The estimate moves by equation 4.3 and slips, and each report adds noise that does not stay. A
 Kalman filter gives the misses. Variants of the model share the noise out between the two, and say
-whether the estimate moved on while the slider was left alone. Reports may lean, as in
-leaning.py.
+whether the estimate moved on while the slider was left alone. Reports may be biased, as in
+response_bias.py.
 """
 
 import math
@@ -16,15 +16,15 @@ import numpy as np
 from fdtlearn.fit.steps.cleaning import Reports
 from fdtlearn.fit.steps.evidence import LikelihoodFit
 from fdtlearn.fit.steps.halves import report_halves
-from fdtlearn.fit.steps.leaning import best_lean, fit_leans
 from fdtlearn.fit.steps.report_filter import (
     LOG_ORDERS,
     SLIP_SHARES,
     ConditionFit,
-    Lean,
+    ResponseBias,
     at_best_gain,
     likelihood_table,
 )
+from fdtlearn.fit.steps.response_bias import best_bias, fit_biases
 from fdtlearn.models.kernels import LOG_KAPPA_RANGE
 from fdtlearn.stats.likelihood import Curve, log_mean, log_sum, trace, weigh_variants
 from fdtlearn.traces import Array
@@ -35,19 +35,19 @@ _OWN_NOISE = 0.1  # The chance that a condition shares out its noise unlike the 
 
 
 def fit_reports(conditions: Sequence[Reports]) -> LikelihoodFit:
-    fits, tables = _fit_gains(conditions, 1.0, Lean())
+    fits, tables = _fit_gains(conditions, 1.0, ResponseBias())
     tracking = sum(
         float(log_sum(log_mean(nodes, logs)) - log_sum(logs[:, 0])) for nodes, logs in tables
     )
-    leans = fit_leans(fits)
-    if best_lean(leans).kind != "none":
-        # A lean that is left out passes for slips, so it is found again at the noise that is left.
-        leans = fit_leans(_fit_gains(conditions, 1.0, best_lean(leans))[0])
-        fits, tables = _fit_gains(conditions, 1.0, best_lean(leans))
+    biases = fit_biases(fits)
+    if best_bias(biases).kind != "none":
+        # A bias that is left out passes for slips, so it is found again at the noise that is left.
+        biases = fit_biases(_fit_gains(conditions, 1.0, best_bias(biases))[0])
+        fits, tables = _fit_gains(conditions, 1.0, best_bias(biases))
     order, curve = 1.0, _order_curve(fits)
     at_one = np.interp(0, curve.nodes, curve.logs)
     if at_one < -4.5 and abs(curve.peak) > math.log(_NONLINEAR):
-        fits, tables = _fit_gains(conditions, math.exp(curve.peak), best_lean(leans))
+        fits, tables = _fit_gains(conditions, math.exp(curve.peak), best_bias(biases))
         curve = _order_curve(fits)
         order = math.exp(curve.peak)
     by_gain = _information_share(fits, order, lambda fit, nudge: fit.misses(order, nudge))
@@ -59,13 +59,13 @@ def fit_reports(conditions: Sequence[Reports]) -> LikelihoodFit:
         by_gain * tracking,
         Curve(curve.nodes, [by_order * each for each in curve.logs]),
         by_order * _floor_evidence(fits, curve.peak),
-        {kind: replace(each, cost=by_gain * each.cost) for kind, each in leans.items()},
+        {kind: replace(each, cost=by_gain * each.cost) for kind, each in biases.items()},
         float(np.concatenate([each.left_alone for each in conditions]).mean()),
     )
 
 
 def _fit_gains(
-    conditions: Sequence[Reports], order: float, lean: Lean
+    conditions: Sequence[Reports], order: float, bias: ResponseBias
 ) -> tuple[list[ConditionFit], list[tuple[Array, Array]]]:
     ways = (False, True) if any(each.left_alone.any() for each in conditions) else (False,)
 
@@ -74,7 +74,7 @@ def _fit_gains(
 
     traced = [
         trace(
-            partial(logs_at, [ConditionFit(each, lean, skips) for skips in ways]),
+            partial(logs_at, [ConditionFit(each, bias, skips) for skips in ways]),
             LOG_KAPPA_RANGE,
             29,
         )
@@ -88,7 +88,7 @@ def _fit_gains(
     for each, (nodes, logs) in zip(conditions, tables, strict=True):
         variant, node = np.unravel_index(logs.argmax(), logs.shape)
         way, share = divmod(int(variant), len(SLIP_SHARES))
-        fits.append(ConditionFit(each, lean, ways[way], SLIP_SHARES[share], float(nodes[node])))
+        fits.append(ConditionFit(each, bias, ways[way], SLIP_SHARES[share], float(nodes[node])))
     return fits, tables
 
 

@@ -57,7 +57,7 @@ def read_halves(subjects: Sequence[Estimate], design: Design) -> HalvesReading:
         own, *twins = (_slope(each, drive, noise, contrast, are_gains) for each in learners)
         nulls = [0.0, *(twin.value for twin in twins)]
         if len(contrast) == 1:
-            return own.widened_by(Measured(0.0, max(map(abs, nulls))))
+            return own.widened_by("fixed-gain twins", max(map(abs, nulls)))
         return replace(own, value=own.value - float(np.clip(own.value, min(nulls), max(nulls))))
 
     whole = reading(sums.sum(axis=3, keepdims=True), [1]) if are_gains else UNKNOWN
@@ -76,12 +76,12 @@ def _slope(
         logs, steepness = log_kappa_of(gains), 1 / gains + 0.5 / (1 - gains)
     scale = contrast * steepness / below
     variances = np.sum(scale**2 * squares, axis=1) + 1e-12
-    columns = [drive, np.ones(len(drive)), *noise_column(noise)]
+    columns = [drive, np.ones(len(drive)), *noise_column(noise).values()]
     roots = (variances + np.median(variances)) ** -0.5
     weights = np.linalg.pinv(np.transpose(columns) * roots[:, None])[0] * roots
     value, variance = float(weights @ logs @ contrast), float(weights**2 @ variances)
     if len(sums) < _FEWEST_TO_RESAMPLE:
         return Measured(value, variance**0.5)
     shares = np.einsum("c,ch,sch->s", weights, scale, sums[..., 0] - ratios * sums[..., 1])
-    between = float(shares @ shares) * len(sums) / (len(sums) - 1)
-    return Measured(value, max(variance, between) ** 0.5)
+    scale_up = (len(sums) / (len(sums) - 1)) ** 0.5
+    return Measured.sandwich(value, scale_up * shares, variance, np.inf)

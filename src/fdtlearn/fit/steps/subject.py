@@ -80,7 +80,7 @@ def gather_evidence(subject: Subject) -> Estimate:
         answers.tracking,
         answers.order,
         answers.floor,
-        answers.leans,
+        answers.biases,
         subject.has_stimulus,
         dict(zip(usable[0].trials[0].regressors, units.tolist(), strict=True)),
     )

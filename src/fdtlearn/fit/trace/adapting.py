@@ -15,7 +15,7 @@ from fdtlearn.fit.trace.summarising import r2_of
 from fdtlearn.models.adaptation import ADAPTING
 from fdtlearn.models.trace.parameters import ADAPTATION
 from fdtlearn.stats.measured import UNKNOWN
-from fdtlearn.stats.shares import DECISIVE
+from fdtlearn.stats.shares import DECISIVE_LOG_BAYES_FACTOR
 from fdtlearn.verdict import table
 from fdtlearn.verdict.judgement import Judgement
 from fdtlearn.verdict.table import Check, Stands, outcome, refusal
@@ -67,7 +67,7 @@ def _may_adapt(estimate: Estimate, found: Findings) -> bool:
 
 def _adapts(evidence: TraceEvidence) -> bool:
     others = [log for name, log in evidence.log_evidence.items() if name not in ADAPTING]
-    return evidence.log_evidence[evidence.best] > max(others) + DECISIVE
+    return evidence.log_evidence[evidence.best] > max(others) + DECISIVE_LOG_BAYES_FACTOR
 
 
 def _explanation(stages: Stages, evidence: TraceEvidence, found: Findings) -> Findings | None:

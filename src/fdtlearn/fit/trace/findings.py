@@ -9,7 +9,7 @@ import numpy as np
 
 from fdtlearn.fit.drive.measuring import Drive, drive_levels, varied_axes
 from fdtlearn.fit.law.block_order import block_order_of
-from fdtlearn.fit.law.rate_law import RateLaw, best_rate_law, log_dimensions, rate_law
+from fdtlearn.fit.law.rate_law import RateLaw, best_rate_law, rate_law
 from fdtlearn.fit.trace import raw, residuals
 from fdtlearn.fit.trace.least_squares import TrajectoryFit
 from fdtlearn.fit.trace.noise import discount_noise
@@ -131,7 +131,7 @@ class Findings:
     @property
     def beta(self) -> Measured:
         """The slope B is on log √S, which is half of log Ω and all of log speed."""
-        return self.law.coefficient(2).times(0.5 if self.drives[0].name == "diffusion" else 1)
+        return self.law.slope.times(0.5 if self.drives[0].name == "diffusion" else 1)
 
     @cached_property
     def logging_noise(self) -> float:
@@ -149,14 +149,14 @@ class Findings:
         """Along Σ at a fixed time scale, then along the time scale at fixed Σ."""
         if self.levels < 2 or self.law.freedom < 1 or not all(varied_axes(self.drives)):
             return Measured(), Measured()
-        law = replace(self.law, extra=[*self.law.extra, np.log([d.sigma for d in self.drives])])
-        return law.inverse_nu(along=(2, -1)), law.inverse_nu()
+        law = replace(
+            self.law, extra={**self.law.extra, "sigma": np.log([d.sigma for d in self.drives])}
+        )
+        return law.inverse_nu(along="sigma"), law.inverse_nu()
 
     @cached_property
     def dimension_slope(self) -> Measured:
-        return (
-            self.law.coefficient(3) if self.levels > 1 and log_dimensions(self.fit) else Measured()
-        )
+        return self.law.slope_on("dimensions") if self.levels > 1 else Measured()
 
     @cached_property
     def log_rates(self) -> list[Measured]:

@@ -15,7 +15,7 @@ from fdtlearn.fit.trace.least_squares import TrajectoryFit
 from fdtlearn.fit.trace.stages import Stages, gain_power, mean_of, seen_strength, time_scale
 from fdtlearn.models.trace.parameters import ADAPTATION, GAIN, LOG_ADAPTATION_TIME
 from fdtlearn.stats.measured import UNKNOWN, Measured
-from fdtlearn.stats.shares import DECISIVE
+from fdtlearn.stats.shares import DECISIVE_LOG_BAYES_FACTOR
 
 
 class _Priors(NamedTuple):
@@ -39,7 +39,7 @@ class _Priors(NamedTuple):
 _ORDER, _BETA = _Priors(1, 0.06, 2.2, 0.45), _Priors(0, 0.04, 0.55, 0.2)
 _STRENGTH, _GAMMA = _Priors(0, 0.03, 0.45, 0.16), _Priors(0, 0.06, 0.8, 0.28)
 # A fractional filter never forgets what came before a trial. This error of its order was simulated.
-_UNKNOWN_PAST = Measured(0.0, 0.003)
+_UNKNOWN_PAST = 0.003
 
 
 @dataclass(frozen=True)
@@ -97,13 +97,17 @@ def with_stages(laws: TraceEvidence, stages: Stages) -> TraceEvidence:
     own = {"adapting": _exponential(stages.adapting)}
     if stages.rescaling:
         # γ says nothing for a cell that is not seen to adapt.
-        most = math.inf if logs["adapting"] > max(laws.log_evidence.values()) + DECISIVE else 0.0
+        most = (
+            math.inf
+            if logs["adapting"] > max(laws.log_evidence.values()) + DECISIVE_LOG_BAYES_FACTOR
+            else 0.0
+        )
         logs["rescaling"] = logs["adapting"] + min(_GAMMA.log_ratio(stages.gamma), most)
         own["rescaling"] = _exponential(stages.rescaling) | {"gamma": stages.gamma}
     # It cannot be surer than they are that the cell adapts at all.
     lead, adapts = stages.fractional_lead, max(logs.values()) - max(laws.log_evidence.values())
     logs["fractional"] = max(logs.values()) + (lead if adapts > 0 else min(lead, 0))
-    order = mean_of(stages.fractional, ADAPTATION).widened_by(_UNKNOWN_PAST)
+    order = mean_of(stages.fractional, ADAPTATION).widened_by("unknown past", _UNKNOWN_PAST)
     own["fractional"] = {"fractional_order": order, "gain_power": gain_power(stages.fractional)}
     conditions = [_condition(stages, n) for n in range(len(stages.drives)) if adapts > 0]
     return TraceEvidence(laws.log_evidence | logs, laws.parameters | own, conditions)

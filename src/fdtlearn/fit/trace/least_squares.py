@@ -8,11 +8,11 @@ from scipy.linalg.lapack import dgesv
 
 from fdtlearn.fit.trace.products import block_products
 from fdtlearn.fit.trace.records import Recording
-from fdtlearn.models.trace.parameters import BASELINE, ORDER, VALUE, Flags, Model
+from fdtlearn.models.trace.parameters import BASELINE, ORDER, VALUE, TraceModel
 from fdtlearn.models.trace.prediction import learn, predict
-from fdtlearn.models.trace.term import Signal
+from fdtlearn.models.trace.term import ModelledTrace
 from fdtlearn.stats.measured import Measured
-from fdtlearn.traces import Array
+from fdtlearn.traces import Array, Flags
 
 # Blocks cannot show the error of a parameter on which none of them bears, so a variance is at
 # least this share of what white residuals would give.
@@ -25,7 +25,7 @@ class TrajectoryFit:
     """A model at given values. `weights` are inverse noise variances, one per condition."""
 
     recording: Recording
-    model: Model
+    model: TraceModel
     values: Array
     weights: Array
 
@@ -52,9 +52,9 @@ class TrajectoryFit:
         learn(signal, self.local[index], self.model.terms)
         return signal.rows[: ORDER + 1]
 
-    def _signal(self, index: int) -> Signal:
+    def _signal(self, index: int) -> ModelledTrace:
         record, free = self.recording.records[index], self.model.free[index]
-        return Signal(
+        return ModelledTrace(
             np.empty((len(free), len(record.shown))),
             np.zeros(len(free), bool),
             free,
@@ -110,17 +110,17 @@ class TrajectoryFit:
         place = np.searchsorted(self.model.used, row)
         return self.totals[:, place, place]
 
-    def _design(self, model: Model) -> Array:
+    def _design(self, model: TraceModel) -> Array:
         return model.used_design if model is self.model else model.design[:, self.model.used]
 
-    def normal_equations(self, model: Model) -> tuple[Array, Array]:
+    def normal_equations(self, model: TraceModel) -> tuple[Array, Array]:
         """Curvature and gradient for `model`, which may share this fit's rows in another way."""
         design = self._design(model)
         flat = design.reshape(-1, len(model.parameters))
         curvature = flat.T @ (self.totals @ design).reshape(flat.shape)
         return curvature + model.ridge, flat.T @ self.totals[:, :, VALUE].ravel()
 
-    def linearised(self, model: Model) -> "Linearised":
+    def linearised(self, model: TraceModel) -> "Linearised":
         curvature, gradient = self.normal_equations(model)
         covariance = _inverse(curvature)
         step, design, owners = covariance @ gradient, self._design(model), self.recording.owners
@@ -152,8 +152,7 @@ class TrajectoryFit:
 
     def measure(self, weights: Array) -> Measured:
         """A weighted sum of the parameters."""
-        freedom = len(self.block_losses) / 2
-        return Measured(float(weights @ self.values), self.errors.error(weights), freedom)
+        return self.errors.measure(weights, self.values)
 
     def is_pinned(self, row: int) -> bool:
         """Whether a parameter of the row lies at a bound, and so is no measurement."""
@@ -182,12 +181,10 @@ class Linearised:
     covariance: Array
     influences: Array
 
-    def error(self, weights: Array) -> float:
-        """The standard error of a weighted sum of the parameters."""
-        blocks = self.influences @ weights
-        return float(
-            np.sqrt(max(blocks @ blocks, LEAST_SHARE * weights @ self.covariance @ weights))
-        )
+    def measure(self, weights: Array, values: Array) -> Measured:
+        """A weighted sum of `values`, which are the coefficients or their step."""
+        blocks, least = self.influences @ weights, LEAST_SHARE * weights @ self.covariance @ weights
+        return Measured.sandwich(float(weights @ values), blocks, float(least), len(blocks) / 2)
 
 
 def minimise(

@@ -15,11 +15,9 @@ from fdtlearn.fit.trace.least_squares import TrajectoryFit, minimise
 from fdtlearn.fit.trace.rates import mean_delay
 from fdtlearn.fit.trace.records import finite_or_zero
 from fdtlearn.fit.trace.subject import KindPart
-from fdtlearn.models.trace.parameters import Indices
-from fdtlearn.pool.group import WithInfluences
 from fdtlearn.settings import Settings
 from fdtlearn.stats.measured import Measured
-from fdtlearn.traces import Array, Condition, Subject, Trial
+from fdtlearn.traces import Array, Condition, Indices, Subject, Trial
 
 QUANTITIES = ("inverse_nu", "log_rate", "delay")
 FEWEST_UNITS = 3
@@ -32,7 +30,7 @@ class MeanResponse:
     found: Findings
     part: KindPart
     subjects: list[str]
-    quantities: dict[str, WithInfluences]
+    quantities: dict[str, Measured]
 
 
 def fit_mean_response(
@@ -66,10 +64,10 @@ def fit_mean_response(
         Measured(mean_delay(found.fit).value, 0.0),
     )
     quantities = {
-        name: _resampled(measured, column, names)
+        name: Measured.jackknife(measured.value, column, names).widened_by("rate law", measured)
         for name, measured, column in zip(QUANTITIES, own, draws.T, strict=True)
     }
-    found = replace(found, resampled=quantities["inverse_nu"].measured)
+    found = replace(found, resampled=quantities["inverse_nu"])
     return MeanResponse(found, part, [subject.name for subject, _ in shared], quantities)
 
 
@@ -153,10 +151,3 @@ def _quantities(found: Findings, fit: TrajectoryFit) -> tuple[float, float, floa
     if found.levels > 1:
         inverse_nu = rate_law(fit, found.law.motion).inverse_nu().value
     return inverse_nu, drawn.log_rate.value, mean_delay(fit).value
-
-
-def _resampled(own: Measured, draws: Array, units: Sequence[str]) -> WithInfluences:
-    """`own` carries the error that all subjects share."""
-    shares = (draws.mean() - draws) * math.sqrt(1 - 1 / len(units))
-    between = Measured(own.value, float(np.linalg.norm(shares)), len(units) - 1)
-    return WithInfluences(between.widened_by(own), dict(zip(units, shares, strict=True)))

@@ -4,8 +4,8 @@ import numpy as np
 
 from fdtlearn.compiled import compiled
 from fdtlearn.models.trace.filters import whiten
-from fdtlearn.models.trace.parameters import BASELINE, VALUE, Flags, Indices
-from fdtlearn.traces import Array
+from fdtlearn.models.trace.parameters import BASELINE, VALUE
+from fdtlearn.traces import Array, Flags, Indices
 
 _STRETCH = 256  # Samples, few enough to stay in the processor's cache while every pair is summed
 _LANES = 16  # A stretch is padded to a multiple of this, which leaves no scalar remainder.

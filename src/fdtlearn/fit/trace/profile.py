@@ -13,7 +13,7 @@ from scipy.interpolate import CubicSpline
 
 from fdtlearn.fit.law.rate_law import RateLaw
 from fdtlearn.fit.trace.least_squares import TrajectoryFit, minimise
-from fdtlearn.models.trace.parameters import LOG_RATE, ORDER, Model, Parameter
+from fdtlearn.models.trace.parameters import LOG_RATE, ORDER, Coefficient, TraceModel
 from fdtlearn.stats.measured import Measured
 from fdtlearn.traces import Array
 
@@ -71,7 +71,7 @@ def profile_of(fit: TrajectoryFit, law: RateLaw, reported: Measured) -> Profile:
 
 def _gaussian(law: RateLaw) -> Array:
     """Rows of log m, χ², B and its precision, from the errors of m, B and 1/ν."""
-    order, slope = law.coefficient(0), law.coefficient(2)
+    order, slope = law.order, law.slope
     spread = max(order.error / order.value, LOG_ORDERS[1] - LOG_ORDERS[0])
     pull = float(np.clip(law.correlation_of_order_and_slope, -0.999, 0.999))
     precision = 1 / (slope.error**2 * (1 - pull**2) + 1e-8)
@@ -86,7 +86,7 @@ def _gaussian(law: RateLaw) -> Array:
 
 def _refitted(fit: TrajectoryFit, law: RateLaw) -> Array:
     """The same rows, from fits that hold the rates to their line. Each starts from the last."""
-    first = int(np.abs(_NODES - math.log(max(law.order, 0.1))).argmin())
+    first = int(np.abs(_NODES - math.log(max(law.order.value, 0.1))).argmin())
     rows, fits = [], {first: _at_order(fit, law, _NODES[first])}
     for way in (1, -1):
         for node in range(first + way, len(_NODES) if way > 0 else -1, way):
@@ -117,13 +117,13 @@ def _at_order(near: TrajectoryFit, law: RateLaw, log_order: float) -> Trajectory
     others = near.model.starting_at(near.values).parameters
     parameters = (
         *(
-            Parameter(LOG_RATE, each, start, start - 6, start + 6)
+            Coefficient(LOG_RATE, each, start, start - 6, start + 6)
             for each, start in zip(columns.T, starts, strict=True)
         ),
-        Parameter(LOG_RATE, offsets, 1.0, 1.0, 1.0),
-        Parameter(ORDER, np.ones(len(sizes)), order, order, order),
+        Coefficient(LOG_RATE, offsets, 1.0, 1.0, 1.0),
+        Coefficient(ORDER, np.ones(len(sizes)), order, order, order),
         *(each for each in others if each.row not in (LOG_RATE, ORDER)),
     )
-    model = Model(parameters, near.model.terms)
+    model = TraceModel(parameters, near.model.terms)
     start = TrajectoryFit(near.recording, model, model.start, near.weights)
     return minimise(start, iterations=8, tolerance=0.3, trusted=2.0)

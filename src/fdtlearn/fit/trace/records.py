@@ -11,8 +11,8 @@ from numpy.polynomial.legendre import legvander
 
 from fdtlearn.fit.drive.measuring import Drive
 from fdtlearn.models.terms.curve import spline_for
-from fdtlearn.models.trace.parameters import DRIFT_TERMS, Indices
-from fdtlearn.traces import Array, Condition, Trial
+from fdtlearn.models.trace.parameters import DRIFT_TERMS
+from fdtlearn.traces import Array, Condition, Indices, Trial
 
 _RARE = 0.15
 

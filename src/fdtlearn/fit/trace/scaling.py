@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from fdtlearn.fit.law.classes import PLAUSIBLE_NU
+from fdtlearn.fit.law.classes import PLAUSIBLE_NU, reciprocal
 from fdtlearn.fit.trace.residuals import FittedCondition
 from fdtlearn.fit.trace.tracking_error import TrackingError
-from fdtlearn.stats.measured import Measured, reciprocal
+from fdtlearn.stats.measured import Measured
 from fdtlearn.traces import Array
 
 

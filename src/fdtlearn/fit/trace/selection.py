@@ -12,12 +12,20 @@ from fdtlearn.fit.drive.measuring import count_levels
 from fdtlearn.fit.trace.least_squares import TrajectoryFit, evidence, minimise
 from fdtlearn.fit.trace.rates import time_constants
 from fdtlearn.fit.trace.start import FASTEST_RATE
-from fdtlearn.models.trace.parameters import ADAPTATION, DELAY, INERTIA, LAG, LOG_RATE, ORDER, Model
+from fdtlearn.models.trace.parameters import (
+    ADAPTATION,
+    DELAY,
+    INERTIA,
+    LAG,
+    LOG_RATE,
+    ORDER,
+    TraceModel,
+)
 from fdtlearn.models.trace.registry import TERMS, term_named
 from fdtlearn.models.trace.term import Standing, Term
 
 # On the scale of χ²: a fit this much worse is ruled out, and a parameter must gain this much.
-_DECISIVE = 6
+_DECISIVE_CHI_SQUARE = 6
 _PRICE_OF_PARAMETER = 6
 _FALSE_ALARMS, _SUGGESTIVE, _PROMISING = 0.001, 0.05, 0.1
 _ITERATIONS = 15
@@ -66,7 +74,7 @@ def _candidates(fit: TrajectoryFit, terms: Sequence[Term]) -> dict[str, Trajecto
     return candidates
 
 
-def _screened(fit: TrajectoryFit, term: Term, model: Model, tolerance: float) -> TrajectoryFit:
+def _screened(fit: TrajectoryFit, term: Term, model: TraceModel, tolerance: float) -> TrajectoryFit:
     """Most terms gain nothing, so only one that a rough fit shows to be promising is converged."""
     start = _start(fit, model)
     is_same = np.array_equal(model.free, fit.model.free) and np.allclose(start.local, fit.local)
@@ -88,7 +96,7 @@ def select_readout(fit: TrajectoryFit, terms: Sequence[Term]) -> Selection:
                 name: each
                 for name, each in candidates.items()
                 if _is_better(fit, each, _SUGGESTIVE)
-                or (term_named(name).is_rival and evidence(each, fit) < _DECISIVE)
+                or (term_named(name).is_rival and evidence(each, fit) < _DECISIVE_CHI_SQUARE)
             }
             return Selection(fit, allowed, None, candidates)
         best = min(helpful, key=lambda each: each.loss + _PRICE_OF_PARAMETER * len(each.values))
@@ -107,11 +115,11 @@ def pure_delay(fit: TrajectoryFit) -> TrajectoryFit:
     return refit(fit, model)
 
 
-def refit(fit: TrajectoryFit, model: Model) -> TrajectoryFit:
+def refit(fit: TrajectoryFit, model: TraceModel) -> TrajectoryFit:
     return minimise(_start(fit, model), _ITERATIONS, tolerance=0.1)
 
 
-def _start(fit: TrajectoryFit, model: Model) -> TrajectoryFit:
+def _start(fit: TrajectoryFit, model: TraceModel) -> TrajectoryFit:
     return TrajectoryFit(fit.recording, model, np.clip(model.start, *model.bounds), fit.weights)
 
 
@@ -123,7 +131,7 @@ def _is_better(simple: TrajectoryFit, rich: TrajectoryFit, chance: float = _FALS
 def _best_of(fits: list[TrajectoryFit]) -> TrajectoryFit:
     """The first start is the mildest change; another must earn its place."""
     best = min(fits, key=lambda fit: fit.loss)
-    return best if evidence(fits[0], best) > _DECISIVE else fits[0]
+    return best if evidence(fits[0], best) > _DECISIVE_CHI_SQUARE else fits[0]
 
 
 def standing_of(fit: TrajectoryFit) -> Standing:

@@ -7,7 +7,7 @@ import numpy as np
 from fdtlearn.fit.trace.least_squares import TrajectoryFit
 from fdtlearn.fit.trace.records import finite_or_zero
 from fdtlearn.fit.trace.residuals import FittedCondition
-from fdtlearn.models.trace.parameters import ORDER, Parameter
+from fdtlearn.models.trace.parameters import ORDER, Coefficient
 from fdtlearn.stats.measured import Measured
 from fdtlearn.traces import Array
 
@@ -77,9 +77,8 @@ def order_trend(fit: TrajectoryFit) -> Measured:
     """The relative change in m from the weakest drive to the strongest. A dead zone has one."""
     motion = np.array([record.drive.log_motion for record in fit.recording.records])
     loading = (motion - motion.mean()) / (np.ptp(motion) or 1.0) * fit.local[0, ORDER]
-    step = fit.linearised(fit.model.adding("trend", [Parameter(ORDER, loading)]))
-    last = np.eye(len(step.step))[-1]
-    return Measured(float(step.step[-1]), step.error(last), len(step.influences) / 2)
+    step = fit.linearised(fit.model.adding("trend", [Coefficient(ORDER, loading)]))
+    return step.measure(np.eye(len(step.step))[-1], step.step)
 
 
 def _first_coefficient(scores: Array, curvatures: Array) -> Measured:
@@ -87,4 +86,4 @@ def _first_coefficient(scores: Array, curvatures: Array) -> Measured:
     inverse = np.linalg.pinv(curvatures.sum(axis=0))
     coefficients = inverse @ scores.sum(axis=0)
     influences = (scores - curvatures @ coefficients) @ inverse[0]
-    return Measured(float(coefficients[0]), math.sqrt(influences @ influences), len(scores) / 2)
+    return Measured.sandwich(coefficients[0], influences, freedom=len(scores) / 2)

@@ -29,8 +29,8 @@ from fdtlearn.models.trace.parameters import (
     ORDER,
     THRESHOLD,
     VALUE,
-    Model,
-    Parameter,
+    Coefficient,
+    TraceModel,
 )
 from fdtlearn.stats.measured import UNKNOWN, Measured
 from fdtlearn.traces import Array
@@ -59,10 +59,10 @@ class Stages:
         return [record.drive for record in self.adapting.recording.records]
 
     @cached_property
-    def _model(self) -> Model:
+    def _model(self) -> TraceModel:
         return self.adapting.model.starting_at(self.adapting.values)
 
-    def _refit(self, model: Model) -> TrajectoryFit:
+    def _refit(self, model: TraceModel) -> TrajectoryFit:
         start = replace(self.adapting, model=model, values=np.clip(model.start, *model.bounds))
         return minimise(start, tolerance=_TOLERANCE)
 
@@ -72,8 +72,8 @@ class Stages:
         scales = np.log([time_scale(drive) for drive in self.drives])
         if not np.ptp(scales) > math.log(_VARIED):
             return None
-        gamma = Parameter(LOG_ADAPTATION_TIME, scales - scales.mean(), 0.0, -1.0, 2.0, span=1.0)
-        return self._refit(Model((*self._model.parameters, gamma), self._model.terms))
+        gamma = Coefficient(LOG_ADAPTATION_TIME, scales - scales.mean(), 0.0, -1.0, 2.0, span=1.0)
+        return self._refit(TraceModel((*self._model.parameters, gamma), self._model.terms))
 
     @cached_property
     def fractional(self) -> TrajectoryFit:
@@ -102,7 +102,7 @@ class Stages:
             for loading, local in zip(np.eye(count), near.local, strict=True)
         ]
         kept = [each for each in model.parameters if each.row not in freed]
-        return self._refit(Model((*kept, *own), model.terms))
+        return self._refit(TraceModel((*kept, *own), model.terms))
 
     @property
     def strength(self) -> Measured:
@@ -193,20 +193,20 @@ def fit_stages(like: TrajectoryFit, frees_order: bool, frees_lag: bool) -> Stage
     return Stages(minimise(_weighed_by_rate(rough).reweighted(), tolerance=_TOLERANCE))
 
 
-def _first_model(like: TrajectoryFit, overshoot: Overshoot, delay: Parameter) -> Model:
+def _first_model(like: TrajectoryFit, overshoot: Overshoot, delay: Coefficient) -> TraceModel:
     records, shared = like.recording.records, np.ones(len(like.weights))
     model = plain_model(like.recording, overshoot.lag * shared, delay)
     longest = math.log(max(record.longest_run * record.step for record in records))
     added = [
-        Parameter(ADAPTATION, shared, overshoot.strength, 0.0, _MOST_STRENGTH, span=1.0),
-        Parameter(LOG_ADAPTATION_TIME, shared, math.log(overshoot.time), 0.0, longest, span=3.0),
-        Parameter(HISTORY, shared, 0.5, -1.0, 2.0, span=1.0),
+        Coefficient(ADAPTATION, shared, overshoot.strength, 0.0, _MOST_STRENGTH, span=1.0),
+        Coefficient(LOG_ADAPTATION_TIME, shared, math.log(overshoot.time), 0.0, longest, span=3.0),
+        Coefficient(HISTORY, shared, 0.5, -1.0, 2.0, span=1.0),
     ]
     sizes = np.log([np.fmax(each.drive.amplitude, each.drive.sigma) for each in records])
-    floors = [Parameter(THRESHOLD, shared, span=1.0)]
+    floors = [Coefficient(THRESHOLD, shared, span=1.0)]
     if np.ptp(sizes) > math.log(_VARIED):  # Where the gain falls with the size, the floor recedes.
-        added.append(Parameter(GAIN, np.expm1(sizes.mean() - sizes)))
-        floors.append(Parameter(THRESHOLD, np.expm1(sizes - sizes.mean()), span=1.0))
+        added.append(Coefficient(GAIN, np.expm1(sizes.mean() - sizes)))
+        floors.append(Coefficient(THRESHOLD, np.expm1(sizes - sizes.mean()), span=1.0))
     model = model.changing(GAIN, start=overshoot.gain).adding(EXPONENTIAL.name, added)
     model = model.adding(RECTIFIER.name, floors)
     kernel = [

@@ -16,8 +16,8 @@ from fdtlearn.models.trace.parameters import (
     LOG_RATE,
     OFFSET,
     ORDER,
-    Model,
-    Parameter,
+    Coefficient,
+    TraceModel,
 )
 from fdtlearn.traces import Array
 
@@ -50,7 +50,9 @@ def fit_plain(
     recording = replace(recording, records=records)
 
     def fit_from(column: int) -> TrajectoryFit:
-        delay = Parameter(DELAY, np.ones(len(records)), delays[column], earliest, latest, shortest)
+        delay = Coefficient(
+            DELAY, np.ones(len(records)), delays[column], earliest, latest, shortest
+        )
         model = plain_model(recording, time_constants(column), delay)
         if is_estimate:
             unit = recording.stimulus_unit / recording.response_unit
@@ -99,11 +101,11 @@ def _scores(recording: Recording, scans: list[tuple[Array, Array]], sign: int) -
     return [record.count for record in recording.records] @ -np.log(1.01 - best**2)
 
 
-def plain_model(recording: Recording, time_constants: Array, delay: Parameter) -> Model:
+def plain_model(recording: Recording, time_constants: Array, delay: Coefficient) -> TraceModel:
     records = recording.records
     alone, shared = np.eye(len(records)), np.ones(len(records))
     parameters = [
-        Parameter(
+        Coefficient(
             LOG_RATE,
             loading,
             start=-math.log(time_constant),
@@ -112,13 +114,13 @@ def plain_model(recording: Recording, time_constants: Array, delay: Parameter) -
         )
         for record, loading, time_constant in zip(records, alone, time_constants, strict=True)
     ]
-    parameters += [Parameter(ORDER, shared, 1.0, *ORDER_BOUNDS), delay, Parameter(GAIN, shared)]
+    parameters += [Coefficient(ORDER, shared, 1.0, *ORDER_BOUNDS), delay, Coefficient(GAIN, shared)]
     for record, loading in zip(records, alone, strict=True):
-        parameters += [Parameter(BASELINE + term, loading) for term in range(len(record.drift))]
+        parameters += [Coefficient(BASELINE + term, loading) for term in range(len(record.drift))]
         if not record.is_settled:
             reach = 3 * float(record.shown.std())
-            parameters.append(Parameter(OFFSET, loading, 0.0, -reach, reach, span=reach))
-    return Model(tuple(parameters))
+            parameters.append(Coefficient(OFFSET, loading, 0.0, -reach, reach, span=reach))
+    return TraceModel(tuple(parameters))
 
 
 def _with_linear_terms(fit: TrajectoryFit) -> TrajectoryFit:

@@ -29,7 +29,7 @@ def fitted_of(found: Findings) -> Fitted:
         return fitted
     return replace(
         fitted,
-        order=_unless_pinned(found, ORDER, found.law.coefficient(0)),
+        order=_unless_pinned(found, ORDER, found.law.order),
         beta=found.beta,
         practice_shift=found.practice_shift,
         smoothness=found.law.motion.smoothness,
@@ -104,7 +104,9 @@ def fitted_conditions(found: Findings) -> list[ConditionEstimate]:
     if found.levels < 2:
         return conditions
     law = found.law
-    units = math.log(recording.time_unit) + (2 * law.order - 2) * math.log(recording.stimulus_unit)
+    units = math.log(recording.time_unit) + (2 * law.order.value - 2) * math.log(
+        recording.stimulus_unit
+    )
     return [
         replace(
             condition,

@@ -69,6 +69,6 @@ def tracking_error(condition: FittedCondition, unit: float, rate: Measured) -> T
 def _log_root_mean(sums: Array, weights: Array, floor: float) -> Measured:
     if len(sums) < 2 or not sums.sum() > floor * weights.sum():
         return Measured()
-    mean = sums.sum() / weights.sum()
-    error = math.sqrt(np.var(sums - mean * weights, ddof=1) * len(sums)) / weights.sum()
-    return Measured(math.log(mean - floor) / 2, error / (2 * (mean - floor)), len(sums) - 1)
+    mean = Measured.ratio(sums, weights, len(sums))
+    excess = mean.value - floor
+    return Measured(math.log(excess) / 2, mean.error / (2 * excess), mean.freedom)

@@ -12,13 +12,11 @@ from fdtlearn.models.trace.parameters import (
     LOG_ADAPTATION_TIME,
     LOG_RATE,
     VALUE,
-    Flags,
-    Indices,
-    Model,
-    Parameter,
+    Coefficient,
+    TraceModel,
 )
-from fdtlearn.models.trace.term import Signal, Standing, Term
-from fdtlearn.traces import Array
+from fdtlearn.models.trace.term import ModelledTrace, Standing, Term
+from fdtlearn.traces import Array, Flags, Indices
 
 _STRENGTH = 0.25  # Where quick adaptation starts. At none, its time would have no gradient.
 
@@ -39,17 +37,17 @@ def _adapt(rows: Array, live: Flags, starts: Indices, strength: float, lag: floa
     live[ADAPTATION] = live[LOG_ADAPTATION_TIME] = True
 
 
-def _effect(signal: Signal, own: Array) -> None:
+def _effect(signal: ModelledTrace, own: Array) -> None:
     lag = math.exp(own[LOG_ADAPTATION_TIME]) / signal.step
     _adapt(signal.rows, signal.live, signal.starts, own[ADAPTATION], lag)
 
 
-def _slower_than_learner(fit: Standing, name: str) -> list[Model]:
+def _slower_than_learner(fit: Standing, name: str) -> list[TraceModel]:
     fastest = max(2 * float(np.median(fit.time_constants)), 2.0)
     slowest = fit.duration / 5
     if slowest <= fastest or BRIEF.name in fit.model.terms:
         return []
-    time = Parameter(
+    time = Coefficient(
         LOG_ADAPTATION_TIME,
         fit.shared,
         start=math.log(min(3 * fastest, math.sqrt(fastest * slowest))),
@@ -57,10 +55,10 @@ def _slower_than_learner(fit: Standing, name: str) -> list[Model]:
         upper=math.log(slowest),
         span=1.0,
     )
-    return [fit.model.adding(name, [Parameter(ADAPTATION, fit.shared, 0.0, -1.0, 1.5), time])]
+    return [fit.model.adding(name, [Coefficient(ADAPTATION, fit.shared, 0.0, -1.0, 1.5), time])]
 
 
-def _as_fast_as_learner(fit: Standing, name: str) -> list[Model]:
+def _as_fast_as_learner(fit: Standing, name: str) -> list[TraceModel]:
     """Such as an afterhyperpolarisation. It starts at three samples, and is no faster than one."""
     start, lower = math.log(3 * fit.steps.max()), math.log(fit.steps.max())
     if SLOW.name in fit.model.terms:
@@ -70,12 +68,12 @@ def _as_fast_as_learner(fit: Standing, name: str) -> list[Model]:
             for each in (freed, freed.changing(LOG_ADAPTATION_TIME, start=start))
         ]
     upper = max(math.log(fit.duration / 5), start + 1)
-    time = Parameter(LOG_ADAPTATION_TIME, fit.shared, start, lower, upper, span=1.0)
+    time = Coefficient(LOG_ADAPTATION_TIME, fit.shared, start, lower, upper, span=1.0)
     # Adaptation speeds a response up, so the learner behind it is slower than it seemed.
     values, rows = fit.model.start, fit.model.rows
     values[rows == LOG_RATE] -= _STRENGTH
     values[rows == GAIN] /= 1 - _STRENGTH
-    strength = Parameter(ADAPTATION, fit.shared, _STRENGTH, 0.0, 1.5)
+    strength = Coefficient(ADAPTATION, fit.shared, _STRENGTH, 0.0, 1.5)
     return [fit.model.starting_at(values).adding(name, [strength, time])]
 
 

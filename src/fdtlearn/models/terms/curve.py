@@ -3,9 +3,9 @@
 import numpy as np
 
 from fdtlearn.compiled import compiled
-from fdtlearn.models.trace.parameters import CURVE, CURVE_TERMS, VALUE, Flags, Model, Parameter
-from fdtlearn.models.trace.term import Signal, Standing, Term
-from fdtlearn.traces import Array
+from fdtlearn.models.trace.parameters import CURVE, CURVE_TERMS, VALUE, Coefficient, TraceModel
+from fdtlearn.models.trace.term import ModelledTrace, Standing, Term
+from fdtlearn.traces import Array, Flags
 
 _KNOT_QUANTILES = (0.0, 0.08, 0.3, 0.5, 0.7, 0.92)
 _ROWS = range(CURVE, CURVE + CURVE_TERMS)
@@ -40,15 +40,15 @@ def _bend(rows: Array, live: Flags, own: Array, spline: Array) -> None:
     live[CURVE : CURVE + len(spline)] = True
 
 
-def _effect(signal: Signal, own: Array) -> None:
+def _effect(signal: ModelledTrace, own: Array) -> None:
     _bend(signal.rows, signal.live, own, signal.spline)
 
 
-def _propose(fit: Standing, name: str) -> list[Model]:
+def _propose(fit: Standing, name: str) -> list[TraceModel]:
     terms = fit.model.terms
     if FIRST.name in terms:
         return []
-    added = [] if LAST.name in terms else [Parameter(row, fit.shared) for row in _ROWS]
+    added = [] if LAST.name in terms else [Coefficient(row, fit.shared) for row in _ROWS]
     return [fit.model.adding(name, added)]
 
 

@@ -13,12 +13,11 @@ from fdtlearn.models.trace.parameters import (
     OFFSET,
     ORDER,
     VALUE,
-    Indices,
-    Model,
-    Parameter,
+    Coefficient,
+    TraceModel,
 )
-from fdtlearn.models.trace.term import Signal, Standing, Term
-from fdtlearn.traces import Array
+from fdtlearn.models.trace.term import ModelledTrace, Standing, Term
+from fdtlearn.traces import Array, Indices
 
 _LARGEST_MOVE = 100.0  # In sds of the stimulus. It keeps a loop that is unstable finite.
 _LARGEST_SLOPE = 1e6
@@ -55,7 +54,7 @@ def _follow_late(
             rows[LOOP_DELAY, i + 1] -= slope * (earlier - recent)
 
 
-def _effect(signal: Signal, own: Array) -> None:
+def _effect(signal: ModelledTrace, own: Array) -> None:
     rate, delay = math.exp(own[LOG_RATE]) * signal.step, own[LOOP_DELAY] / signal.step
     model = rate, own[ORDER], signal.error_scale, own[OFFSET], delay
     _follow_late(signal.shown, signal.starts, model, signal.rows)
@@ -63,7 +62,7 @@ def _effect(signal: Signal, own: Array) -> None:
     signal.live[LOOP_DELAY] = True
 
 
-def _propose(fit: Standing, name: str) -> list[Model]:
+def _propose(fit: Standing, name: str) -> list[TraceModel]:
     """A loop lags by 1/rate whatever its delay, so what moves into it is added to that."""
     rows, least = fit.model.rows, float(fit.steps.max())
     outer = int(np.flatnonzero(rows == DELAY)[0])
@@ -71,7 +70,7 @@ def _propose(fit: Standing, name: str) -> list[Model]:
     causal = list(fit.model.parameters)
     causal[outer] = replace(causal[outer], lower=max(causal[outer].lower, -least))
     plain = replace(fit.model, parameters=tuple(causal))
-    models: list[Model] = []
+    models: list[TraceModel] = []
     for share in (0.3, 0.7):
         values = fit.model.start
         delay = min(max(share * values[outer], 1.5 * least), fit.duration / 20)
@@ -80,7 +79,9 @@ def _propose(fit: Standing, name: str) -> list[Model]:
         values[outer] -= delay
         values[rows == LOG_RATE] = -np.log(fit.time_constants + delay)
         values[rows == ORDER] = 1.0
-        loop = Parameter(LOOP_DELAY, fit.shared, delay, least, fit.duration / 10, fit.duration / 10)
+        loop = Coefficient(
+            LOOP_DELAY, fit.shared, delay, least, fit.duration / 10, fit.duration / 10
+        )
         models.append(plain.starting_at(values).adding(name, [loop]))
     return models
 

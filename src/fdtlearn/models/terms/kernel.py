@@ -13,13 +13,11 @@ from fdtlearn.models.trace.parameters import (
     LOG_RATE,
     ORDER,
     VALUE,
-    Flags,
-    Indices,
-    Model,
-    Parameter,
+    Coefficient,
+    TraceModel,
 )
-from fdtlearn.models.trace.term import Signal, Standing, Term
-from fdtlearn.traces import Array
+from fdtlearn.models.trace.term import ModelledTrace, Standing, Term
+from fdtlearn.traces import Array, Flags, Indices
 
 
 @compiled
@@ -35,12 +33,12 @@ def _smooth(
     difference(rows[LAG], starts, 1 / step, rows[INERTIA])
 
 
-def _effect(signal: Signal, own: Array) -> None:
+def _effect(signal: ModelledTrace, own: Array) -> None:
     _smooth(signal.rows, signal.live, signal.starts, own[LAG], own[INERTIA], signal.step)
     signal.live[LAG], signal.live[INERTIA] = True, signal.free[INERTIA]
 
 
-def _first_stage(fit: Standing, name: str) -> list[Model]:
+def _first_stage(fit: Standing, name: str) -> list[TraceModel]:
     """The kernel may hold a little of the lag seen so far, or most of it."""
     shortest, longest = float(np.quantile(fit.time_constants, 0.25)), fit.duration / 10
     rows, models = fit.model.rows, []
@@ -50,14 +48,14 @@ def _first_stage(fit: Standing, name: str) -> list[Model]:
             values[np.flatnonzero(rows == DELAY)[0]] -= share * shortest
         else:
             values[rows == ORDER] += values[rows == ORDER] - 1
-        lag = Parameter(LAG, fit.shared, share * shortest, 0.0, longest, longest)
+        lag = Coefficient(LAG, fit.shared, share * shortest, 0.0, longest, longest)
         models.append(fit.model.starting_at(values).adding(name, [lag]))
     return models
 
 
-def _second_stage(fit: Standing, name: str) -> list[Model]:
+def _second_stage(fit: Standing, name: str) -> list[TraceModel]:
     most = (fit.duration / 10) ** 2
-    return [fit.model.adding(name, [Parameter(INERTIA, fit.shared, 0.0, 0.0, most, most)])]
+    return [fit.model.adding(name, [Coefficient(INERTIA, fit.shared, 0.0, 0.0, most, most)])]
 
 
 KERNEL = Term("kernel", "kernel", _first_stage, _effect, {LAG: 12.0}, suits_estimates=True)

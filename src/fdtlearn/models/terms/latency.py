@@ -2,18 +2,18 @@
 
 from dataclasses import replace
 
-from fdtlearn.models.trace.parameters import DELAY, Model, Parameter
+from fdtlearn.models.trace.parameters import DELAY, Coefficient, TraceModel
 from fdtlearn.models.trace.term import Standing, Term
 
 
-def _linear_in_log_size(fit: Standing, name: str) -> list[Model]:
+def _linear_in_log_size(fit: Standing, name: str) -> list[TraceModel]:
     if JITTER.name in fit.model.terms or fit.size_levels < 2:
         return []
-    slope = Parameter(DELAY, fit.log_sizes - fit.log_sizes.mean(), span=fit.duration / 10)
+    slope = Coefficient(DELAY, fit.log_sizes - fit.log_sizes.mean(), span=fit.duration / 10)
     return [fit.model.adding(name, [slope])]
 
 
-def _free_in_each(fit: Standing, name: str) -> list[Model]:
+def _free_in_each(fit: Standing, name: str) -> list[TraceModel]:
     """Within bounds, or each condition could search for a stretch that fits it by chance."""
     most = fit.duration / 20
     delays = [

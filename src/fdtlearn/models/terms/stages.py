@@ -16,7 +16,7 @@ from fdtlearn.models.trace.parameters import (
     THRESHOLD,
     VALUE,
 )
-from fdtlearn.models.trace.term import Signal, Term
+from fdtlearn.models.trace.term import ModelledTrace, Term
 from fdtlearn.traces import Array
 
 _NUDGE = 1e-5
@@ -25,7 +25,7 @@ _NUDGE = 1e-5
 def _stage(
     respond: Callable[[Array, float, float], Array],
     sustained: Callable[[float], float],
-    signal: Signal,
+    signal: ModelledTrace,
     own: Array,
 ) -> None:
     """ADAPTATION holds the strength or the order, and `sustained` is what is left of a constant.
@@ -56,7 +56,7 @@ def _stage(
     signal.live[[ADAPTATION, HISTORY, LOG_ADAPTATION_TIME]] = True, True, has_time
 
 
-def _rectify(signal: Signal, own: Array) -> None:
+def _rectify(signal: ModelledTrace, own: Array) -> None:
     """The floor is under the response, so for an OFF cell it is over the signal."""
     is_silent = own[GAIN] * (signal.rows[VALUE] - own[THRESHOLD]) < 0
     if is_silent.any():
@@ -65,7 +65,7 @@ def _rectify(signal: Signal, own: Array) -> None:
     signal.rows[THRESHOLD], signal.live[THRESHOLD] = is_silent, True
 
 
-def _term(name: str, family: str, effect: Callable[[Signal, Array], None]) -> Term:
+def _term(name: str, family: str, effect: Callable[[ModelledTrace, Array], None]) -> Term:
     return Term(name, family, lambda *_: [], effect)
 
 

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from fdtlearn.compiled import compiled
-from fdtlearn.models.trace.parameters import DELAY, GAIN, VALUE, Flags, Indices
-from fdtlearn.traces import Array
+from fdtlearn.models.trace.parameters import DELAY, GAIN, VALUE
+from fdtlearn.traces import Array, Flags, Indices
 
 
 @compiled

@@ -6,8 +6,7 @@ import numpy as np
 
 from fdtlearn.compiled import compiled
 from fdtlearn.models.trace.filters import TINY
-from fdtlearn.models.trace.parameters import Indices
-from fdtlearn.traces import Array
+from fdtlearn.traces import Array, Indices
 
 # One exact step costs four logarithms and exponentials in a chain, so long records read it from
 # a table instead. A float's top bits index the table: 32 rows to each doubling of the error.

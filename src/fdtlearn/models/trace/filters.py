@@ -1,8 +1,7 @@
 """Linear filters over runs that lie end to end, split at `starts`."""
 
 from fdtlearn.compiled import compiled
-from fdtlearn.models.trace.parameters import Indices
-from fdtlearn.traces import Array
+from fdtlearn.traces import Array, Indices
 
 TINY = 1e-30  # Keeps decaying recursions out of the slow subnormal numbers.
 

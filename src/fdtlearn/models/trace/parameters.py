@@ -11,12 +11,8 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from fdtlearn.traces import Array
-
-Flags = NDArray[np.bool_]
-Indices = NDArray[np.int64]
+from fdtlearn.traces import Array, Flags, Indices
 
 DRIFT_TERMS, CURVE_TERMS = 4, 6
 # Compiled code has these numbers built in and is kept between runs, so they are all fixed here.
@@ -28,7 +24,7 @@ ADAPTATION, LOG_ADAPTATION_TIME, LOOP_DELAY, LAG, INERTIA, HISTORY, THRESHOLD, R
 
 
 @dataclass(frozen=True, eq=False)
-class Parameter:
+class Coefficient:
     """Adds `loading` × its value to one row of each condition's parameters.
 
     `span` is the size of a large change. It matters only where the data say nothing.
@@ -43,8 +39,8 @@ class Parameter:
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
-    parameters: tuple[Parameter, ...]
+class TraceModel:
+    parameters: tuple[Coefficient, ...]
     terms: tuple[str, ...] = ()
 
     @cached_property
@@ -86,15 +82,15 @@ class Model:
     def start(self) -> Array:
         return np.array([parameter.start for parameter in self.parameters])
 
-    def starting_at(self, values: Array) -> "Model":
+    def starting_at(self, values: Array) -> "TraceModel":
         pairs = zip(self.parameters, values.tolist(), strict=True)
-        moved = (Parameter(p.row, p.loading, v, p.lower, p.upper, p.span) for p, v in pairs)
-        return Model(tuple(moved), self.terms)
+        moved = (Coefficient(p.row, p.loading, v, p.lower, p.upper, p.span) for p, v in pairs)
+        return TraceModel(tuple(moved), self.terms)
 
-    def changing(self, row: int, **changes: Any) -> "Model":
+    def changing(self, row: int, **changes: Any) -> "TraceModel":
         """With new bounds or starting values for every parameter of a row."""
         changed = (replace(p, **changes) if p.row == row else p for p in self.parameters)
         return replace(self, parameters=tuple(changed))
 
-    def adding(self, term: str, parameters: Iterable[Parameter]) -> "Model":
-        return Model((*self.parameters, *parameters), (*self.terms, term))
+    def adding(self, term: str, parameters: Iterable[Coefficient]) -> "TraceModel":
+        return TraceModel((*self.parameters, *parameters), (*self.terms, term))

@@ -9,11 +9,11 @@ from fdtlearn.models.trace.delay import delay_and_scale
 from fdtlearn.models.trace.dynamics import follow
 from fdtlearn.models.trace.parameters import DELAY, GAIN, LOG_RATE, OFFSET, ORDER, VALUE
 from fdtlearn.models.trace.registry import STAGES, TERMS
-from fdtlearn.models.trace.term import Effect, Signal
+from fdtlearn.models.trace.term import Effect, ModelledTrace
 from fdtlearn.traces import Array
 
 
-def learn(signal: Signal, own: Array, terms: tuple[str, ...]) -> Array:
+def learn(signal: ModelledTrace, own: Array, terms: tuple[str, ...]) -> Array:
     """Start the signal as the learner's estimate, and return that. `own` are its parameters."""
     signal.live[: OFFSET + 1] = signal.free[: OFFSET + 1]
     signal.live[VALUE] = True
@@ -21,7 +21,7 @@ def learn(signal: Signal, own: Array, terms: tuple[str, ...]) -> Array:
     return np.asarray(signal.rows[VALUE])
 
 
-def predict(signal: Signal, own: Array, terms: tuple[str, ...]) -> Array:
+def predict(signal: ModelledTrace, own: Array, terms: tuple[str, ...]) -> Array:
     """The response and its derivatives, without the baseline. Only free rows are meaningful."""
     learn(signal, own, terms)
     for effect in _effects(terms)[1:]:
@@ -31,7 +31,7 @@ def predict(signal: Signal, own: Array, terms: tuple[str, ...]) -> Array:
     return rows
 
 
-def _equation_4_3(signal: Signal, own: Array) -> None:
+def _equation_4_3(signal: ModelledTrace, own: Array) -> None:
     rate, scale = math.exp(own[LOG_RATE]) * signal.step, signal.error_scale
     follow(signal.shown, signal.starts, rate, own[ORDER], scale, own[OFFSET], signal.rows)
 

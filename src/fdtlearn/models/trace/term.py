@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from fdtlearn.models.trace.parameters import Flags, Indices, Model, Parameter
-from fdtlearn.traces import Array
+from fdtlearn.models.trace.parameters import Coefficient, TraceModel
+from fdtlearn.traces import Array, Flags, Indices
 
 
 @dataclass(frozen=True, eq=False)
-class Signal:
+class ModelledTrace:
     """One condition's prediction on its way from the stimulus to the response.
 
     Row `VALUE` of `rows` is the signal, and each other `live` row its derivative by that row's
@@ -35,7 +35,7 @@ class Standing:
     The arrays have an entry for each condition, and `duration` is the shortest of their runs.
     """
 
-    model: Model
+    model: TraceModel
     time_constants: Array
     log_sizes: Array
     size_levels: int
@@ -47,13 +47,13 @@ class Standing:
         """The loading of a parameter that all conditions share."""
         return np.ones(len(self.steps))
 
-    def each_but_one(self, row: int, span: float) -> list[Parameter]:
+    def each_but_one(self, row: int, span: float) -> list[Coefficient]:
         """Parameters that let each condition depart from the row's mean."""
         count = len(self.steps)
-        return [Parameter(row, loading - 1 / count, span=span) for loading in np.eye(count)[1:]]
+        return [Coefficient(row, loading - 1 / count, span=span) for loading in np.eye(count)[1:]]
 
 
-Effect = Callable[[Signal, Array], None]
+Effect = Callable[[ModelledTrace, Array], None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +70,7 @@ class Term:
 
     name: str
     family: str
-    propose: Callable[[Standing, str], list[Model]]
+    propose: Callable[[Standing, str], list[TraceModel]]
     effect: Effect | None = None
     example: Mapping[int, float] = field(default_factory=dict)
     is_dynamics: bool = False

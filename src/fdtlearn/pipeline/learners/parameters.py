@@ -7,7 +7,7 @@ import numpy as np
 
 from fdtlearn.fit.evidence import Labels
 from fdtlearn.pipeline.learners.findings import GroupLearners
-from fdtlearn.pool.regression import regress
+from fdtlearn.pool.meta_analysis import regress
 from fdtlearn.stats.measured import Z_95, Measured
 from fdtlearn.traces import Array
 

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from fdtlearn.fit.law.classes import nu_interval, reciprocal
 from fdtlearn.pipeline.learners.findings import GroupLearners
 from fdtlearn.pipeline.learners.parameters import parameters_of
 from fdtlearn.pipeline.tables.frames import Row, repeated
 from fdtlearn.pool.ranking import Ranking
-from fdtlearn.stats.measured import Z_95, nu_interval, reciprocal
+from fdtlearn.stats.measured import Z_95
 from fdtlearn.traces import Subject
 
 _EXCERPT = 300  # Steps

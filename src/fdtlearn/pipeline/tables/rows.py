@@ -10,11 +10,13 @@ import numpy as np
 import pandas as pd
 
 from fdtlearn.fit.evidence import ConditionEstimate, Estimate
+from fdtlearn.fit.law.classes import nu_interval, reciprocal
+from fdtlearn.models.kernels import gain_per_step
 from fdtlearn.pipeline.tables.frames import Row, repeated, typed
 from fdtlearn.pool.contrasts import Contrast, condition_contrasts
 from fdtlearn.pool.group import Group
 from fdtlearn.pool.raw_answers import raw_answers
-from fdtlearn.stats.measured import Measured, gain_per_step, nu_interval, reciprocal
+from fdtlearn.stats.measured import Measured
 from fdtlearn.verdict import statement
 
 _QUANTITY_NAMES = {"inverse_nu": "nu", "log_rate": "learning_rate", "log_error": "delta_rms"}

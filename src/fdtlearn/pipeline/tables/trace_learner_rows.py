@@ -4,13 +4,14 @@ import math
 from collections.abc import Iterator
 
 from fdtlearn.fit.evidence import Estimate
+from fdtlearn.fit.law.classes import nu_interval
 from fdtlearn.models.adaptation import ADAPTING
 from fdtlearn.models.learners import LIBRARY
 from fdtlearn.pipeline.learners.traces import TraceLearners
 from fdtlearn.pipeline.tables.frames import Row
 from fdtlearn.pipeline.tables.learner_rows import share_rows
 from fdtlearn.pipeline.tables.rows import interval, log_interval
-from fdtlearn.stats.measured import UNKNOWN, Measured, nu_interval
+from fdtlearn.stats.measured import UNKNOWN, Measured
 
 
 def learner_rows(group: TraceLearners) -> Iterator[Row]:

@@ -1,4 +1,4 @@
-"""Whether a subject's reports lean towards a fixed point, or towards the last report.
+"""Whether a subject's reports are biased towards a fixed point, or towards the last report.
 
 In one condition, anchoring and forgetting are the same filter with different gains. They part
 only where the gain differs between conditions, so a tie goes to forgetting, whose gain is nearer
@@ -12,49 +12,48 @@ from typing import NamedTuple
 import numpy as np
 
 from fdtlearn.compiled import compiled
-from fdtlearn.fit.steps.evidence import LeanFit, LeanKind
+from fdtlearn.fit.steps.evidence import BiasFit, BiasKind
 from fdtlearn.fit.steps.report_filter import (
-    LEAN_KINDS,
+    BIAS_KINDS,
     LOG_ORDERS,
     ConditionFit,
-    Lean,
-    leaning_data,
+    ResponseBias,
+    biased_data,
     scaled_innovations,
 )
-from fdtlearn.models.trace.parameters import Flags, Indices
 from fdtlearn.stats.linear import solve_symmetric
-from fdtlearn.traces import Array
+from fdtlearn.traces import Array, Flags, Indices
 
 # On the scale of χ². Two parameters gain 4 by chance in one subject of seven.
-_PRICES: dict[LeanKind, float] = {"none": 0.0, "forgetting": 4.0, "anchoring": 5.0, "inertia": 5.0}
+_PRICES: dict[BiasKind, float] = {"none": 0.0, "leak": 4.0, "anchoring": 5.0, "inertia": 5.0}
 _LEAST_KEPT, _MOST_KEPT = 0.5, 1.3
 _NUDGE = 1e-4
 _MOST_STEP = 0.5
 
 
-def fit_leans(fits: Sequence[ConditionFit]) -> dict[LeanKind, LeanFit]:
+def fit_biases(fits: Sequence[ConditionFit]) -> dict[BiasKind, BiasFit]:
     """Each kind by Gauss-Newton from `fits`, with the gains and m free too."""
-    found, own, joined = {}, fits[0].lean, _joined(fits)
+    found, own, joined = {}, fits[0].bias, _joined(fits)
     centre, unit = joined.centre, joined.unit
     for kind, price in _PRICES.items():
         start = np.array([*(fit.log_kappa for fit in fits), 0.0, 1.0, 0.0])
         if kind == own.kind:
             start[-2:] = own.kept, (own.shift - (1 - own.kept) * centre) / unit
         most_kept = 1.0 if kind == "inertia" else _MOST_KEPT
-        values, loss, curvature = _minimise(joined, LEAN_KINDS.index(kind), most_kept, start)
-        # What is left of each gain's information once the lean is unknown too
+        values, loss, curvature = _minimise(joined, BIAS_KINDS.index(kind), most_kept, start)
+        # What is left of each gain's information once the bias is unknown too
         information_share = (
             np.diag(np.linalg.inv(curvature[:-2, :-2])) / np.diag(np.linalg.inv(curvature))[:-2]
         )
         *gains, kept, shift = values.tolist()
         shift = (1 - kept) * centre + shift * unit
-        found[kind] = LeanFit(kept, shift, loss + price, gains, information_share.tolist())
+        found[kind] = BiasFit(kept, shift, loss + price, gains, information_share.tolist())
     return found
 
 
-def best_lean(leans: Mapping[LeanKind, LeanFit]) -> Lean:
-    kind = min(leans, key=lambda name: leans[name].cost)
-    return Lean(kind, leans[kind].kept, leans[kind].shift)
+def best_bias(biases: Mapping[BiasKind, BiasFit]) -> ResponseBias:
+    kind = min(biases, key=lambda name: biases[name].cost)
+    return ResponseBias(kind, biases[kind].kept, biases[kind].shift)
 
 
 class _Joined(NamedTuple):
@@ -104,7 +103,7 @@ def _misses(joined: _Joined, kind: int, values: Array, n: int) -> tuple[Array, i
         0.0,
     )
     shift = ((1 - kept) * joined.centre + values[-1] * joined.unit) / joined.scales[n]
-    data = leaning_data(plain, kind, kept, shift)
+    data = biased_data(plain, kind, kept, shift)
     misses, count = scaled_innovations(
         data, (values[n], math.exp(values[-3]), 0.0, joined.slips[n])
     )

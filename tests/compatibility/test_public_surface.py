@@ -2,7 +2,6 @@
 
 import dataclasses
 import inspect
-import re
 from enum import EnumType
 from pathlib import Path
 from typing import Literal, get_args, get_origin, get_type_hints
@@ -13,6 +12,7 @@ import fdtlearn
 from fdtlearn import learners, theory
 from fdtlearn.cli.app import app
 from fdtlearn.fit.law.classes import MEANINGS
+from fdtlearn.ingest.cautions import ReadingCaution
 from fdtlearn.ingest.study.layout import COLUMNS as INPUT_COLUMNS
 from fdtlearn.ingest.study.schema import StudyFile
 from fdtlearn.models.trace.registry import TERMS
@@ -80,11 +80,7 @@ def codes():
     yield from (f"verdict {name}" for name in MEANINGS)
     yield from (f"reason {code}" for code in RULES)
     yield from (f"caution {code}" for code in CAUTIONS)
-    # Each caution from reading is a key of a dict, beside its sentence.
-    as_key = r'(?:cautions|found)\["([a-z-]+)"\]|"([a-z]+(?:-[a-z]+)+|envelope)": '
-    for path in sorted(Path(fdtlearn.__file__).parent.glob("ingest/**/*.py")):
-        found = re.findall(as_key, path.read_text(encoding="utf-8"))
-        yield from (f"caution {''.join(groups)}" for groups in found)
+    yield from (f"caution {code}" for code in ReadingCaution)
 
 
 def offered():

@@ -1,18 +1,19 @@
 """Slips that show only between subjects: one label in two spellings, and a copied recording."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
 
+from fdtlearn.ingest.cautions import Cautions, ReadingCaution, as_text
 from fdtlearn.ingest.text.names import spelling
 from fdtlearn.traces import Subject
 
 _FEWEST_CHANGES = 40  # Fewer can agree by chance, or because two people both did as they were told.
 
 
-def cross_checked(subjects: Iterable[Subject], cautions: Mapping[str, str]) -> Iterator[Subject]:
+def cross_checked(subjects: Iterable[Subject], cautions: Cautions) -> Iterator[Subject]:
     """The later of two such subjects gets the caution. Each also gets the study's `cautions`."""
     spellings: dict[tuple[str, str], str] = {}
     owners: dict[bytes, tuple[str, str]] = {}
@@ -21,18 +22,18 @@ def cross_checked(subjects: Iterable[Subject], cautions: Mapping[str, str]) -> I
         labels = [("subject", subject.name), ("group", subject.group), ("animal", subject.animal)]
         for what, name in [*labels, *(("condition", each.name) for each in subject.conditions)]:
             if name and (first := spellings.setdefault((what, spelling(name)), name)) != name:
-                found["similar-labels"] = (
+                found[ReadingCaution.SIMILAR_LABELS] = (
                     f"The {what}s `{first}` and `{name}` differ only in spelling, and were kept "
                     f"apart. If they are one {what}, spell them alike."
                 )
         own = subject.name, subject.group
         for digest in _digests(subject):
             if (owner := owners.setdefault(digest, own)) != own:
-                found["copied-response"] = (
+                found[ReadingCaution.COPIED_RESPONSE] = (
                     f"`{own[0]}` in `{own[1]}` has the very same response as `{owner[0]}` in "
                     f"`{owner[1]}`, and both count. If a file was copied by mistake, remove one."
                 )
-        yield replace(subject, cautions=found | dict(subject.cautions))
+        yield replace(subject, cautions={**as_text(found), **subject.cautions})
 
 
 def _digests(subject: Subject) -> Iterator[bytes]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from fdtlearn.errors import InputError
 from fdtlearn.files import STUDY_FILE, is_yaml
 from fdtlearn.ingest.assemble.entries import list_entries
+from fdtlearn.ingest.cautions import Cautions, ReadingCaution
 from fdtlearn.ingest.formats.table import Table
 from fdtlearn.ingest.formats.tables import open_table
 from fdtlearn.ingest.study.idle_keys import idle_keys
@@ -33,7 +34,7 @@ class Study:
     input_files: list[Path]
     table: Path | None = None
     rows: list[SheetRow] = field(default_factory=list)
-    cautions: dict[str, str] = field(default_factory=dict)
+    cautions: Cautions = field(default_factory=dict)
 
     @property
     def settings(self) -> Settings:
@@ -105,7 +106,7 @@ def _sheet_study(name: str, options: StudyFile, path: Path, faults: Faults) -> S
         files.append(find_file(sheet, path.parent))
         cells, unused = read_sheet(files[-1], options, faults)
         if unused:
-            cautions["unused-column"] = (
+            cautions[ReadingCaution.UNUSED_COLUMN] = (
                 f"The sample sheet's columns {listing(unused)} were not used. If one sets "
                 "recordings apart, name it `group`; if it is a remark, start its name with `note`."
             )

@@ -9,6 +9,7 @@ from fdtlearn.errors import InputError
 from fdtlearn.ingest.assemble.entries import Entry
 from fdtlearn.ingest.assemble.library import Sources, is_silent
 from fdtlearn.ingest.assemble.splits import Cut
+from fdtlearn.ingest.cautions import Cautions, ReadingCaution
 from fdtlearn.ingest.formats.addresses import find, neighbour
 from fdtlearn.ingest.formats.tree import Signal, Source
 from fdtlearn.ingest.signals import choices, spikes
@@ -71,7 +72,7 @@ def read_runs(entry: Entry, sources: Sources, study: StudyFile) -> Iterator[tupl
             run = align(stimulus, response, given, (part.start, stop), onset or 0.0)
             run.cautions |= noted
             if given.subject_column:
-                run.cautions.pop("several-results", None)
+                run.cautions.pop(ReadingCaution.SEVERAL_RESULTS, None)
             run.has_stimulus = not isinstance(given, WithoutStimulus)
             if not sources["response"].memo.setdefault("counted", False):
                 sources["response"].memo["counted"] = True
@@ -86,12 +87,12 @@ def read_runs(entry: Entry, sources: Sources, study: StudyFile) -> Iterator[tupl
             unit = given.response_time_unit or given.time_unit or ("s" if has_unit else None)
             run.declare(given.response_type, unit, given.order)
             if part.is_presumed:
-                run.cautions["silent-trials"] = (
+                run.cautions[ReadingCaution.SILENT_TRIALS] = (
                     "Some trial numbers have no row of spikes, and were counted as trials without "
                     "spikes. If they were not recorded, list the others in the sample sheet."
                 )
             if is_silent(entry.row.files["response"], entry.row):
-                run.cautions["silent-trials"] = (
+                run.cautions[ReadingCaution.SILENT_TRIALS] = (
                     "Some files of spike times are empty, and were counted as trials without "
                     "spikes. If they were not recorded, remove them from the sample sheet."
                 )
@@ -100,7 +101,7 @@ def read_runs(entry: Entry, sources: Sources, study: StudyFile) -> Iterator[tupl
                 fired |= bool((run.response != 0).any())
             yield part, str(number) if len(pairs) > 1 else "", run
     if spikes_in_file and not fired and given.start is None and given.stop is None:
-        run.cautions["spikes-elsewhere"] = (
+        run.cautions[ReadingCaution.SPIKES_ELSEWHERE] = (
             "A recording has spikes, but none during its stimulus. If their clocks differ, give "
             "`stimulus_onset`: the time, on the clock of the spikes, when the stimulus began."
         )
@@ -183,7 +184,8 @@ def _paired(stimulus: Series, response: Series, given: RecordingKeys) -> Series:
             f"`stimulus_time`, or `stop: {min(counts)}` if those left over are at the end."
         )
     caution = {
-        "lengths-differ": f"{finding}. They were paired from the first, and the last left out."
+        ReadingCaution.LENGTHS_DIFFER: f"{finding}. They were paired from the first, "
+        "and the last left out."
     }
     return replace(
         response, signal=replace(response.signal, cautions=response.signal.cautions | caution)
@@ -201,7 +203,7 @@ def _share_rows(stimulus: Series, response: Series, sources: Sources) -> bool:
     return np.array_equal(stimulus.times, response.times, equal_nan=True)
 
 
-def _own_clocks(given: RecordingKeys, sources: Sources) -> dict[str, str]:
+def _own_clocks(given: RecordingKeys, sources: Sources) -> Cautions:
     """Where both signals bring their clock, a shared key for one has nothing to act on."""
     roles = ("stimulus", "response")
     signals = [
@@ -219,7 +221,7 @@ def _own_clocks(given: RecordingKeys, sources: Sources) -> dict[str, str]:
         f"`{key}` had no effect, since both signals have their own clock. `response_{key}` "
         "replaces one."
     )
-    return {"key-without-effect": why} if key else {}
+    return {ReadingCaution.KEY_WITHOUT_EFFECT: why} if key else {}
 
 
 def _with_clock(series: Series, partner: Series | None, role: Role) -> Series:

@@ -10,6 +10,7 @@ import numpy as np
 import pynwb
 from hdmf.common import DynamicTable, VectorIndex
 
+from fdtlearn.ingest.cautions import ReadingCaution
 from fdtlearn.ingest.formats.tree import Signal, Unreadable, cells_of, held
 from fdtlearn.ingest.text.names import listing
 from fdtlearn.traces import Array
@@ -93,7 +94,7 @@ def _series(series: Any, gaps: Array | None) -> Signal | Unreadable:
         continuity="intervals"
         if isinstance(series, pynwb.misc.IntervalSeries)
         else series.continuity or "",
-        cautions={"wide-series": warning} if is_wide and columns > 10 * rows else {},
+        cautions={ReadingCaution.WIDE_SERIES: warning} if is_wide and columns > 10 * rows else {},
         gaps=gaps,
     )
 

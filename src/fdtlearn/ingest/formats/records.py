@@ -11,6 +11,7 @@ from typing import Any
 import pandas as pd
 
 from fdtlearn.errors import InputError
+from fdtlearn.ingest.cautions import ReadingCaution
 from fdtlearn.ingest.formats.table import MAX_COLUMNS, Table, frame_table
 from fdtlearn.ingest.formats.tree import MAX_SAMPLES
 from fdtlearn.ingest.text.names import plain, split_unit
@@ -67,7 +68,9 @@ def results_table(values: list[Any], source: str) -> Table | None:
         "tells them apart. If each is a person, make that the subject's column."
     )
     cautions = (
-        {} if tells_apart.drop(added, errors="ignore").any() else {"several-results": caution}
+        {}
+        if tells_apart.drop(added, errors="ignore").any()
+        else {ReadingCaution.SEVERAL_RESULTS: caution}
     )
     return replace(frame_table(frame, source, 1), cautions=cautions)
 

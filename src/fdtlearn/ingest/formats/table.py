@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from fdtlearn.errors import InputError
+from fdtlearn.ingest.cautions import Cautions
 from fdtlearn.ingest.text.names import label, listing, matches, plain, split_unit, word
 
 LABELS = ("subject", "group", "condition", "trial", "animal")
@@ -45,7 +46,7 @@ class Table:
     pieces: Callable[[Positions, Positions], Iterator[pd.DataFrame]]
     decimal: str = "."
     omitted: Counter[str] = field(default_factory=Counter)
-    cautions: dict[str, str] = field(default_factory=dict)
+    cautions: Cautions = field(default_factory=dict)
     likely_rows: float = 0  # Judged from its start, where that is all that has been read
     listed: Positions = ()  # The columns that may have a list in each cell
 

@@ -12,6 +12,7 @@ from typing import IO
 import pandas as pd
 
 from fdtlearn.errors import InputError
+from fdtlearn.ingest.cautions import ReadingCaution
 from fdtlearn.ingest.formats.headers import (
     below_subheaders,
     find_header,
@@ -130,7 +131,7 @@ def open_text(
         if headers[0].endswith("="):  # LabChart's label for the row, above no column
             headers = headers[1:]
         else:
-            cautions["short-rows"] = (
+            cautions[ReadingCaution.SHORT_ROWS] = (
                 f"{path.name} has {width_of(headers)} names, but only {longest} cells in its rows. "
                 f"They were matched from the left, leaving {listing(headers[longest:])} empty. If "
                 "the first name has no column, remove it."

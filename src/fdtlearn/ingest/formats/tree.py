@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from fdtlearn.errors import InputError
+from fdtlearn.ingest.cautions import Cautions
 from fdtlearn.traces import Array
 
 MAX_SAMPLES = 50_000_000
@@ -41,7 +42,7 @@ class Signal:
     continuity: str = ""
     # Of the table that a column lies in
     omitted: Counter[str] = field(default_factory=Counter)
-    cautions: dict[str, str] = field(default_factory=dict)
+    cautions: Cautions = field(default_factory=dict)
 
     @property
     def shape(self) -> tuple[int, ...]:

@@ -11,6 +11,7 @@ from functools import cache
 import numpy as np
 
 from fdtlearn.errors import InputError
+from fdtlearn.ingest.cautions import Cautions, ReadingCaution
 from fdtlearn.ingest.formats.tree import MAX_SAMPLES
 from fdtlearn.ingest.signals import tracks
 from fdtlearn.ingest.signals.cleaning import clean, mask, missing_codes, within
@@ -33,11 +34,11 @@ class Stimulus:
     track: Timed
     observed: Timed | None = None
     waveform: Timed | None = None
-    memo: dict[tuple, tuple[Array, Array | None, dict[str, str]]] = field(default_factory=dict)
+    memo: dict[tuple, tuple[Array, Array | None, Cautions]] = field(default_factory=dict)
 
     def on_grid(
         self, start: float, step: float, count: int, options: Treatment
-    ) -> tuple[Array, Array | None, dict[str, str]]:
+    ) -> tuple[Array, Array | None, Cautions]:
         """The tracked quantity, what was shown of it, and any cautions."""
         key = (start, step, count, options.envelope, options.stimulus_transform, options.wrap_at)
         if key not in self.memo:
@@ -68,7 +69,9 @@ def _without_codes(track: Timed) -> Timed:
         "missing value."
     )
     values = np.where(codes, np.nan, track.values)
-    return replace(track, values=values, cautions=track.cautions | {"stimulus-codes": caution})
+    return replace(
+        track, values=values, cautions=track.cautions | {ReadingCaution.STIMULUS_CODES: caution}
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -186,7 +189,7 @@ def _choose_grid(
     step: float,
     window: tuple[float | None, float | None],
     onset: float,
-) -> tuple[float, int, dict[str, str]]:
+) -> tuple[float, int, Cautions]:
     track, (began, ended) = response.track, response.span
     shown = stimulus.times[0] + onset, stimulus.end + onset
     asked = -np.inf if window[0] is None else window[0], np.inf if window[1] is None else window[1]
@@ -219,7 +222,7 @@ def _choose_grid(
     if None not in window:
         expected = asked[1] - asked[0]
     if np.isfinite(expected) and high - low < 0.9 * expected - 2 * step:
-        cautions["partial-overlap"] = (
+        cautions[ReadingCaution.PARTIAL_OVERLAP] = (
             f"Stimulus and response cover only {(high - low) / expected:.0%} of a recording "
             "together, and the rest was left out. Check their rates and `stimulus_onset`, or give "
             "the window in `start` and `stop`."

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from fdtlearn.errors import InputError
+from fdtlearn.ingest.cautions import Cautions, ReadingCaution
 from fdtlearn.ingest.signals.series import Series
 from fdtlearn.ingest.signals.tracks import Timed
 from fdtlearn.ingest.study.schema import MOST_OPTIONS
@@ -75,12 +76,12 @@ def are_forced(labels: Iterable[str]) -> Array:
     return np.array([word(label) in ("1", "yes", "y", "forced") for label in labels], float)
 
 
-def third_option(choices: Array) -> dict[str, str]:
+def third_option(choices: Array) -> Cautions:
     """A caution, if more steps hold neither option than misses would explain."""
     if not (share := float(np.isnan(choices).mean())) > _MOST_MISSES:
         return {}
     return {
-        "other-choices": f"On {share:.0%} of a trial's steps, none of the options was "
+        ReadingCaution.OTHER_CHOICES: f"On {share:.0%} of a trial's steps, none of the options was "
         "chosen. They count as missed. If they are a further option, add it to `options`."
     }
 

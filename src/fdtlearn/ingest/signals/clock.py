@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fdtlearn.errors import InputError
+from fdtlearn.ingest.cautions import Cautions, ReadingCaution
 from fdtlearn.ingest.formats.tree import MAX_SAMPLES
 from fdtlearn.traces import Array
 
@@ -30,7 +31,7 @@ class Grid:
     step: float
     take: Index
     slots: Index
-    cautions: dict[str, str] = field(default_factory=dict)
+    cautions: Cautions = field(default_factory=dict)
 
     def omitted(self, rows: int) -> Counter[str]:
         return Counter({OFF_THE_CLOCK: rows - 1 - int(np.count_nonzero(np.diff(self.take)))})
@@ -107,7 +108,7 @@ def _grid_of(times: Array, values: Array, locate: Locate, restart_remedy: str) -
     return Grid(float(ordered[0]), tidy_step((ordered[-1] - ordered[0]) / even[-1]), order, even)
 
 
-def skipped_rows(rows: Any) -> dict[str, str]:
+def skipped_rows(rows: Any) -> Cautions:
     """A caution, if rows were skipped among samples that only their count places in time."""
     jumps = np.flatnonzero(np.diff(rows) > 1)
     # Rows that alternate with others, blank or another trial's, show no sign of a gap.
@@ -117,10 +118,10 @@ def skipped_rows(rows: Any) -> dict[str, str]:
         f"After row {rows[jumps[0]]}, rows that are empty or hold other things were skipped, and "
         "the clock did not count them. If they are missing samples, write NaN in them."
     )
-    return {"skipped-rows": caution}
+    return {ReadingCaution.SKIPPED_ROWS: caution}
 
 
-def uneven_stamps(stamps: Array, locate: Callable[[int], str]) -> dict[str, str]:
+def uneven_stamps(stamps: Array, locate: Callable[[int], str]) -> Cautions:
     """A caution, if stamps that `rate` overrules go back, or jump by far more than their grain."""
     known = np.flatnonzero(np.isfinite(stamps))
     gaps = np.diff(stamps[known]) / np.diff(known)
@@ -134,7 +135,7 @@ def uneven_stamps(stamps: Array, locate: Callable[[int], str]) -> dict[str, str]
         f"{locate(known[odd[0] + 1])}. If rows are missing or out of order, remove `rate`, so that "
         "`time` places them."
     )
-    return {"uneven-stamps": caution}
+    return {ReadingCaution.UNEVEN_STAMPS: caution}
 
 
 def tidy_step(step: float) -> float:
@@ -169,7 +170,9 @@ def _nearest_samples(times: Array, order: Index) -> Grid:
         "sample. Time constants of a few samples are unreliable."
     )
     slots = np.flatnonzero(close)
-    return Grid(float(times[0]), step, order[nearest[close]], slots, {"uneven-clock": caution})
+    return Grid(
+        float(times[0]), step, order[nearest[close]], slots, {ReadingCaution.UNEVEN_CLOCK: caution}
+    )
 
 
 def _refuse_stray_stamp(times: Array, order: Index, locate: Locate) -> None:
@@ -258,7 +261,9 @@ def _repeated_stamps(
                 f"in the file's order, {step:.4g} apart. Give the sampling `rate` to confirm it."
             )
             every = np.arange(len(times))
-            return Grid(float(times[0]), step, every, every, {"repeated-stamps": caution})
+            return Grid(
+                float(times[0]), step, every, every, {ReadingCaution.REPEATED_STAMPS: caution}
+            )
     raise InputError(
         f"{locate(at)}: the time {times[at]:.10g} repeats within one trial (first at "
         f"{locate(before).rsplit(', ', 1)[-1]}). {remedy} If instead the stamps are coarser than "

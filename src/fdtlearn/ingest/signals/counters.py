@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from fdtlearn.ingest.cautions import Cautions, ReadingCaution
 from fdtlearn.ingest.signals.run import Draft, Run
 from fdtlearn.traces import Array
 
@@ -11,7 +12,7 @@ _BREAK = 15  # Usual gaps between a trial's rows. More part two blocks.
 _MOST_MISSED = 0.25  # The share of gaps that rows for missed steps can explain
 
 
-def count_steps(drafts: Sequence[Draft]) -> dict[str, str]:
+def count_steps(drafts: Sequence[Draft]) -> Cautions:
     """Give each run a sample for each of its own steps. Returns a caution, if any changed."""
     runs = [run for draft in drafts for run in draft.runs.values() if run.in_steps or run.step == 1]
     for run in runs:
@@ -26,7 +27,7 @@ def count_steps(drafts: Sequence[Draft]) -> dict[str, str]:
                 draft.runs |= {name: first} | {
                     f"{name} part {n}": r for n, r in enumerate(later, 2)
                 }
-    return {"steps-recounted": " ".join(sorted(changes))} if changes else {}
+    return {ReadingCaution.STEPS_RECOUNTED: " ".join(sorted(changes))} if changes else {}
 
 
 def _numbers(run: Run) -> Array:

@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from fdtlearn.errors import InputError
+from fdtlearn.ingest.cautions import Cautions, ReadingCaution, as_text
 from fdtlearn.ingest.signals.run import Draft, Run
 from fdtlearn.ingest.signals.tasks import as_meant, regressors_of
 from fdtlearn.ingest.signals.waveform import without_fast_response
@@ -62,7 +63,7 @@ def build_subject(
     conditions = []
     fast = _take_out_fast_response(every)
     if fast and not fast.removed:
-        cautions["waveform-explains-nothing"] = (
+        cautions[ReadingCaution.WAVEFORM_EXPLAINS_NOTHING] = (
             "A fast response to `waveform` explains next to none of the noise, so the response was "
             "left as it is. Check that it is the waveform that was played, and that the "
             "clocks agree."
@@ -74,7 +75,7 @@ def build_subject(
         for run in runs:
             cautions |= run.cautions
         if len(usable) < len(runs):
-            cautions["unusable-trials"] = (
+            cautions[ReadingCaution.UNUSABLE_TRIALS] = (
                 f"Trials with under two samples of the stimulus were left out, as in condition "
                 f"{condition}. A trial is a whole run through time: if each row is one step of a "
                 "task, number the steps in `time`, not in `trial`."
@@ -85,7 +86,7 @@ def build_subject(
     for what, names in [("conditions", list(drafts)), *trials]:
         counts = Counter(map(spelling, names))
         if alike := sorted(each for each in names if counts[spelling(each)] > 1):
-            cautions["similar-labels"] = (
+            cautions[ReadingCaution.SIMILAR_LABELS] = (
                 f"The {what} {listing(alike)} differ only in spelling, and were kept apart. If "
                 f"they are one {what[:-1]}, spell them alike."
             )
@@ -95,7 +96,7 @@ def build_subject(
     in_steps = bool(every) and all(run.in_steps for run in every)
     has_outcomes = any(run.observed is not None or run.reward is not None for run in every)
     if in_steps and kind in ("estimate", "choices") and not has_outcomes:
-        cautions["no-outcomes"] = (
+        cautions[ReadingCaution.NO_OUTCOMES] = (
             "No outcomes were given, so the subject is taken to have seen `stimulus` itself. If it "
             "saw noisy outcomes or rewards, give them as `observed` or `reward`."
         )
@@ -104,7 +105,7 @@ def build_subject(
         tuple(conditions),
         group,
         animal,
-        cautions,
+        as_text(cautions),
         kind,
         in_steps,
         study.readout,
@@ -142,7 +143,7 @@ def _has_values(signal: Array | None) -> bool:
 
 
 def _build_condition(
-    name: str, draft: Draft, runs: list[Run], cautions: dict[str, str], study: StudyFile
+    name: str, draft: Draft, runs: list[Run], cautions: Cautions, study: StudyFile
 ) -> Condition:
     longest = max(runs, key=lambda run: len(run.stimulus))
     for run in runs:
@@ -175,19 +176,19 @@ def _build_condition(
         )
     share = guessed / sum(len(run.stimulus) for run in runs)
     if share > 0.05:
-        cautions["stimulus-gaps"] = (
+        cautions[ReadingCaution.STIMULUS_GAPS] = (
             f"{share:.0%} of the stimulus (or of `observed`) in condition {name} is missing and "
             "was bridged by straight lines, which understates its motion. Supply it throughout, or "
             "make the parts either side of a long gap separate trials."
         )
     if (spread := _spread_of_motion(trials)) > _UNEVEN_DRIVE:
-        cautions["uneven-drive"] = (
+        cautions[ReadingCaution.UNEVEN_DRIVE] = (
             f"The trials of condition {name} differ {spread:.0f}-fold in how much the stimulus "
             "moves, and were taken as one level of drive. Let `condition` name the setting of the "
             "motion, and not the block or the file."
         )
     if _is_white(trials[0].stimulus):
-        cautions["white-stimulus"] = (
+        cautions[ReadingCaution.WHITE_STIMULUS] = (
             f"The stimulus of condition {name} is nearly white noise, too fast for any learner to "
             "follow. If the subject tracks its spread, give the commanded spread as `stimulus` "
             "with `stimulus_transform: log`, or else take it from the waveform with `envelope`."

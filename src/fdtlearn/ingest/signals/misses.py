@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy.ndimage import median_filter
 
+from fdtlearn.ingest.cautions import Cautions, ReadingCaution
 from fdtlearn.ingest.signals.cleaning import mask
 from fdtlearn.ingest.signals.run import Run
 from fdtlearn.traces import Array
@@ -25,14 +26,14 @@ _OFTEN = 3
 _MOST_STRAY_REWARDS = 0.02  # As a share of steps
 
 
-def read_misses(runs: Sequence[Run]) -> dict[str, str]:
+def read_misses(runs: Sequence[Run]) -> Cautions:
     """Correct one subject's runs, and say what was done."""
     cautions, are_choices = {}, runs[0].response_kind == "choices"
     roles = ["response"] * (not are_choices) + ["observed"] * all(
         r.observed is not None for r in runs
     )
     if found := [code for role in roles for code in _blank_codes(runs, role)]:
-        cautions["miss-codes"] = (
+        cautions[ReadingCaution.MISS_CODES] = (
             f"{' and '.join(found)}, far from the other values, which was taken as a code for a "
             "missed step. If it is a true value, shift or rescale the columns."
         )
@@ -87,18 +88,20 @@ def _target(run: Run, role: str) -> Array:
     return run.stimulus
 
 
-def _read_rewards(runs: Sequence[Run]) -> dict[str, str]:
+def _read_rewards(runs: Sequence[Run]) -> Cautions:
     rewards, is_made = _joined(runs, "reward"), np.isfinite(_joined(runs, "response"))
     paid, cautions = np.unique(rewards[is_made & np.isfinite(rewards)]), {}
     if len(paid) == 1 and paid[0] and np.isnan(rewards[is_made]).any():
-        cautions["blank-rewards"] = f"`reward` is {paid[0]:g} or blank, so a blank was taken as 0."
+        cautions[ReadingCaution.BLANK_REWARDS] = (
+            f"`reward` is {paid[0]:g} or blank, so a blank was taken as 0."
+        )
         for run in runs:
             assert run.reward is not None
             run.reward = np.where(np.isfinite(run.response), np.nan_to_num(run.reward), run.reward)
     # One amount for every miss is a code or a penalty.
     counts = np.unique(rewards[~is_made & np.isin(rewards, paid)], return_counts=True)[1]
     if counts.sum() - counts.max(initial=0) > _MOST_STRAY_REWARDS * len(rewards):
-        cautions["rewards-without-choice"] = (
+        cautions[ReadingCaution.REWARDS_WITHOUT_CHOICE] = (
             f"{counts.sum() / len(rewards):.0%} of steps have a reward with no choice, and went "
             "unused, which misreads the gain if the subject learnt from them. If they were forced, "
             "give the option in `response`, and 1 in a column `forced`."

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from fdtlearn.ingest.cautions import Cautions, ReadingCaution
 from fdtlearn.ingest.signals.cleaning import mask
 from fdtlearn.ingest.signals.waveform import Played
 from fdtlearn.ingest.study.schema import Treatment
@@ -29,7 +30,7 @@ class Run:
     response: Array
     observed: Array | None = None
     masked: Counter[str] = field(default_factory=Counter)
-    cautions: dict[str, str] = field(default_factory=dict)
+    cautions: Cautions = field(default_factory=dict)
     reward: Array | None = None
     start: float = math.nan
     omitted: Counter[str] = field(default_factory=Counter)
@@ -68,7 +69,7 @@ class Run:
         if order is not None and re.fullmatch(r"[1-9]\d{0,8}(\.0*)?", str(order)):
             self.order = int(float(str(order)))
         elif order is not None:
-            self.cautions["order-ignored"] = (
+            self.cautions[ReadingCaution.ORDER_IGNORED] = (
                 "`order` was ignored, since it is not one whole number from 1 up for each trial. "
                 "It gives the place of a trial in its subject's recording: 1, 2, 3…"
             )

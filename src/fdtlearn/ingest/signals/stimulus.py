@@ -6,6 +6,7 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 
 from fdtlearn.errors import InputError
+from fdtlearn.ingest.cautions import ReadingCaution
 from fdtlearn.ingest.signals.tracks import Timed
 from fdtlearn.ingest.study.schema import Treatment
 from fdtlearn.traces import Array
@@ -65,7 +66,9 @@ def _envelope(track: Timed, window: float) -> Timed:
         "smoothed and makes ν read too high. Give the commanded spread as `stimulus` if you can."
     )
     spread = np.sqrt(np.where(is_moving, variance, np.nan))
-    return replace(track, values=spread, cautions=track.cautions | {"envelope": caution})
+    return replace(
+        track, values=spread, cautions=track.cautions | {ReadingCaution.ENVELOPE: caution}
+    )
 
 
 def reward_fraction(first: Array, second: Array, name: str) -> Array:

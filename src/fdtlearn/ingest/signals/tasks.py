@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from fdtlearn.errors import InputError
+from fdtlearn.ingest.cautions import Cautions
 from fdtlearn.ingest.signals.counters import count_steps
 from fdtlearn.ingest.signals.misses import read_misses
 from fdtlearn.ingest.signals.run import Draft, Run
@@ -14,9 +15,7 @@ from fdtlearn.ingest.study.schema import StudyFile
 from fdtlearn.traces import Array
 
 
-def as_meant(
-    drafts: Mapping[str, Draft], study: StudyFile, omitted: Counter[str]
-) -> dict[str, str]:
+def as_meant(drafts: Mapping[str, Draft], study: StudyFile, omitted: Counter[str]) -> Cautions:
     """Change one subject's runs in place, and return the cautions."""
     cautions = count_steps(list(drafts.values()))
     runs = [

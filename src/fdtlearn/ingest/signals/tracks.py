@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from fdtlearn.errors import InputError
+from fdtlearn.ingest.cautions import Cautions, ReadingCaution
 from fdtlearn.ingest.formats.table import NOT_KEPT
 from fdtlearn.ingest.signals.clock import (
     OFF_THE_CLOCK,
@@ -33,7 +34,7 @@ class Timed:
     times: Array
     values: Array
     step: float
-    cautions: dict[str, str] = field(default_factory=dict)
+    cautions: Cautions = field(default_factory=dict)
     omitted: Counter[str] = field(default_factory=Counter)
 
     @property
@@ -89,7 +90,9 @@ def track_of(series: Series, values: Array, is_events: bool = False) -> Timed:
         raise InputError(f"{series.name} has under two samples. Check its time vector.")
     take = grid.take[np.r_[True, np.diff(grid.take) != 0]]
     stamps = (
-        grid.start + grid.step * grid.slots if "repeated-stamps" in grid.cautions else times[take]
+        grid.start + grid.step * grid.slots
+        if ReadingCaution.REPEATED_STAMPS in grid.cautions
+        else times[take]
     )
     return Timed(
         series.name,

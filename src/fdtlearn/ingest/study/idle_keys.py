@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from fdtlearn.ingest.cautions import Cautions, ReadingCaution
 from fdtlearn.ingest.formats.records import JSON
 from fdtlearn.ingest.formats.tables import EXCEL, TABLE_SUFFIXES, TEXT
 from fdtlearn.ingest.study.schema import StudyFile, Treatment
@@ -10,7 +11,7 @@ from fdtlearn.ingest.study.schema import StudyFile, Treatment
 _CLEANING = ("valid_range", "margin", "speed_limit", "speed_margin")
 
 
-def idle_keys(study: StudyFile, rows: Iterable[Treatment], files: Iterable[Path]) -> dict[str, str]:
+def idle_keys(study: StudyFile, rows: Iterable[Treatment], files: Iterable[Path]) -> Cautions:
     """A caution for the keys of study.yaml that act on no row."""
     suffixes = {file.suffix.lower() for file in files}
     each = [dict(_idle(study, row, suffixes)) for row in rows]
@@ -19,7 +20,7 @@ def idle_keys(study: StudyFile, rows: Iterable[Treatment], files: Iterable[Path]
         for key, why in each[0].items()
         if all(key in other for other in each)
     ]
-    return {"key-without-effect": " ".join(idle)} if idle else {}
+    return {ReadingCaution.KEY_WITHOUT_EFFECT: " ".join(idle)} if idle else {}
 
 
 def _idle(study: StudyFile, row: Treatment, suffixes: set[str]) -> Iterator[tuple[str, str]]:

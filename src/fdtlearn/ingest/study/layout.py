@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from fdtlearn.errors import InputError
+from fdtlearn.ingest.cautions import Cautions, ReadingCaution
 from fdtlearn.ingest.formats.table import LABELS, Table
 from fdtlearn.ingest.study.schema import StudyFile
 from fdtlearn.ingest.study.task_keys import task_faults
@@ -30,7 +31,7 @@ class Layout:
     positions: dict[str, int]
     time_unit: TimeUnit | None
     unused: list[str]
-    cautions: dict[str, str]
+    cautions: Cautions
 
     def unit(self, column: str) -> str:
         """The unit in a header such as `response (Hz)`."""
@@ -113,10 +114,10 @@ def find_layout(table: Table, options: StudyFile) -> Layout:
         for column in NUMBERS + LABELS
         if column not in positions and (header := _likely(column, unused))
     )
-    cautions = {"unused-column": misspelt} if misspelt else {}
+    cautions = {ReadingCaution.UNUSED_COLUMN: misspelt} if misspelt else {}
     cautions |= table.cautions
     if "subject" in positions:
-        cautions.pop("several-results", None)
+        cautions.pop(ReadingCaution.SEVERAL_RESULTS, None)
     return Layout(table, positions, _time_unit(table, positions, options), unused, cautions)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from fdtlearn.ingest.cautions import Cautions, ReadingCaution
 from fdtlearn.ingest.formats.sidecars import Sidecar, bids_sidecar, phy_sidecar
 from fdtlearn.ingest.study.schema import RecordingKeys, StudyFile
 from fdtlearn.ingest.text.names import listing
@@ -18,7 +19,7 @@ _ALIKE = 1e-3  # Relative for rates, and in seconds for times
 class Supplied:
     keys: dict[str, Any] = field(default_factory=dict)
     files: list[Path] = field(default_factory=list)
-    cautions: dict[str, str] = field(default_factory=dict)
+    cautions: Cautions = field(default_factory=dict)
     noise: frozenset[str] = frozenset()
 
     def offer(self, key: str, given: Any, value: float | None, sidecar: Sidecar) -> None:
@@ -29,7 +30,7 @@ class Supplied:
             and isinstance(given, float)
             and not math.isclose(given, value, rel_tol=_ALIKE, abs_tol=_ALIKE)
         ):
-            self.cautions["sidecar-disagrees"] = (
+            self.cautions[ReadingCaution.SIDECAR_DISAGREES] = (
                 f"The study's {given:g} was used as `{key}`, but {sidecar.files[0].name} implies "
                 f"{value:g}. If that file is right, remove the key."
             )
@@ -58,7 +59,7 @@ def for_row(row: RecordingKeys, files: Mapping[str, Path]) -> Supplied:
         supplied.offer(f"{role}_rate", given, sidecar.rate, sidecar)
     is_stamped = row.response_time or (row.time and not row.response_rate)
     if own.start and shown.start is None and row.stimulus_onset is None:
-        supplied.cautions["sidecar-start"] = (
+        supplied.cautions[ReadingCaution.SIDECAR_START] = (
             f"{own.files[0].name} starts the response at {own.start:g} s, but the stimulus has no "
             f"sidecar. If that began with the run, give `stimulus_onset: {-own.start:g}`."
         )
@@ -66,7 +67,7 @@ def for_row(row: RecordingKeys, files: Mapping[str, Path]) -> Supplied:
         # The response's clock starts at 0, as it does for `start`, `stop` and `exclude`.
         supplied.offer("stimulus_onset", row.stimulus_onset, (shown.start - own.start) or None, own)
     if own.noise:
-        supplied.cautions["noise-clusters"] = (
+        supplied.cautions[ReadingCaution.NOISE_CLUSTERS] = (
             f"cluster_group.tsv marks {listing(sorted(own.noise, key=natural))} as noise, so they "
             "were left out."
         )

@@ -22,7 +22,7 @@ from fdtlearn.experiments.simulate.subjects import tidy_table
 from fdtlearn.fit.steps.learner_fit import fit_learner
 from fdtlearn.models.answers.model import model_of
 from fdtlearn.models.answers.session import session_of
-from fdtlearn.models.learners import LIBRARY
+from fdtlearn.models.learners import LEARNERS
 
 
 def beside_pyhgf(folder: str) -> None:
@@ -32,7 +32,7 @@ def beside_pyhgf(folder: str) -> None:
     task = StepTask("estimate", steps=400, blocks=2)
     (subject,) = task.cohort("all", "hgf", 1, 0)
     subject = replace(subject, conditions=subject.conditions[:1])
-    trial, model = subject.conditions[0].trials[0], model_of(LIBRARY["hgf"], "reports")
+    trial, model = subject.conditions[0].trials[0], model_of(LEARNERS["hgf"], "reports")
     data = json.dumps([trial.shown.tolist(), trial.response.tolist()])
     script = Path(__file__).with_name("_pyhgf_side.py")
     theirs = json.loads(subprocess.check_output([python, script], input=data.encode()))

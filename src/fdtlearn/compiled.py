@@ -1,10 +1,11 @@
 """The one way that inner loops are compiled, and kept between runs."""
 
+import ctypes
 import hashlib
 import pickle
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cache
 from importlib.util import resolve_name
@@ -12,8 +13,10 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import caching
 from numba.core.ccallback import CFunc
+from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable)
 
@@ -24,7 +27,7 @@ _OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
     "fastmath": {"reassoc", "contract", "arcp", "nsz"},
 }
-_POINTERS: dict[Callable, Any] = {}
+_POINTERS: dict[tuple[Callable, str], Any] = {}
 # Far quicker than parsing, and a false match only adds a file to the digest.
 _IMPORT = re.compile(r"^[ \t]*(?:from +([\w.]+) +)?import +(\([^)]*\)|.*)", re.MULTILINE)
 
@@ -41,6 +44,11 @@ def compiled(function: Function) -> Function:
     with suppress(RuntimeError):  # There is nowhere to write.
         dispatcher._cache = _CheckedCache(function)
     return cast(Function, dispatcher)
+
+
+def inlined(function: Function) -> Function:
+    """Plain Python where Python calls it, and built into any compiled code that does."""
+    return cast(Function, register_jitable(**_OPTIONS)(function))
 
 
 class _CheckedCache(caching.FunctionCache):
@@ -110,14 +118,25 @@ def _read_module(name: str, package_folder: str) -> tuple[bytes, list[str]]:
     return source, imports
 
 
-def pointer_to(function: Callable[..., None]) -> Any:
-    """A function of pointers to floats, compiled so that compiled code can be given it."""
-    if function not in _POINTERS:
-        function.__qualname__ += f"_{_source_digest(function.__module__)}"
-        arguments = (numba.types.CPointer(numba.float64),) * function.__code__.co_argcount
-        callback: Any = CFunc(function, (arguments, numba.void), {}, dict(_OPTIONS))
+def pointer_to(function: Callable[..., None], *layouts: Mapping[str, int]) -> Any:
+    """A function of pointers to floats, compiled so that compiled code can be given it.
+
+    Each argument has its floats as the attributes that its layout names and counts, if any.
+    """
+    if (key := (function, repr(layouts))) not in _POINTERS:
+        function.__qualname__ = f"{function.__name__}_{_source_digest(function.__module__)}"
+        signature = (tuple(map(_pointer_type, layouts)), numba.void)
+        callback: Any = CFunc(function, signature, {}, dict(_OPTIONS))
         with suppress(RuntimeError):
             callback._cache = _CheckedCache(function)
         callback.compile()
-        _POINTERS[function] = callback
-    return _POINTERS[function].ctypes
+        _POINTERS[key] = callback
+    prototype = ctypes.CFUNCTYPE(None, *len(layouts) * [ctypes.POINTER(ctypes.c_double)])
+    return prototype(_POINTERS[key].address)
+
+
+def _pointer_type(layout: Mapping[str, int]) -> Any:
+    fields = [(name, float, (size,) if size > 1 else ()) for name, size in layout.items()]
+    if not fields:
+        return numba.types.CPointer(numba.float64)
+    return numba.from_dtype(np.dtype(fields, align=True))

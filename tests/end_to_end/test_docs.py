@@ -10,8 +10,7 @@ from markdown_it import MarkdownIt
 from support import doc_pages
 from support.runs import CHECKOUT, execute
 
-from fdtlearn.models.adaptation import ADAPTING
-from fdtlearn.models.learners import LIBRARY
+from fdtlearn.models.learners import LEARNERS
 
 PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
 SLOW_PAGES = ("api", "people", "planning", "running")
@@ -78,10 +77,10 @@ def read(name):
     return (CHECKOUT / name).read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("name", [*LIBRARY, *ADAPTING])
+@pytest.mark.parametrize("name", LEARNERS)
 def test_each_learner_is_described_with_its_parameters(name):
     rows = "".join(re.findall(rf"^\| `{name}` \|.*", read("docs/learners.md"), re.MULTILINE))
-    parameters = LIBRARY[name].parameters if name in LIBRARY else ()
+    parameters = LEARNERS[name].parameters
     assert rows and all(f"`{each.name}`" in rows for each in parameters)
 
 

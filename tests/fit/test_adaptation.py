@@ -11,7 +11,8 @@ from fdtlearn.experiments.simulate.readouts import Gaussian, Spikes
 from fdtlearn.experiments.simulate.stimuli import Course, Target, crossed, draw_targets
 from fdtlearn.experiments.simulate.subjects import simulate_subject, tidy_table
 from fdtlearn.experiments.simulate.trackers import DeltaRule, Langevin
-from fdtlearn.models.adaptation import adapted, differentiated
+from fdtlearn.models.learners.adapting import adapted
+from fdtlearn.models.learners.fractional import differentiated
 from fdtlearn.report.prose.answer import answer
 from fdtlearn.stats.measured import Measured
 from fdtlearn.stats.shares import best_of

@@ -12,18 +12,20 @@ from fdtlearn.experiments.simulate.step_twins import with_payoffs
 from fdtlearn.fit.steps.learner_fit import fit_learner
 from fdtlearn.models.answers.model import model_of
 from fdtlearn.models.answers.session import Session, session_of
-from fdtlearn.models.learners import LIBRARY, rule
+from fdtlearn.models.learners import LEARNERS, learner_model
 
 WORLD = {"drive": 0.3, "relative_drive": 0.8, "span": 20.0}
 OPEN_LOOP = {"pull": 0.0, "anchoring": 0.0}
 TASKS = {"reports": "estimate", "shown": "choices", "bandit": "bandit"}
-EVERY = [(name, answers) for name, each in LIBRARY.items() for answers in each.answers]
+EVERY = [(name, answers) for name, each in LEARNERS.items() for answers in each.answers]
 
 
 def session(outcomes, answers, is_binary=False):
-    step = np.zeros((1, rule.STEP_SIZE))
-    step[0, [rule.DRIVE, rule.RELATIVE_DRIVE, rule.SPAN]] = list(WORLD.values())
-    step[0, [rule.NOISE, rule.UNIT, rule.IS_BINARY]] = 1, 1, is_binary
+    step = np.zeros((1, learner_model.STEP_SIZE))
+    step[0, [learner_model.DRIVE, learner_model.RELATIVE_DRIVE, learner_model.SPAN]] = list(
+        WORLD.values()
+    )
+    step[0, [learner_model.NOISE, learner_model.UNIT, learner_model.IS_BINARY]] = 1, 1, is_binary
     starts, free = np.array([0, len(answers)]), np.zeros(len(answers), bool)
     return Session(
         np.ascontiguousarray(outcomes), 1.0 * answers, starts, step, np.zeros((0, 1, 1)), free
@@ -43,7 +45,7 @@ def plainly(name, *data, **parameters):
 @pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("name", [n for n, kind in EVERY if kind == "reports" and n != "hgf"])
 def test_an_estimate_follows_the_papers_equations(name, seed):
-    rng, model = np.random.default_rng(seed), model_of(LIBRARY[name], "reports")
+    rng, model = np.random.default_rng(seed), model_of(LEARNERS[name], "reports")
     outcomes, own = rng.normal(np.repeat(rng.normal(0, 4, 4), 10)), drawn(model, rng)
     found = model.run(session(outcomes[:, None], np.zeros(40)), own | OPEN_LOOP).estimate
     assert found == pytest.approx(plainly(name, outcomes, 0.0, **own), abs=1e-4)
@@ -55,13 +57,13 @@ def test_the_hgf_gives_the_estimates_of_pyhgf():
     theirs = [0, 0.04197, 0.02569, 0.23891, 0.40519, 0.33302, 0.42459, 0.91799, 1.54126, 1.72814]
     theirs += [1.42117, 1.02321, 0.79005, 0.82489, 0.78626, 0.39887]
     own = {"log_volatility": -1.5, "meta_volatility": 0.2, "noise_factor": 1.3} | OPEN_LOOP
-    steps = model_of(LIBRARY["hgf"], "reports").run(session(np.c_[outcomes], np.zeros(16)), own)
+    steps = model_of(LEARNERS["hgf"], "reports").run(session(np.c_[outcomes], np.zeros(16)), own)
     assert steps.estimate == pytest.approx(theirs, abs=1e-5)
 
 
 def test_the_change_point_observer_of_wins_is_the_exact_filter():
     wins = 1.0 * (np.random.default_rng(0).random(80) < np.repeat([0.8, 0.2, 0.7, 0.3], 20))
-    model = model_of(LIBRARY["change-point"], "shown")
+    model = model_of(LEARNERS["change-point"], "shown")
     found = model.run(session(np.c_[1 - wins, wins], wins, True), {"hazard": 0.07}).estimate
     assert found == pytest.approx(list(plain_rules.binary_change_point(wins, 0.07)), abs=0.003)
 
@@ -71,7 +73,7 @@ def test_the_change_point_observer_of_wins_is_the_exact_filter():
     "name", ["forgetting", "win-and-loss", "win-stay", "hidden-state", "kalman"]
 )
 def test_the_values_of_options_follow_the_papers_equations(name, options):
-    rng, model = np.random.default_rng(options), model_of(LIBRARY[name], "bandit")
+    rng, model = np.random.default_rng(options), model_of(LEARNERS[name], "bandit")
     chosen, paid, own = rng.integers(options, size=60), rng.integers(2, size=60), drawn(model, rng)
     found = model.run(session(np.outer(paid, np.ones(options)), chosen), own).estimate
     plain = name.replace("kalman", "bandit_kalman")
@@ -81,7 +83,7 @@ def test_the_values_of_options_follow_the_papers_equations(name, options):
 
 
 def simulated(name, answers, steps, rng):
-    task, model = StepTask(TASKS[answers], steps), model_of(LIBRARY[name], answers)
+    task, model = StepTask(TASKS[answers], steps), model_of(LEARNERS[name], answers)
     subject = task.draw("s", 0, 0)
     steps = session_of(subject, task.settings)
     if answers == "bandit":
@@ -111,9 +113,9 @@ def test_a_long_run_measures_the_nu_that_theory_gives(name):
     rng, task, model = (
         np.random.default_rng(0),
         StepTask("estimate"),
-        model_of(LIBRARY[name], "reports"),
+        model_of(LEARNERS[name], "reports"),
     )
     course = long_runs.long_run(task.draw("s", 0, 0), task.settings, True, rng)
     named = model.named(model.typical)
     measured = long_runs.run_exponent(model, [(course, named)], rng)
-    assert measured == pytest.approx(model.rule.inverse_nu(named), abs=0.05)
+    assert measured == pytest.approx(model.learner.inverse_nu(named), abs=0.05)

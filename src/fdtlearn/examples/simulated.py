@@ -19,7 +19,7 @@ from fdtlearn.experiments.simulate.trackers import DeltaRule, Tracker
 from fdtlearn.experiments.simulate.waveforms import Waveform
 from fdtlearn.files import atomic_path
 from fdtlearn.ingest.study.writing import write_study
-from fdtlearn.models.adaptation import ADAPTING
+from fdtlearn.models.learners import ADAPTING
 from fdtlearn.traces import generator_for
 
 # The spread σ of the angular velocity runs from 5 to 2000 °/s, so that log σ spans ±3.

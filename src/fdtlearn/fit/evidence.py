@@ -11,7 +11,7 @@ from fdtlearn.fit.law.classes import nu_interval
 from fdtlearn.fit.steps.evidence import StepEvidence
 from fdtlearn.fit.trace.learners import TraceEvidence
 from fdtlearn.fit.trace.profile import Profile
-from fdtlearn.models.adaptation import ADAPTING
+from fdtlearn.models.learners import ADAPTING
 from fdtlearn.stats.measured import UNKNOWN, Measured
 from fdtlearn.traces import Task
 from fdtlearn.verdict.judgement import Judgement

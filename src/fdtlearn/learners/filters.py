@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from fdtlearn.compiled import compiled
 from fdtlearn.errors import InputError
+from fdtlearn.models.kernels import delta_step, steady_gain
 from fdtlearn.theory.parameters import require_above
 from fdtlearn.theory.relaxation import relax
 from fdtlearn.traces import Array
@@ -50,9 +51,9 @@ def kalman_gain(diffusion: float, noise: float, step: float = 1.0) -> float:
     require_above("diffusion", diffusion, or_equal=True)
     require_above("noise", noise, or_equal=True)
     require_above("step", step)
-    if diffusion == 0:
+    if diffusion * step == 0:
         return 0.0
-    return float(2 / (1 + np.sqrt(1 + 4 * noise**2 / (diffusion * step))))
+    return float(steady_gain(diffusion * step / noise**2)) if noise**2 else 1.0
 
 
 def as_trace(name: str, values: ArrayLike) -> Array:
@@ -73,5 +74,5 @@ def _smooth(rows: Array, gain: float) -> Array:
         estimate = rows[row, 0]
         for i in range(rows.shape[1]):
             out[row, i] = estimate
-            estimate += gain * (rows[row, i] - estimate)
+            estimate = delta_step(estimate, rows[row, i], gain)
     return out

@@ -7,8 +7,16 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from fdtlearn.errors import InputError
-from fdtlearn.models.learners import GUESSING, LIBRARY
-from fdtlearn.models.learners.rule import CHOSEN, COUNT, EVERY, OUTCOME, Parameter, Rule
+from fdtlearn.models.learners import LEARNERS
+from fdtlearn.models.learners.learner_model import (
+    CHOSEN,
+    COUNT,
+    EVERY,
+    GUESSING,
+    OUTCOME,
+    LearnerModel,
+    Parameter,
+)
 
 _UPDATE = ctypes.CFUNCTYPE(None, *4 * [ctypes.POINTER(ctypes.c_double)])
 
@@ -30,7 +38,7 @@ class StepRule:
         if (
             not self.name
             or ";" in self.name
-            or self.name in (*LIBRARY, GUESSING.name, "all", "none")
+            or self.name in (*LEARNERS, GUESSING.name, "all", "none")
         ):
             raise InputError(f"A learner cannot be named {self.name!r}. Give it a name of its own.")
         for name, (low, high) in self.parameters.items():
@@ -42,9 +50,10 @@ class StepRule:
 
 
 @dataclass(frozen=True, eq=False)
-class _PythonRule(Rule):
+class _PythonRule(LearnerModel):
     faults: list[Exception] = field(default_factory=list)
 
+    @property
     def pointer(self) -> Any:
         return self.update
 
@@ -56,18 +65,18 @@ class _PythonRule(Rule):
             ) from fault
 
 
-def as_rule(own: StepRule) -> Rule:
+def as_rule(own: StepRule) -> LearnerModel:
     """The compiled fit calls back into Python at each step."""
     faults: list[Exception] = []
     memory: dict[str, Any] = {}
     given: dict[str, float] = {}
 
-    def update(values: Any, _: Any, p: Any, step: Any) -> None:
+    def update(values: Any, _: Any, parameters: Any, step: Any) -> None:
         if faults:
             return
         if step[COUNT] == 0:
             memory.clear()
-            given.update(zip(own.parameters, p[: len(own.parameters)], strict=True))
+            given.update(zip(own.parameters, parameters[: len(own.parameters)], strict=True))
         chosen = int(step[CHOSEN])
         try:
             values[chosen] = own.update(values[chosen], step[OUTCOME], memory, **given)
@@ -85,4 +94,6 @@ def as_rule(own: StepRule) -> Rule:
         )
         for name, (low, high) in own.parameters.items()
     )
-    return _PythonRule(own.name, "", EVERY, parameters, _UPDATE(update), faults=faults)
+    return _PythonRule(
+        own.name, "", "It is your own learner.", EVERY, parameters, _UPDATE(update), faults=faults
+    )

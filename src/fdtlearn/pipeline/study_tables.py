@@ -11,7 +11,7 @@ from fdtlearn.errors import InputError
 from fdtlearn.experiments.references.protocols import assign_protocols
 from fdtlearn.fit.evidence import Estimate, Labels
 from fdtlearn.models.answers.session import answers_of
-from fdtlearn.models.learners.rule import Answers
+from fdtlearn.models.learners.learner_model import Answers
 from fdtlearn.pipeline.covariates import covariate_rows
 from fdtlearn.pipeline.learners.choosing import Wanted
 from fdtlearn.pipeline.learners.findings import GroupLearners

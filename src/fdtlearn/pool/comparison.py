@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from fdtlearn.fit.steps.learner_fit import LearnerFit
-from fdtlearn.models.answers.model import Model
-from fdtlearn.models.learners import GUESSING
+from fdtlearn.models.answers.model import StepModel
+from fdtlearn.models.learners.learner_model import GUESSING
 from fdtlearn.pool.hierarchy import Population, learn_priors
 from fdtlearn.pool.ranking import Ranking
 from fdtlearn.stats.shares import DECISIVE_LOG_BAYES_FACTOR, Best, Shares
@@ -25,7 +25,7 @@ class Comparison:
 
     group: str
     subjects: Sequence[str]
-    models: Sequence[Model]
+    models: Sequence[StepModel]
     fits: Sequence[Mapping[str, LearnerFit]]
     seed: int
     subjects_track: Sequence[bool] | bool = True
@@ -33,7 +33,7 @@ class Comparison:
 
     @cached_property
     def names(self) -> list[str]:
-        return [model.rule.name for model in self.models]
+        return [model.learner.name for model in self.models]
 
     @cached_property
     def over_guessing(self) -> Array:

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import digamma, softmax
 
 from fdtlearn.fit.steps.learner_fit import LearnerFit
-from fdtlearn.models.answers.model import Model
+from fdtlearn.models.answers.model import StepModel
 from fdtlearn.traces import Array
 
 _ROUNDS = 12
@@ -40,7 +40,7 @@ class Population:
 class _Likelihoods:
     log_evidence: Array
 
-    def __init__(self, model: Model, fits: Sequence[LearnerFit]) -> None:
+    def __init__(self, model: StepModel, fits: Sequence[LearnerFit]) -> None:
         self.centre, self.variance = model.prior[0], model.prior[1] ** 2
         peaks = np.array([fit.peak for fit in fits])
         self.information = np.array([fit.information for fit in fits])
@@ -80,7 +80,7 @@ class _Likelihoods:
 
 
 def learn_priors(
-    models: Sequence[Model], fits: Sequence[Sequence[LearnerFit]], counted: np.ndarray
+    models: Sequence[StepModel], fits: Sequence[Sequence[LearnerFit]], counted: np.ndarray
 ) -> list[Population]:
     """`fits` has, for each model, a fit for each subject. Only the `counted` shape the priors."""
     learners = list(map(_Likelihoods, models, fits))

@@ -11,7 +11,7 @@ from scipy.optimize import brentq
 from fdtlearn.theory.langevin import diffusion_error
 from fdtlearn.theory.ornstein_uhlenbeck import sample_ou
 from fdtlearn.theory.parameters import Array, require_above
-from fdtlearn.theory.relaxation import relax
+from fdtlearn.theory.relaxation import relax, share_left
 
 _OU_STEPS, _STEPS_PER_TIME_CONSTANT = 2_000_000, 25
 
@@ -23,7 +23,7 @@ def step_error(nu: float, height: float, time: ArrayLike, rate: float = 1.0) -> 
     dose, power = rate * np.asarray(time, dtype=float), 2 * nu - 2
     if power == 0 or height == 0:
         return -height * np.exp(-dose)
-    return -height * np.maximum(1 + power * dose * abs(height) ** power, 0) ** (-1 / power)
+    return -height * share_left(power * dose * abs(height) ** power, power)
 
 
 def square_error(nu: float, amplitude: float, period: float, rate: float = 1.0) -> float:

@@ -1,9 +1,20 @@
 """The exact step of equation 4.3, with the target held between samples."""
 
+from typing import Any
+
 import numpy as np
 
-from fdtlearn.compiled import compiled
+from fdtlearn.compiled import compiled, inlined
 from fdtlearn.theory.parameters import Array
+
+
+@inlined
+def share_left(bend: Any, power: float) -> Any:
+    """The share of an error e that one exact step of equation 4.3 leaves.
+
+    `power` is 2m − 2, which must not be 0, and `bend` is power × rate × step × |e|^power.
+    """
+    return np.maximum(1 + bend, 0.0) ** (-1 / power)
 
 
 @compiled
@@ -25,6 +36,6 @@ def relax(rows: Array, power: float, dose: float) -> Array:
                 error /= np.sqrt(np.sqrt(1 + growth * (error * error) ** 2))
             elif error != 0:
                 # Below ν = 1 the error reaches zero in a finite time.
-                error *= max(1 + growth * abs(error) ** power, 0.0) ** (-1 / power)
+                error *= share_left(growth * abs(error) ** power, power)
             estimate = rows[row, i] + error
     return out

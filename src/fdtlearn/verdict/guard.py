@@ -7,7 +7,7 @@ import numpy as np
 
 from fdtlearn.fit.evidence import Estimate
 from fdtlearn.fit.law.classes import BANDS, nu_interval, reciprocal
-from fdtlearn.models.learners.rule import Rule
+from fdtlearn.models.learners.learner_model import LearnerModel
 from fdtlearn.stats.measured import Measured
 from fdtlearn.stats.shares import DECISIVE_LOG_BAYES_FACTOR
 from fdtlearn.verdict import table
@@ -21,13 +21,13 @@ _GUARDED = (table.CLEAR.code, table.IMPRECISE.code)
 class OwnExponent:
     """A fitted learner's 1/ν in the long run, and as it reads in the study's own blocks."""
 
-    rule: Rule
+    learner: LearnerModel
     long_run: Measured
     here: float
 
     @property
     def in_words(self) -> str:
-        if not self.rule.has_exponent:
+        if not self.learner.has_exponent:
             return "has no exponent"
         if not np.isfinite(self.long_run.value):
             return "has a ν that this design cannot give"
@@ -49,7 +49,9 @@ def guarded(
     allowed = [band for name, band in BANDS.items() if name not in excludes(estimate)]
     allowed.append(nu_interval(inverse_nu)[1:])
     # One subject's own m or β is not the group's, so those learners always agree with it.
-    is_free = dict.fromkeys(("retuned", "power-law") if estimate.labels.subject else (), True)
+    is_free = {
+        n: e.learner.spans_exponents for n, e in exponents.items() if estimate.labels.subject
+    }
     agreeing = [
         support[name] for name in support if is_free.get(name) or _agrees(exponents[name], allowed)
     ]
@@ -69,7 +71,9 @@ def guarded(
 
 def _agrees(own: OwnExponent, allowed: Sequence[tuple[float, float]]) -> bool:
     _, low, high = nu_interval(own.long_run)
-    return own.rule.has_exponent and any(not (low > end or high < start) for start, end in allowed)
+    return own.learner.has_exponent and any(
+        not (low > end or high < start) for start, end in allowed
+    )
 
 
 def with_poor_twins(estimate: Estimate, view: str, subjects: float, twins: float) -> Estimate:

@@ -14,7 +14,7 @@ from fdtlearn.experiments.simulate.adapting_cells import PERIODS, AdaptingCell
 from fdtlearn.experiments.simulate.stimuli import crossed
 from fdtlearn.experiments.simulate.subjects import simulate_subject
 from fdtlearn.fit.trace.subject import estimate_subject
-from fdtlearn.models.adaptation import ADAPTING
+from fdtlearn.models.learners import ADAPTING
 from fdtlearn.pool.ranking import Ranking
 from fdtlearn.settings import Settings
 

@@ -12,9 +12,9 @@ from fdtlearn.experiments.planning.step_plans import GROUP_SIZES
 from fdtlearn.experiments.planning.verification import Runner, binomial_error
 from fdtlearn.experiments.simulate.step_tasks import StepTask
 from fdtlearn.fit.steps.learner_fit import LearnerFit
-from fdtlearn.fit.steps.learners import Circumstance, fit_rules, scored_session
+from fdtlearn.fit.steps.learners import Circumstance, fit_in_turn, scored_session
 from fdtlearn.models.answers.model import model_of
-from fdtlearn.models.learners import GUESSING
+from fdtlearn.models.learners.learner_model import GUESSING
 from fdtlearn.pool.comparison import Comparison
 from fdtlearn.traces import generator_for
 
@@ -32,7 +32,7 @@ def learner_chances(
 ) -> pd.DataFrame:
     """Each learner's chance to be named alone, at each size until both reach `goal`."""
     models = [model_of(task.rule_named(name), task.answers) for name in pair]
-    if models[0].rule is models[1].rule:
+    if models[0].learner is models[1].learner:
         raise InputError("--tell-apart takes two different learners.")
     pools: dict[str, list[dict[str, LearnerFit]]] = {name: [] for name in pair}
 
@@ -84,4 +84,4 @@ def _fits(
 ) -> dict[str, LearnerFit]:
     subject = task.answer(task.draw(f"check-{name}-{number}", number, seed), name, seed)
     session = scored_session(subject, Circumstance(task.settings, True, True))
-    return fit_rules([*map(task.rule_named, pair), GUESSING], task.answers, session)
+    return fit_in_turn([*map(task.rule_named, pair), GUESSING], task.answers, session)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fdtlearn.models.answers.model import Model
+from fdtlearn.models.answers.model import StepModel
 from fdtlearn.models.answers.session import (
     Session,
     Setting,
@@ -83,7 +83,7 @@ def long_run(
 
 
 def run_exponent(
-    model: Model, runs: Sequence[tuple[StepRun, Mapping[str, float]]], rng: np.random.Generator
+    model: StepModel, runs: Sequence[tuple[StepRun, Mapping[str, float]]], rng: np.random.Generator
 ) -> float:
     """1/ν of learners with these parameters on these runs, taken together.
 
@@ -109,12 +109,12 @@ def run_exponent(
 
 
 def long_run_exponent(
-    model: Model, mean: Array, error: Array, run: StepRun | None, rng: np.random.Generator
+    model: StepModel, mean: Array, error: Array, run: StepRun | None, rng: np.random.Generator
 ) -> Measured:
     """1/ν of the group's mean learner, with the error that its parameters leave."""
-    if not model.rule.has_exponent:
+    if not model.learner.has_exponent:
         return UNKNOWN
-    if theory := model.rule.inverse_nu:
+    if theory := model.learner.inverse_nu:
         value = theory(model.named(mean))
         moved = [
             theory(model.named(mean + each)) - value for each in np.diag(error)[model.nuisances :]

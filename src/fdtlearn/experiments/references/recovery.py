@@ -8,10 +8,10 @@ import numpy as np
 
 from fdtlearn.experiments.references.twins import circumstances_in
 from fdtlearn.experiments.simulate.step_twins import twin_of
-from fdtlearn.fit.steps.learners import fit_rules, scored_session
+from fdtlearn.fit.steps.learners import fit_in_turn, scored_session
 from fdtlearn.models.answers.model import model_for
 from fdtlearn.models.answers.session import answers_of
-from fdtlearn.models.learners import LIBRARY
+from fdtlearn.models.learners import LEARNERS
 from fdtlearn.pool.comparison import Comparison
 from fdtlearn.traces import Subject, generator_for
 
@@ -30,7 +30,7 @@ def recovery_task(comparison: Comparison, twins: dict[str, Any]) -> dict[str, An
         favour = comparison.counted & (comparison.shares.probabilities[index] > _FAVOURS)
         sources = comparison.populations[index].means[favour][:_MOST_TWINS]
         own = [list(model.named(each).items())[model.nuisances :] for each in sources]
-        parameters[model.rule.name] = list(map(dict, own)) or [{}]
+        parameters[model.learner.name] = list(map(dict, own)) or [{}]
     few = {key: twins[key][:_MOST_TWINS] for key in ("subjects", "parameters", "circumstances")}
     return twins | few | {"learners": [RECOVERY], "own": parameters, "label": comparison.group}
 
@@ -40,7 +40,7 @@ def recover(task: dict[str, Any], subjects: Sequence[Subject], seed: int) -> lis
     answers, circumstances, rows = answers_of(subjects[0]), circumstances_in(task), []
     sessions = list(map(scored_session, subjects, circumstances))
     count = int(np.clip(_STEPS // len(sessions[0].answers), _FEWEST_TWINS, _MOST_TWINS))
-    rules = [LIBRARY[name] for name in task["own"]]
+    rules = [LEARNERS[name] for name in task["own"]]
     for rule in rules:
         rng, found = generator_for(seed, RECOVERY, rule.name), Counter[str]()
         for number in range(count):
@@ -50,7 +50,7 @@ def recover(task: dict[str, Any], subjects: Sequence[Subject], seed: int) -> lis
             }
             parameters = nuisances | sets[number % len(sets)]
             twin = twin_of(subjects[n], sessions[n], model_for(rule, subjects[n]), parameters, rng)
-            fits = fit_rules(rules, answers, scored_session(twin, circumstances[n]))
+            fits = fit_in_turn(rules, answers, scored_session(twin, circumstances[n]))
             found[max(fits, key=lambda name: fits[name].log_evidence)] += 1
         labels = {"group": task["label"], "learner": rule.name, "n_twins": count}
         rows += [labels | {"found": each.name, "share": found[each.name] / count} for each in rules]

@@ -12,6 +12,7 @@ from fdtlearn.fit.steps.learners import Circumstance, scored_session
 from fdtlearn.fit.trace.subject import estimate_subject
 from fdtlearn.models.answers.model import model_for
 from fdtlearn.models.answers.session import answers_of
+from fdtlearn.models.learners import plainest
 from fdtlearn.pool.comparison import Comparison
 from fdtlearn.pool.study import estimate_groups
 from fdtlearn.settings import Settings
@@ -31,9 +32,7 @@ def twin_task(
     comparison: Comparison, circumstances: Sequence[Circumstance], input_group: str
 ) -> dict[str, Any] | None:
     """Each subject who learns, with its fit by the plainest learner. It is plain JSON."""
-    plain = comparison.names.index(
-        "forgetting" if comparison.models[0].answers == "bandit" else "delta-rule"
-    )
+    plain = comparison.names.index(plainest(comparison.models[0].answers).name)
     chosen = [n for n, counts in enumerate(comparison.counted) if counts][:MOST_TWINS]
     if not chosen:
         return None

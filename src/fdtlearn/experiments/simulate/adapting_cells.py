@@ -8,11 +8,12 @@ from scipy.stats import gmean
 
 from fdtlearn.experiments.simulate.stimuli import Target
 from fdtlearn.experiments.simulate.trackers import DeltaRule
-from fdtlearn.models.adaptation import adapted, differentiated, rescaled
+from fdtlearn.models.learners import ADAPTING
+from fdtlearn.models.learners.learner_model import TYPICAL_STRENGTH
 from fdtlearn.traces import Array
 
 PERIODS = (20, 50, 100, 200)  # In response times
-STRENGTH, GAMMA, FRACTIONAL_ORDER = 0.45, 1.0, 0.2
+GAMMA = 1.0
 ADAPTATION_TIME = 8  # In response times, on the typical stimulus
 
 
@@ -24,15 +25,12 @@ class AdaptingCell:
     response_time: float = 0.2
 
     def __call__(self, targets: Sequence[Target], rng: np.random.Generator) -> list[Array]:
-        typical, rates = gmean([each.drive.timescale for each in targets]), []
-        for target, estimate in zip(
-            targets, DeltaRule(self.response_time)(targets, rng), strict=True
-        ):
+        stage, rates = ADAPTING[self.kind].stage, []
+        typical = gmean([each.drive.timescale for each in targets])
+        _, gain = stage.matching(TYPICAL_STRENGTH)
+        estimates = DeltaRule(self.response_time)(targets, rng)
+        for target, estimate in zip(targets, estimates, strict=True):
             time = ADAPTATION_TIME * self.response_time / target.step
-            if self.kind == "fractional":
-                rates.append((1 - STRENGTH / 2) * differentiated(estimate, FRACTIONAL_ORDER, time))
-            else:
-                gamma = GAMMA * (self.kind == "rescaling")
-                time = rescaled(time, target.drive.timescale / typical, gamma)
-                rates.append(adapted(np.atleast_2d(estimate), STRENGTH, time)[0])
+            time *= (target.drive.timescale / typical) ** (GAMMA * stage.rescales)
+            rates.append(gain * stage.respond(estimate[None], stage.typical, time)[0])
         return rates

@@ -9,7 +9,7 @@ from fdtlearn.experiments.simulate.readouts import Readout
 from fdtlearn.experiments.simulate.stimuli import Target
 from fdtlearn.experiments.simulate.subjects import simulate_subject, slowness
 from fdtlearn.experiments.simulate.trackers import DeltaRule, Kalman, Langevin, Mechanism, Tracker
-from fdtlearn.models.adaptation import ADAPTING
+from fdtlearn.models.learners import ADAPTING
 from fdtlearn.theory.parameters import require_above
 from fdtlearn.traces import Subject
 

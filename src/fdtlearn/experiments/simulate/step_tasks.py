@@ -11,8 +11,8 @@ from fdtlearn.models.answers.model import model_of
 from fdtlearn.models.answers.reports import UNIT_NOISE
 from fdtlearn.models.answers.session import Setting, session_of, trials_of, with_relatives
 from fdtlearn.models.kernels import gain_of, log_kappa_of
-from fdtlearn.models.learners import LIBRARY
-from fdtlearn.models.learners.rule import Answers, Rule
+from fdtlearn.models.learners import LEARNERS
+from fdtlearn.models.learners.learner_model import Answers, LearnerModel
 from fdtlearn.traces import Condition, ResponseKind, Subject, Task, Trial, generator_for
 
 TaskName = Literal["estimate", "choices", "bandit"]
@@ -111,8 +111,8 @@ class StepTask:
         ]
         return with_relatives({f"block{n}": each for n, each in enumerate(settings, 1)})
 
-    def rule_named(self, name: str) -> Rule:
-        suited = [each for each in LIBRARY if self.answers in rule_for(each, self.answers).answers]
+    def rule_named(self, name: str) -> LearnerModel:
+        suited = [each for each in LEARNERS if self.answers in rule_for(each, self.answers).answers]
         if name not in suited:
             raise InputError(
                 f"`{name}` is no learner for --task {self.name}. Give one of {', '.join(suited)}."

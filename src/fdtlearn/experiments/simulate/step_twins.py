@@ -6,18 +6,18 @@ from dataclasses import replace
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
-from fdtlearn.models.answers.model import Model
+from fdtlearn.models.answers.model import StepModel
 from fdtlearn.models.answers.session import Session, trials_of
-from fdtlearn.models.learners import LIBRARY
-from fdtlearn.models.learners.rule import Answers, Rule
+from fdtlearn.models.learners import LEARNERS
+from fdtlearn.models.learners.learner_model import Answers, LearnerModel
 from fdtlearn.traces import Array, Subject
 
 _NEARBY = 7  # Choices of one option
 
 
-def rule_for(name: str, answers: Answers) -> Rule:
-    """A bandit shows no outcome to find a change in, so its observer infers the better option."""
-    return LIBRARY["hidden-state" if (name, answers) == ("change-point", "bandit") else name]
+def rule_for(name: str, answers: Answers) -> LearnerModel:
+    """The learner of this name, or the one that takes its place."""
+    return LEARNERS[(answers == "bandit" and LEARNERS[name].in_bandits) or name]
 
 
 def with_payoffs(subject: Subject, session: Session, rng: np.random.Generator) -> Session:
@@ -51,7 +51,7 @@ def has_chances(subject: Subject) -> bool:
 def twin_of(
     subject: Subject,
     session: Session,
-    model: Model,
+    model: StepModel,
     parameters: Mapping[str, float],
     rng: np.random.Generator,
 ) -> Subject:

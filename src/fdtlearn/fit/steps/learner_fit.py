@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from fdtlearn.compiled import compiled
-from fdtlearn.models.answers.model import Model, Steps, fill_steps, natural
+from fdtlearn.models.answers.model import StepModel, Steps, fill_steps, natural
 from fdtlearn.models.answers.session import Session
 from fdtlearn.stats.linear import solve_symmetric
 from fdtlearn.traces import Array
@@ -31,23 +31,23 @@ class LearnerFit:
     log_evidence: float
 
 
-def fit_learner(model: Model, session: Session, nuisances: Array | None = None) -> LearnerFit:
+def fit_learner(model: StepModel, session: Session, nuisances: Array | None = None) -> LearnerFit:
     """From the prior's centre, and then from the side of it that the first peak is not on.
 
     `nuisances` are where the answer model starts.
     """
     centre, sds = model.prior[:2]
-    start, pointer = centre.copy(), model.rule.pointer()
+    start, pointer = centre.copy(), model.learner.pointer
     if nuisances is not None:
         start[: model.nuisances] = nuisances
     best = _climb(pointer, model.way, session, model.prior, start)
-    if len(model.rule.parameters) > 1:
+    if len(model.learner.parameters) > 1:
         start[model.nuisances :] -= (_SECOND_START * sds * np.sign(best[1] - centre))[
             model.nuisances :
         ]
         other = _climb(pointer, model.way, session, model.prior, start)
         best = max(best, other, key=lambda each: each[0])
-    model.rule.raise_any_fault()
+    model.learner.raise_any_fault()
     height, peak, information = best
     volume = np.linalg.slogdet(information * np.outer(sds, sds) + np.eye(len(sds)))[1]
     log_likelihood = height + float(np.sum(((peak - centre) / sds) ** 2)) / 2

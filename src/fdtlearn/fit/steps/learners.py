@@ -10,8 +10,8 @@ from fdtlearn.fit.steps.cleaning import clean_reports
 from fdtlearn.fit.steps.learner_fit import LearnerFit, fit_learner
 from fdtlearn.models.answers.model import model_of
 from fdtlearn.models.answers.session import Session, Setting, answers_of, session_of
-from fdtlearn.models.learners import GUESSING, LIBRARY
-from fdtlearn.models.learners.rule import Answers, Rule
+from fdtlearn.models.learners import LEARNERS
+from fdtlearn.models.learners.learner_model import GUESSING, Answers, LearnerModel
 from fdtlearn.traces import Subject
 
 _ONE_RATIO = 0.3  # A range of log drive over noise that is no more than one level
@@ -35,14 +35,18 @@ def has_ratios(settings: Iterable[Setting]) -> bool:
     return bool(ratios) and float(np.ptp(ratios)) > _ONE_RATIO
 
 
-def distinct_rules(answers: Answers, circumstance: Circumstance) -> list[Rule]:
+def distinct_learners(answers: Answers, circumstance: Circumstance) -> list[LearnerModel]:
     """In a bandit, a Kalman filter differs from a delta rule at any one drive."""
     has = {
         "": True,
         "drives": circumstance.has_drives,
         "ratios": circumstance.has_ratios or answers == "bandit",
     }
-    return [rule for rule in LIBRARY.values() if answers in rule.answers and has[rule.needs]]
+    return [
+        learner
+        for learner in LEARNERS.values()
+        if answers in learner.answers and has[learner.needs]
+    ]
 
 
 def scored_session(subject: Subject, circumstance: Circumstance) -> Session:
@@ -54,18 +58,20 @@ def scored_session(subject: Subject, circumstance: Circumstance) -> Session:
 
 
 def fit_subject(
-    subject: Subject, circumstance: Circumstance, own: Sequence[Rule] = ()
+    subject: Subject, circumstance: Circumstance, own: Sequence[LearnerModel] = ()
 ) -> dict[str, LearnerFit]:
     """Every learner that applies, since the guard on the class needs them all."""
     answers = answers_of(subject)
-    rules = [*distinct_rules(answers, circumstance), *own, GUESSING]
-    return fit_rules(rules, answers, scored_session(subject, circumstance))
+    learners = [*distinct_learners(answers, circumstance), *own, GUESSING]
+    return fit_in_turn(learners, answers, scored_session(subject, circumstance))
 
 
-def fit_rules(rules: Sequence[Rule], answers: Answers, session: Session) -> dict[str, LearnerFit]:
+def fit_in_turn(
+    learners: Sequence[LearnerModel], answers: Answers, session: Session
+) -> dict[str, LearnerFit]:
     """The answer model of each starts where that of the first ended."""
-    models = [model_of(rule, answers, len(session.regressors)) for rule in rules]
+    models = [model_of(learner, answers, len(session.regressors)) for learner in learners]
     first = fit_learner(models[0], session)
     start = np.array(first.peak[: models[0].nuisances])
-    others = {model.rule.name: fit_learner(model, session, start) for model in models[1:]}
-    return {rules[0].name: first} | others
+    others = {model.learner.name: fit_learner(model, session, start) for model in models[1:]}
+    return {learners[0].name: first} | others

@@ -10,9 +10,9 @@ from fdtlearn.fit.trace.curves import cycles, excerpts, spectra
 from fdtlearn.fit.trace.findings import Findings
 from fdtlearn.fit.trace.learners import TraceEvidence, rate_laws, with_rival, with_stages
 from fdtlearn.fit.trace.rates import mean_delay
-from fdtlearn.fit.trace.stages import Stages, fit_stages
+from fdtlearn.fit.trace.stages import EXPONENTIAL, Stages, fit_stages
 from fdtlearn.fit.trace.summarising import r2_of
-from fdtlearn.models.adaptation import ADAPTING
+from fdtlearn.models.learners import ADAPTING
 from fdtlearn.models.trace.parameters import ADAPTATION
 from fdtlearn.stats.measured import UNKNOWN
 from fdtlearn.stats.shares import DECISIVE_LOG_BAYES_FACTOR
@@ -72,7 +72,7 @@ def _adapts(evidence: TraceEvidence) -> bool:
 
 def _explanation(stages: Stages, evidence: TraceEvidence, found: Findings) -> Findings | None:
     """The best stage's fit, if it is causal and explains the response."""
-    fit = getattr(stages, evidence.best)
+    fit = stages.fit(evidence.best)
     best = Findings(replace(fit, recording=found.fit.recording), {})
     earliest = -table.EARLIEST_SAMPLES * max(drive.step for drive in found.drives)
     share, sureness = best.explained.share, best.explained.evidence
@@ -93,9 +93,9 @@ def _as_adapting(estimate: Estimate, best: Findings, found: Findings) -> Estimat
     judgement, curves = estimate.judgement, estimate.curves | {"cycles": cycles(best)}
     assert estimate.learners
     # One fixed time of adaptation is what the fit of ν allows for.
-    is_allowed_for = (estimate.learners.best == "adapting" and "adaptation" in found.terms) or (
-        estimate.reason in _OPEN and classify(best.inverse_nu) == classify(judgement.inverse_nu)
-    )
+    is_allowed_for = (
+        estimate.learners.best == EXPONENTIAL.name and "adaptation" in found.terms
+    ) or (estimate.reason in _OPEN and classify(best.inverse_nu) == classify(judgement.inverse_nu))
     if judgement.stands >= Stands.RATE and is_allowed_for:
         return replace(estimate, curves=curves)
     share = best.explained.share

@@ -1,45 +1,24 @@
-"""Each learner's evidence in a trace, from estimates whose errors allow for correlated residuals.
-
-A richer learner is a simpler one with a parameter moved away from where the simpler holds it, so
-Savage and Dickey's ratio compares them. Its prior keeps clear of that place (Johnson and Rossell
-2010), which lets data speak for the simpler one too. No real cell holds it there exactly.
-"""
+"""Each learner's evidence in a trace, from errors that allow for correlated residuals."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
 
 from fdtlearn.fit.trace.least_squares import TrajectoryFit
-from fdtlearn.fit.trace.stages import Stages, gain_power, mean_of, seen_strength, time_scale
+from fdtlearn.fit.trace.stages import (
+    EXPONENTIAL,
+    Stages,
+    gain_power,
+    mean_of,
+    seen_strength,
+    time_scale,
+)
+from fdtlearn.models.learners import ADAPTING, LEARNERS, LearnerModel
 from fdtlearn.models.trace.parameters import ADAPTATION, GAIN, LOG_ADAPTATION_TIME
 from fdtlearn.stats.measured import UNKNOWN, Measured
 from fdtlearn.stats.shares import DECISIVE_LOG_BAYES_FACTOR
-
-
-class _Priors(NamedTuple):
-    """The mean and sd of a parameter in the simpler learner, and then in the richer."""
-
-    held: float
-    slack: float
-    moved: float
-    spread: float
-
-    def log_ratio(self, measured: Measured) -> float:
-        """A value on the far side of either counts as one on it."""
-        value, error = float(np.clip(measured.value, self.held, self.moved)), measured.normal.error
-        variances = error**2 + np.array([self.slack, self.spread]) ** 2
-        logs = (
-            -((value - np.array([self.held, self.moved])) ** 2 / variances + np.log(variances)) / 2
-        )
-        return float(logs[1] - logs[0]) if measured.is_known else 0.0
-
-
-_ORDER, _BETA = _Priors(1, 0.06, 2.2, 0.45), _Priors(0, 0.04, 0.55, 0.2)
-_STRENGTH, _GAMMA = _Priors(0, 0.03, 0.45, 0.16), _Priors(0, 0.06, 0.8, 0.28)
-# A fractional filter never forgets what came before a trial. This error of its order was simulated.
-_UNKNOWN_PAST = 0.003
 
 
 @dataclass(frozen=True)
@@ -71,46 +50,47 @@ class TraceEvidence:
 
 def rate_laws(order: Measured, beta: Measured, log_rate: Measured = UNKNOWN) -> TraceEvidence:
     """The learners that do not adapt, against the delta rule."""
-    logs = {
-        "delta-rule": 0.0,
-        "retuned": _BETA.log_ratio(beta),
-        "power-law": _ORDER.log_ratio(order),
-    }
-    time = {"log_time_constant": log_rate.times(-1)}
-    own = {"delta-rule": time, "retuned": time | {"beta": beta}, "power-law": time | {"m": order}}
-    names = [name for name in logs if name != "retuned" or beta.is_known]
-    return TraceEvidence({name: logs[name] for name in names}, {name: own[name] for name in names})
+    measured, logs, parameters = {"m": order, "beta": beta}, {}, {}
+    for learner in (each for each in LEARNERS.values() if each.of_traces and not each.adapts):
+        own = {law.parameter: measured[law.parameter]} if (law := learner.departure) else {}
+        if not learner.simpler or all(each.is_known for each in own.values()):
+            logs[learner.name] = _log_ratio(learner, own)
+            parameters[learner.name] = {"log_time_constant": log_rate.times(-1)} | own
+    return TraceEvidence(logs, parameters)
 
 
 def with_rival(laws: TraceEvidence, rival: TrajectoryFit | None) -> TraceEvidence:
     """Where little adaptation shows, its kinds are one learner, which the fit of ν has tried."""
     if not rival:
         return laws
-    log = max(laws.log_evidence.values()) + _STRENGTH.log_ratio(mean_of(rival, ADAPTATION))
-    own = {"adapting": {"strength": mean_of(rival, ADAPTATION)}}
-    return TraceEvidence(laws.log_evidence | {"adapting": log}, laws.parameters | own)
+    name, own = EXPONENTIAL.name, {EXPONENTIAL.stage.amount_name: mean_of(rival, ADAPTATION)}
+    log = max(laws.log_evidence.values()) + _log_ratio(EXPONENTIAL, own)
+    return TraceEvidence(laws.log_evidence | {name: log}, laws.parameters | {name: own})
 
 
 def with_stages(laws: TraceEvidence, stages: Stages) -> TraceEvidence:
     """An adapting learner has whichever law suits it best."""
-    logs = {"adapting": max(laws.log_evidence.values()) + _STRENGTH.log_ratio(stages.strength)}
-    own = {"adapting": _exponential(stages.adapting)}
-    if stages.rescaling:
-        # γ says nothing for a cell that is not seen to adapt.
-        most = (
-            math.inf
-            if logs["adapting"] > max(laws.log_evidence.values()) + DECISIVE_LOG_BAYES_FACTOR
-            else 0.0
-        )
-        logs["rescaling"] = logs["adapting"] + min(_GAMMA.log_ratio(stages.gamma), most)
-        own["rescaling"] = _exponential(stages.rescaling) | {"gamma": stages.gamma}
-    # It cannot be surer than they are that the cell adapts at all.
-    lead, adapts = stages.fractional_lead, max(logs.values()) - max(laws.log_evidence.values())
-    logs["fractional"] = max(logs.values()) + (lead if adapts > 0 else min(lead, 0))
-    order = mean_of(stages.fractional, ADAPTATION).widened_by("unknown past", _UNKNOWN_PAST)
-    own["fractional"] = {"fractional_order": order, "gain_power": gain_power(stages.fractional)}
-    conditions = [_condition(stages, n) for n in range(len(stages.drives)) if adapts > 0]
+    own = {name: _parameters(ADAPTING[name], stages.fit(name)) for name in stages.names}
+    steady = max(laws.log_evidence.values())
+    strength = {EXPONENTIAL.stage.amount_name: stages.strength}
+    first = steady + _log_ratio(EXPONENTIAL, strength)
+    # A further parameter says nothing for a cell that is not seen to adapt.
+    most = math.inf if first > steady + DECISIVE_LOG_BAYES_FACTOR else 0.0
+    logs = {EXPONENTIAL.name: first}
+    for name in (name for name in own if name not in logs and ADAPTING[name].departure):
+        logs[name] = first + min(_log_ratio(ADAPTING[name], own[name]), most)
+    # Another filter cannot be surer than these are that the cell adapts at all.
+    best = max(logs.values())
+    for name in (name for name in own if name not in logs):
+        logs[name] = best + min(stages.lead(name), math.inf if best > steady else 0.0)
+    conditions = [_condition(stages, n) for n in range(len(stages.drives)) if best > steady]
     return TraceEvidence(laws.log_evidence | logs, laws.parameters | own, conditions)
+
+
+def _log_ratio(learner: LearnerModel, parameters: Mapping[str, Measured]) -> float:
+    """Against the simpler learner that it departs from."""
+    departure = learner.departure
+    return departure.log_ratio(parameters[departure.parameter]) if departure else 0.0
 
 
 def _in_seconds(fit: TrajectoryFit, log_time: Measured) -> Measured:
@@ -119,16 +99,21 @@ def _in_seconds(fit: TrajectoryFit, log_time: Measured) -> Measured:
     )
 
 
-def _exponential(fit: TrajectoryFit) -> dict[str, Measured]:
-    return {
-        "strength": mean_of(fit, ADAPTATION),
-        "log_time_constant": _in_seconds(fit, mean_of(fit, LOG_ADAPTATION_TIME)),
-        "gain_power": gain_power(fit),
-    }
+def _parameters(learner: LearnerModel, fit: TrajectoryFit) -> dict[str, Measured]:
+    stage, amount = learner.stage, mean_of(fit, ADAPTATION)
+    if stage.hidden_error:
+        amount = amount.widened_by("hidden", stage.hidden_error)
+    own = {stage.amount_name: amount}
+    if stage.has_time:
+        own["log_time_constant"] = _in_seconds(fit, mean_of(fit, LOG_ADAPTATION_TIME))
+    own["gain_power"] = gain_power(fit)
+    if stage.rescales:
+        own["gamma"] = fit.measure(np.eye(len(fit.values))[-1])
+    return own
 
 
 def _condition(stages: Stages, index: int) -> ConditionAdaptation:
-    fit, record = stages.by_condition, stages.adapting.recording.records[index]
+    fit, record = stages.by_condition, stages.exponential.recording.records[index]
     log_time, gain = map(fit.measure, fit.model.design[index, [LOG_ADAPTATION_TIME, GAIN]])
     is_pinned = fit.pinned[fit.model.design[index, LOG_ADAPTATION_TIME] != 0].any()
     return ConditionAdaptation(

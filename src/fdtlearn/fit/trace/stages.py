@@ -5,7 +5,7 @@ is not taken for adaptation.
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,8 +14,9 @@ from fdtlearn.fit.drive.measuring import Drive
 from fdtlearn.fit.trace.least_squares import TrajectoryFit, evidence, minimise
 from fdtlearn.fit.trace.overshoot import Overshoot, scan_for_overshoot
 from fdtlearn.fit.trace.start import plain_model
+from fdtlearn.models.learners import ADAPTING, adapting
 from fdtlearn.models.terms.kernel import KERNEL
-from fdtlearn.models.terms.stages import EXPONENTIAL, FRACTIONAL, RECTIFIER
+from fdtlearn.models.terms.stages import RECTIFIER
 from fdtlearn.models.trace.parameters import (
     ADAPTATION,
     BASELINE,
@@ -36,7 +37,7 @@ from fdtlearn.stats.measured import UNKNOWN, Measured
 from fdtlearn.traces import Array
 
 _VARIED = 1.6  # The factor over which sizes or time scales must range, for a power to be fitted
-_MOST_STRENGTH, _MOST_ORDER = 1.2, 1.0
+EXPONENTIAL = adapting.LEARNER  # It is fitted first, and the others start from it.
 _VARIANCES = (0.1, 8.0)  # The limits of a sample's, over the mean. Misfit would make them wider.
 _TOLERANCE = 0.2
 _SLOWER = 3  # Adaptation, than the lag
@@ -52,46 +53,46 @@ def time_scale(drive: Drive) -> float:
 class Stages:
     """All its fits weigh the samples alike, so that their losses can be compared."""
 
-    adapting: TrajectoryFit
+    exponential: TrajectoryFit
+    _fits: dict[str, TrajectoryFit] = field(default_factory=dict)
 
     @cached_property
     def drives(self) -> list[Drive]:
-        return [record.drive for record in self.adapting.recording.records]
+        return [record.drive for record in self.exponential.recording.records]
 
     @cached_property
-    def _model(self) -> TraceModel:
-        return self.adapting.model.starting_at(self.adapting.values)
-
-    def _refit(self, model: TraceModel) -> TrajectoryFit:
-        start = replace(self.adapting, model=model, values=np.clip(model.start, *model.bounds))
-        return minimise(start, tolerance=_TOLERANCE)
-
-    @cached_property
-    def rescaling(self) -> TrajectoryFit | None:
-        """Its last parameter is γ. None where all conditions have one time scale."""
+    def _log_scales(self) -> Array:
         scales = np.log([time_scale(drive) for drive in self.drives])
-        if not np.ptp(scales) > math.log(_VARIED):
-            return None
-        gamma = Coefficient(LOG_ADAPTATION_TIME, scales - scales.mean(), 0.0, -1.0, 2.0, span=1.0)
-        return self._refit(TraceModel((*self._model.parameters, gamma), self._model.terms))
+        return scales - scales.mean()
 
     @cached_property
-    def fractional(self) -> TrajectoryFit:
-        """Its gain is stated at the time of the exponential fit, so that one serves for both."""
-        strength, log_time = self.adapting.local[0, [ADAPTATION, LOG_ADAPTATION_TIME]]
-        terms = tuple(FRACTIONAL.name if n == EXPONENTIAL.name else n for n in self._model.terms)
-        model = replace(self._model, terms=terms)
-        model = model.changing(LOG_ADAPTATION_TIME, lower=log_time, upper=log_time, span=1e-6)
-        model = model.changing(ADAPTATION, start=0.5 * strength, upper=_MOST_ORDER)
-        values = model.start
-        values[model.rows == GAIN] *= 1 - min(strength, 1) / 2
-        start = replace(self.adapting, model=model, values=values)
-        return minimise(_with_floor(start), tolerance=_TOLERANCE)
+    def names(self) -> list[str]:
+        """The learners that this design can tell. One that rescales needs several time scales."""
+        has_scales = np.ptp(self._log_scales) > math.log(_VARIED)
+        return [name for name, each in ADAPTING.items() if has_scales or not each.stage.rescales]
+
+    def fit(self, learner: str) -> TrajectoryFit:
+        """Where it rescales, its last parameter is γ."""
+        if learner not in self._fits:
+            stage, fit = ADAPTING[learner].stage, self.exponential
+            if stage.respond is not EXPONENTIAL.stage.respond:
+                fit = _with_stage(fit, learner)
+            if stage.rescales:
+                gamma = Coefficient(LOG_ADAPTATION_TIME, self._log_scales, 0.0, -1.0, 2.0, span=1.0)
+                model = fit.model.starting_at(fit.values)
+                fit = _refit(fit, replace(model, parameters=(*model.parameters, gamma)))
+            self._fits[learner] = fit
+        return self._fits[learner]
+
+    @cached_property
+    def richest_exponential(self) -> TrajectoryFit:
+        respond = EXPONENTIAL.stage.respond
+        return self.fit([n for n in self.names if ADAPTING[n].stage.respond is respond][-1])
 
     @cached_property
     def by_condition(self) -> TrajectoryFit:
         """With a strength, a time and a gain of its own in each condition."""
-        near, count = self.rescaling or self.adapting, len(self.drives)
+        near, count = self.richest_exponential, len(self.drives)
         if count == 1:
             return near
         model, freed = near.model.starting_at(near.values), (ADAPTATION, LOG_ADAPTATION_TIME, GAIN)
@@ -102,32 +103,48 @@ class Stages:
             for loading, local in zip(np.eye(count), near.local, strict=True)
         ]
         kept = [each for each in model.parameters if each.row not in freed]
-        return self._refit(TraceModel((*kept, *own), model.terms))
+        return _refit(near, TraceModel((*kept, *own), model.terms))
 
     @property
     def strength(self) -> Measured:
         """Where it trades off against other parameters, a fit with none shows how sure it is."""
-        measured = mean_of(self.rescaling or self.adapting, ADAPTATION)
+        measured = mean_of(self.richest_exponential, ADAPTATION)
         if not 0 < measured.value < _SURE * measured.error:
             return measured
-        without = replace(self.adapting, model=self._model.changing(ADAPTATION, upper=0.0))
+        model = self.exponential.model.starting_at(self.exponential.values)
+        without = replace(self.exponential, model=model.changing(ADAPTATION, upper=0.0))
         values = np.where(without.model.rows == ADAPTATION, 0.0, without.values)
         values[without.model.rows == GAIN] *= max(1 - measured.value, 0.2)
         without = minimise(_with_floor(replace(without, values=values)), tolerance=_TOLERANCE)
-        sureness = math.sqrt(evidence(without, self.adapting) / 2) + 1e-9
+        sureness = math.sqrt(evidence(without, self.exponential) / 2) + 1e-9
         return replace(measured, error=min(measured.error, measured.value / sureness))
 
-    @property
-    def gamma(self) -> Measured:
-        fit = self.rescaling
-        return fit.measure(np.eye(len(fit.values))[-1]) if fit else UNKNOWN
-
-    @property
-    def fractional_lead(self) -> float:
-        """As a log likelihood ratio: how surely, block by block, it beats the other two."""
-        other = self.rescaling or self.adapting
+    def lead(self, learner: str) -> float:
+        """As a log likelihood ratio: how surely, block by block, it beats the exponential ones."""
+        own, other = self.fit(learner), self.richest_exponential
         # Neither contains the other, so the squared t of their difference is a χ² (Vuong 1989).
-        return (evidence(other, self.fractional) - evidence(self.fractional, other)) / 8
+        return (evidence(other, own) - evidence(own, other)) / 8
+
+
+def _refit(like: TrajectoryFit, model: TraceModel) -> TrajectoryFit:
+    start = replace(like, model=model, values=np.clip(model.start, *model.bounds))
+    return minimise(start, tolerance=_TOLERANCE)
+
+
+def _with_stage(exponential: TrajectoryFit, learner: str) -> TrajectoryFit:
+    """One with no time of its own has its gain stated at that of the exponential fit."""
+    stage, model = ADAPTING[learner].stage, exponential.model.starting_at(exponential.values)
+    strength, log_time = exponential.local[0, [ADAPTATION, LOG_ADAPTATION_TIME]]
+    amount, gain = stage.matching(strength)
+    terms = tuple(learner if name == EXPONENTIAL.name else name for name in model.terms)
+    model = replace(model, terms=terms)
+    model = model.changing(ADAPTATION, start=min(amount, stage.most), upper=stage.most)
+    if not stage.has_time:
+        model = model.changing(LOG_ADAPTATION_TIME, lower=log_time, upper=log_time, span=1e-6)
+    values = model.start
+    values[model.rows == GAIN] *= gain
+    start = replace(exponential, model=model, values=values)
+    return minimise(_with_floor(start), tolerance=_TOLERANCE)
 
 
 def mean_of(fit: TrajectoryFit, row: int) -> Measured:
@@ -198,7 +215,7 @@ def _first_model(like: TrajectoryFit, overshoot: Overshoot, delay: Coefficient) 
     model = plain_model(like.recording, overshoot.lag * shared, delay)
     longest = math.log(max(record.longest_run * record.step for record in records))
     added = [
-        Coefficient(ADAPTATION, shared, overshoot.strength, 0.0, _MOST_STRENGTH, span=1.0),
+        Coefficient(ADAPTATION, shared, overshoot.strength, 0.0, EXPONENTIAL.stage.most, span=1.0),
         Coefficient(LOG_ADAPTATION_TIME, shared, math.log(overshoot.time), 0.0, longest, span=3.0),
         Coefficient(HISTORY, shared, 0.5, -1.0, 2.0, span=1.0),
     ]

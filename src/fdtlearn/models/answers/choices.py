@@ -12,7 +12,7 @@ import numpy as np
 
 from fdtlearn.compiled import compiled
 from fdtlearn.models.answers.session import Session
-from fdtlearn.models.learners.rule import (
+from fdtlearn.models.learners.learner_model import (
     CHOSEN,
     COUNT,
     MEMORY_SIZE,

@@ -13,7 +13,7 @@ from fdtlearn.models.answers import choices, reports
 from fdtlearn.models.answers.choices import choice_steps
 from fdtlearn.models.answers.reports import report_steps
 from fdtlearn.models.answers.session import Session, answers_of
-from fdtlearn.models.learners.rule import Answers, Parameter, Rule, real
+from fdtlearn.models.learners.learner_model import Answers, LearnerModel, Parameter, real
 from fdtlearn.traces import Array, Subject
 
 _REPORTS, _ONE_VALUE, _EACH_OPTION = range(3)
@@ -36,10 +36,10 @@ class Steps(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Model:
+class StepModel:
     """Arrays of parameters are on their unbounded scales, unless they are called natural."""
 
-    rule: Rule
+    learner: LearnerModel
     answers: Answers
     regressors: int = 0
 
@@ -48,13 +48,13 @@ class Model:
         return (
             *(reports if self.answers == "reports" else choices).PARAMETERS,
             *(real(f"weight {n}", 0.0, _WEIGHT_SD) for n in range(self.regressors)),
-            *self.rule.parameters,
+            *self.learner.parameters,
         )
 
     @property
     def nuisances(self) -> int:
         """How many of the parameters are the answer model's, which come first."""
-        return len(self.parameters) - len(self.rule.parameters)
+        return len(self.parameters) - len(self.learner.parameters)
 
     @cached_property
     def prior(self) -> Array:
@@ -75,7 +75,9 @@ class Model:
         if self.answers == "reports":
             return _REPORTS
         return (
-            _EACH_OPTION if self.answers == "bandit" or self.rule.learns_each_option else _ONE_VALUE
+            _EACH_OPTION
+            if self.answers == "bandit" or self.learner.learns_each_option
+            else _ONE_VALUE
         )
 
     def named(self, values: Array) -> dict[str, float]:
@@ -87,8 +89,8 @@ class Model:
         pairs = zip(self.names, natural(self.typical, self.prior), strict=True)
         values = np.array([named.get(name, typical) for name, typical in pairs])
         out = np.empty((len(Steps._fields), len(session.answers)))
-        fill_steps(self.rule.pointer(), self.way, session, values, draws, out)
-        self.rule.raise_any_fault()
+        fill_steps(self.learner.pointer, self.way, session, values, draws, out)
+        self.learner.raise_any_fault()
         return Steps(*out)
 
     @cached_property
@@ -107,12 +109,12 @@ class Model:
 
 
 @lru_cache(maxsize=64)
-def model_of(rule: Rule, answers: Answers, regressors: int = 0) -> Model:
-    return Model(rule, answers, regressors)
+def model_of(learner: LearnerModel, answers: Answers, regressors: int = 0) -> StepModel:
+    return StepModel(learner, answers, regressors)
 
 
-def model_for(rule: Rule, subject: Subject) -> Model:
-    return model_of(rule, answers_of(subject), len(subject.conditions[0].trials[0].regressors))
+def model_for(learner: LearnerModel, subject: Subject) -> StepModel:
+    return model_of(learner, answers_of(subject), len(subject.conditions[0].trials[0].regressors))
 
 
 @compiled

@@ -13,7 +13,7 @@ import numpy as np
 
 from fdtlearn.compiled import compiled
 from fdtlearn.models.answers.session import FIRST_ESTIMATE, Session
-from fdtlearn.models.learners.rule import (
+from fdtlearn.models.learners.learner_model import (
     COUNT,
     MEMORY_SIZE,
     OPTIONS,

@@ -8,11 +8,21 @@ from typing import NamedTuple
 import numpy as np
 
 from fdtlearn.models.answers.outcomes import are_shown, scaled_outcomes
-from fdtlearn.models.learners import rule
-from fdtlearn.models.learners.rule import Answers
+from fdtlearn.models.learners.learner_model import (
+    DRIVE,
+    IS_BINARY,
+    NOISE,
+    OUTCOME,
+    RELATIVE_DRIVE,
+    RELATIVE_HAZARD,
+    SPAN,
+    STEP_SIZE,
+    UNIT,
+    Answers,
+)
 from fdtlearn.traces import Array, Condition, Subject, Trial
 
-FIRST_ESTIMATE = rule.OUTCOME  # A trial's settings have no outcome, so its place holds this.
+FIRST_ESTIMATE = OUTCOME  # A trial's settings have no outcome, so its place holds this.
 _NO_REGRESSORS = np.zeros((0, 1, 1))
 
 
@@ -95,20 +105,20 @@ def session_of(
     noises = [each.noise for each in own if each.noise > 0]
     # Where outcomes are the target itself, its moves are all that gives a scale.
     typical = math.exp(np.mean(np.log(noises))) if noises else _mean_square_move(subject.conditions)
-    rows = np.zeros((len(trials), rule.STEP_SIZE))
+    rows = np.zeros((len(trials), STEP_SIZE))
     for row, trial, setting in zip(rows, trials, own, strict=True):
         first = np.append(trial.response[np.isfinite(trial.response)], trial.stimulus[0])[0]
-        row[[FIRST_ESTIMATE, rule.DRIVE, rule.NOISE]] = (
+        row[[FIRST_ESTIMATE, DRIVE, NOISE]] = (
             first,
             setting.drive,
             setting.noise or typical,
         )
-        row[[rule.RELATIVE_DRIVE, rule.RELATIVE_HAZARD]] = (
+        row[[RELATIVE_DRIVE, RELATIVE_HAZARD]] = (
             setting.relative_drive,
             setting.relative_hazard,
         )
     is_binary = kind != "reports" or reports_chances(trials)
-    rows[:, [rule.UNIT, rule.SPAN, rule.IS_BINARY]] = typical**0.5, span, is_binary
+    rows[:, [UNIT, SPAN, IS_BINARY]] = typical**0.5, span, is_binary
     starts = np.cumsum([0, *(len(trial.response) for trial in trials)])
     units = np.array([(regressor_units or {}).get(name, 1.0) for name in trials[0].regressors])
     return Session(

@@ -1,39 +1,45 @@
-"""The field's learners for tasks in steps, one to a file. To add one, see docs/architecture.md."""
+"""The field's learners. Each file here holds one as `LEARNER`, and is named after it.
 
-from fdtlearn.models.learners import (
-    change_point,
-    delta_rule,
-    forgetting,
-    guessing,
-    hgf,
-    hidden_state,
-    kalman,
-    pearce_hall,
-    power_law,
-    retuned,
-    two_rates,
-    volatile_kalman,
-    win_and_loss,
-    win_stay,
-)
-from fdtlearn.models.learners.rule import Rule
+`LEARNERS` imports them on first use, so that the command line can list `NAMES` at once.
+"""
 
-LIBRARY: dict[str, Rule] = {
-    module.RULE.name: module.RULE
-    for module in (
-        delta_rule,
-        retuned,
-        power_law,
-        kalman,
-        two_rates,
-        pearce_hall,
-        volatile_kalman,
-        hgf,
-        change_point,
-        forgetting,
-        win_and_loss,
-        win_stay,
-        hidden_state,
-    )
-}
-GUESSING = guessing.RULE
+from importlib import import_module
+from pkgutil import iter_modules
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from fdtlearn.models.learners.learner_model import Answers
+    from fdtlearn.models.learners.learner_model import LearnerModel as LearnerModel
+
+    LEARNERS: dict[str, LearnerModel]
+    ADAPTING: dict[str, LearnerModel]  # Those of them that adapt
+
+# Tables list these first, and then any other by name.
+_FIRST = (
+    "delta-rule retuned power-law kalman two-rates pearce-hall volatile-kalman hgf change-point "
+    "forgetting win-and-loss win-stay hidden-state adapting rescaling fractional"
+).split()
+_FOUND = {each.name.replace("_", "-") for each in iter_modules(__path__)} - {"learner-model"}
+NAMES = (*(name for name in _FIRST if name in _FOUND), *sorted(_FOUND.difference(_FIRST)))
+
+
+def _learner(name: str) -> "LearnerModel":
+    learner: LearnerModel = import_module(f"{__name__}.{name.replace('-', '_')}").LEARNER
+    if learner.name != name:
+        raise ImportError(f"The file of `{name}` holds `{learner.name}`. Give both one name.")
+    return learner
+
+
+def plainest(answers: "Answers | None") -> "LearnerModel":
+    """The learner with one fixed gain. `answers` is None for a trace."""
+    return _learner("forgetting" if answers == "bandit" else "delta-rule")
+
+
+def __getattr__(name: str) -> Any:
+    if name in ("LEARNERS", "ADAPTING"):
+        found = {each: _learner(each) for each in NAMES}
+        globals().update(LEARNERS=found, ADAPTING={n: e for n, e in found.items() if e.adapts})
+        return globals()[name]
+    if name == "LearnerModel":
+        return import_module(f"{__name__}.learner_model").LearnerModel
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

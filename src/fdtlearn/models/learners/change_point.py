@@ -6,58 +6,57 @@ that of the condition by the power `hazard_retuning`.
 
 import math
 
-from fdtlearn.models.learners.rule import (
-    COUNT,
-    IS_BINARY,
-    NOISE,
-    OUTCOME,
-    RELATIVE_HAZARD,
+from fdtlearn.models.learners.learner_model import (
     SHOWN,
-    SPAN,
+    LearnerModel,
+    Named,
     Parameter,
-    Rule,
+    Step,
     positive,
     real,
 )
 from fdtlearn.traces import Array
 
 _LEVELS = 20
-_HAZARD, _UNCERTAINTY, _MEAN = range(_LEVELS, _LEVELS + 3)
 
 
-def update(values: Array, memory: Array, p: Array, step: Array) -> None:
-    if step[COUNT] == 0:
-        odds = p[0] / (1 - p[0]) * math.exp(p[1] * step[RELATIVE_HAZARD])
-        memory[_HAZARD], memory[_UNCERTAINTY], memory[_MEAN] = odds / (1 + odds), 0.5, 0.5
+def update(values: Array, state: Named, parameters: Named, step: Step) -> None:
+    chances = state.chances
+    if step.updates == 0:
+        odds = parameters.hazard / (1 - parameters.hazard)
+        odds *= math.exp(parameters.hazard_retuning * step.relative_hazard)
+        state.hazard, state.uncertainty, state.mean = odds / (1 + odds), 0.5, 0.5
         for level in range(_LEVELS):
-            memory[level] = 1 / _LEVELS
-    hazard, outcome = memory[_HAZARD], step[OUTCOME]
-    if step[IS_BINARY]:
+            chances[level] = 1 / _LEVELS
+    hazard, outcome = state.hazard, step.outcome
+    if step.is_binary:
         total = mean = 0.0
         for level in range(_LEVELS):
             chance = (level + 0.5) / _LEVELS
-            memory[level] *= outcome * chance + (1 - outcome) * (1 - chance)
-            total += memory[level]
+            chances[level] *= outcome * chance + (1 - outcome) * (1 - chance)
+            total += chances[level]
         for level in range(_LEVELS):
-            memory[level] = (1 - hazard) * memory[level] / total + hazard / _LEVELS
-            mean += memory[level] * (level + 0.5) / _LEVELS
+            chances[level] = (1 - hazard) * chances[level] / total + hazard / _LEVELS
+            mean += chances[level] * (level + 0.5) / _LEVELS
         # A report's slip fades at the filter's own gain, as it does in any other learner.
-        gain = abs(mean - memory[_MEAN]) / max(abs(outcome - memory[_MEAN]), 1e-9)
-        values[0], memory[_MEAN] = mean + max(1 - gain, 0.0) * (values[0] - memory[_MEAN]), mean
+        gain = abs(mean - state.mean) / max(abs(outcome - state.mean), 1e-9)
+        values[0], state.mean = mean + max(1 - gain, 0.0) * (values[0] - state.mean), mean
         return
-    error, noise, share = outcome - values[0], p[2] * step[NOISE], memory[_UNCERTAINTY]
+    error, share = outcome - values[0], state.uncertainty
+    noise = parameters.noise_factor * step.noise
     variance = noise / (1 - share)
     steady = math.exp(-(error**2) / (2 * variance)) / math.sqrt(2 * math.pi * variance)
-    change = hazard / (hazard + (1 - hazard) * steady * step[SPAN])
+    change = hazard / (hazard + (1 - hazard) * steady * step.span)
     gain = change + (1 - change) * share
     posterior_variance = noise * gain + change * (1 - change) * (error * (1 - share)) ** 2
-    memory[_UNCERTAINTY] = posterior_variance / (posterior_variance + noise)
+    state.uncertainty = posterior_variance / (posterior_variance + noise)
     values[0] += gain * error
 
 
-RULE = Rule(
+LEARNER = LearnerModel(
     "change-point",
     "Nassar and others (2010, 2012); Yu and Cohen (2008)",
+    "It weighs each outcome by the chance that the target has jumped.",
     SHOWN,
     (
         Parameter("hazard", 0.08, typical=0.05),
@@ -66,4 +65,7 @@ RULE = Rule(
     ),
     update,
     has_exponent=False,
+    states={"chances": _LEVELS, "hazard": 1, "uncertainty": 1, "mean": 1},
+    # A bandit shows no outcome to find a change in, so its observer infers the better option.
+    in_bandits="hidden-state",
 )

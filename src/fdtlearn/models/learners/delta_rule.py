@@ -1,14 +1,30 @@
 """One gain throughout."""
 
-from fdtlearn.models.learners.rule import CHOSEN, EVERY, OUTCOME, Parameter, Rule, fixed_rate
+from fdtlearn.models.kernels import delta_step
+from fdtlearn.models.learners.learner_model import (
+    EVERY,
+    InTraces,
+    LearnerModel,
+    Named,
+    Parameter,
+    Step,
+    fixed_rate,
+)
 from fdtlearn.traces import Array
 
 
-def update(values: Array, memory: Array, p: Array, step: Array) -> None:
-    chosen = int(step[CHOSEN])
-    values[chosen] += p[0] * (step[OUTCOME] - values[chosen])
+def update(values: Array, state: Named, parameters: Named, step: Step) -> None:
+    chosen = int(step.chosen)
+    values[chosen] = delta_step(values[chosen], step.outcome, parameters.gain)
 
 
-RULE = Rule(
-    "delta-rule", "Rescorla and Wagner (1972)", EVERY, (Parameter("gain", 0.4),), update, fixed_rate
+LEARNER = LearnerModel(
+    "delta-rule",
+    "Rescorla and Wagner (1972)",
+    "It corrects one fixed share of each error.",
+    EVERY,
+    (Parameter("gain", 0.4),),
+    update,
+    fixed_rate,
+    in_traces=InTraces(),
 )

@@ -1,28 +1,29 @@
 """A delta rule for the chosen option, while the others fade."""
 
-from fdtlearn.models.learners.rule import (
+from fdtlearn.models.kernels import delta_step
+from fdtlearn.models.learners.learner_model import (
     CHOICES,
-    CHOSEN,
-    OPTIONS,
-    OUTCOME,
+    LearnerModel,
+    Named,
     Parameter,
-    Rule,
+    Step,
     fixed_rate,
 )
 from fdtlearn.traces import Array
 
 
-def update(values: Array, memory: Array, p: Array, step: Array) -> None:
-    for option in range(int(step[OPTIONS])):
-        if option == step[CHOSEN]:
-            values[option] += p[0] * (step[OUTCOME] - values[option])
+def update(values: Array, state: Named, parameters: Named, step: Step) -> None:
+    for option in range(int(step.options)):
+        if option == step.chosen:
+            values[option] = delta_step(values[option], step.outcome, parameters.gain)
         else:
-            values[option] -= p[1] * values[option]
+            values[option] -= parameters.fading * values[option]
 
 
-RULE = Rule(
+LEARNER = LearnerModel(
     "forgetting",
     "Ito and Doya (2009)",
+    "The chosen option's value follows a delta rule, while the others fade.",
     CHOICES,
     (
         Parameter("gain", 0.4),

@@ -2,7 +2,7 @@
 
 import math
 
-from fdtlearn.models.learners.rule import COUNT, NOISE, OUTCOME, SHOWN, Rule, positive, real
+from fdtlearn.models.learners.learner_model import SHOWN, LearnerModel, Named, Step, positive, real
 from fdtlearn.traces import Array
 
 FIRST_VARIANCE = 0.5
@@ -11,25 +11,29 @@ FIRST_VARIANCE = 0.5
 _LEAST_SHARE, _MOST_LOG_VOLATILITY = 0.2, 8.0
 
 
-def update(values: Array, memory: Array, p: Array, step: Array) -> None:
-    if step[COUNT] == 0:
-        memory[0], memory[1], memory[2] = FIRST_VARIANCE, p[0], FIRST_VARIANCE
-    volatility = math.exp(memory[1])
-    predicted = memory[0] + volatility
+def update(values: Array, state: Named, parameters: Named, step: Step) -> None:
+    if step.updates == 0:
+        state.variance = state.volatility_variance = FIRST_VARIANCE
+        state.log_volatility = parameters.log_volatility
+    volatility = math.exp(state.log_volatility)
+    predicted = state.variance + volatility
     variance = predicted / (predicted + 1)
-    move = variance * (step[OUTCOME] - values[0])
+    move = variance * (step.outcome - values[0])
     weight = volatility / predicted
-    surprise = (variance + move**2 / (p[2] * step[NOISE])) / predicted - 1
-    expected = 1 / (memory[2] + p[1])
+    surprise = (variance + move**2 / (parameters.noise_factor * step.noise)) / predicted - 1
+    expected = 1 / (state.volatility_variance + parameters.meta_volatility)
     precision = expected + weight / 2 * (weight + (2 * weight - 1) * surprise)
-    memory[0], memory[2] = variance, 1 / max(precision, _LEAST_SHARE * expected)
-    memory[1] = min(memory[1] + memory[2] * weight * surprise / 2, _MOST_LOG_VOLATILITY)
+    state.variance = variance
+    state.volatility_variance = 1 / max(precision, _LEAST_SHARE * expected)
+    rise = state.volatility_variance * weight * surprise / 2
+    state.log_volatility = min(state.log_volatility + rise, _MOST_LOG_VOLATILITY)
     values[0] += move
 
 
-RULE = Rule(
+LEARNER = LearnerModel(
     "hgf",
     "Mathys and others (2011, 2014)",
+    "Its gain follows a volatility that it infers, on two levels.",
     SHOWN,
     (
         real("log_volatility", -1.5, 1.5),
@@ -37,4 +41,5 @@ RULE = Rule(
         positive("noise_factor", 1.0, 0.7),
     ),
     update,
+    states={"variance": 1, "log_volatility": 1, "volatility_variance": 1},
 )

@@ -1,31 +1,32 @@
 """Bayesian inference of which option is the good one. Its value is that belief."""
 
-from fdtlearn.models.learners.rule import (
+from fdtlearn.models.learners.learner_model import (
     CHOICES,
-    CHOSEN,
-    OPTIONS,
-    OUTCOME,
+    LearnerModel,
+    Named,
     Parameter,
-    Rule,
+    Step,
     fixed_rate,
 )
 from fdtlearn.traces import Array
 
 
-def update(values: Array, memory: Array, p: Array, step: Array) -> None:
-    options, reward, total = int(step[OPTIONS]), step[OUTCOME], 0.0
-    if_good = reward * p[1] + (1 - reward) * (1 - p[1])
+def update(values: Array, state: Named, parameters: Named, step: Step) -> None:
+    hazard, reliability = parameters.hazard, parameters.reliability
+    options, reward, total = int(step.options), step.outcome, 0.0
+    if_good = reward * reliability + (1 - reward) * (1 - reliability)
     for option in range(options):
-        values[option] *= if_good if option == step[CHOSEN] else 1 - if_good
+        values[option] *= if_good if option == step.chosen else 1 - if_good
         total += values[option]
     for option in range(options):
         belief = values[option] / total
-        values[option] = (1 - p[0]) * belief + p[0] * (1 - belief) / (options - 1)
+        values[option] = (1 - hazard) * belief + hazard * (1 - belief) / (options - 1)
 
 
-RULE = Rule(
+LEARNER = LearnerModel(
     "hidden-state",
     "Hampton, Bossaerts and O'Doherty (2006)",
+    "It infers which option is the good one.",
     CHOICES,
     (
         Parameter("hazard", 0.08),

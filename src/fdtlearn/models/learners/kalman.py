@@ -6,15 +6,13 @@ grows while that option is not chosen.
 
 import math
 
-from fdtlearn.models.learners.rule import (
-    CHOSEN,
-    COUNT,
-    DRIVE,
+from fdtlearn.models.kernels import delta_step, steady_gain
+from fdtlearn.models.learners.learner_model import (
+    EACH_OPTION,
     EVERY,
-    NOISE,
-    OPTIONS,
-    OUTCOME,
-    Rule,
+    LearnerModel,
+    Named,
+    Step,
     positive,
 )
 from fdtlearn.traces import Array
@@ -22,27 +20,26 @@ from fdtlearn.traces import Array
 _USUAL_RATIO = 0.1
 
 
-def update(values: Array, memory: Array, p: Array, step: Array) -> None:
-    ratio = p[0] * (_USUAL_RATIO if math.isnan(step[DRIVE]) else step[DRIVE] / step[NOISE]) + 1e-9
-    gain, chosen, options = (
-        2 / (1 + math.sqrt(1 + 4 / ratio)),
-        int(step[CHOSEN]),
-        int(step[OPTIONS]),
-    )
-    if options > 1:
-        for option in range(options):  # Variances are in units of the noise.
-            memory[option] = (1.0 if step[COUNT] == 0 else memory[option]) + ratio
-        gain = memory[chosen] / (memory[chosen] + 1)
-        memory[chosen] = gain
-    values[chosen] += gain * (step[OUTCOME] - values[chosen])
+def update(values: Array, state: Named, parameters: Named, step: Step) -> None:
+    ratio = _USUAL_RATIO if math.isnan(step.drive) else step.drive / step.noise
+    ratio = parameters.drive_factor * ratio + 1e-9
+    gain, chosen, variances = steady_gain(ratio), int(step.chosen), state.variances
+    if step.options > 1:
+        for option in range(int(step.options)):  # Variances are in units of the noise.
+            variances[option] = (1.0 if step.updates == 0 else variances[option]) + ratio
+        gain = variances[chosen] / (variances[chosen] + 1)
+        variances[chosen] = gain
+    values[chosen] = delta_step(values[chosen], step.outcome, gain)
 
 
-RULE = Rule(
+LEARNER = LearnerModel(
     "kalman",
     "Kalman (1960); Daw and others (2006)",
+    "It has the best gain for a random walk seen through noise.",
     EVERY,
     (positive("drive_factor", 1.0, 2.0),),
     update,
     lambda _: 0.5,
     needs="ratios",
+    states={"variances": EACH_OPTION},
 )

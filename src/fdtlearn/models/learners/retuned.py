@@ -5,35 +5,36 @@ In a bandit the other options fade, by a share of that gain.
 
 import math
 
-from fdtlearn.models.learners.rule import (
-    CHOSEN,
-    COUNT,
+from fdtlearn.models.kernels import delta_step, steady_gain
+from fdtlearn.models.learners.learner_model import (
     EVERY,
-    OPTIONS,
-    OUTCOME,
-    RELATIVE_DRIVE,
+    Departure,
+    InTraces,
+    LearnerModel,
+    Named,
     Parameter,
-    Rule,
+    Step,
     real,
 )
 from fdtlearn.traces import Array
 
 
-def update(values: Array, memory: Array, p: Array, step: Array) -> None:
-    if step[COUNT] == 0:
-        kappa = p[0] / math.sqrt(1 - p[0]) * math.exp(p[1] * step[RELATIVE_DRIVE])
-        memory[0] = 2 / (1 + math.sqrt(1 + 4 / kappa**2))
-    gain, chosen = memory[0], int(step[CHOSEN])
-    for option in range(int(step[OPTIONS])):
+def update(values: Array, state: Named, parameters: Named, step: Step) -> None:
+    if step.updates == 0:
+        kappa = parameters.gain / math.sqrt(1 - parameters.gain)
+        state.gain = steady_gain((kappa * math.exp(parameters.beta * step.relative_drive)) ** 2)
+    gain, chosen = state.gain, int(step.chosen)
+    for option in range(int(step.options)):
         if option == chosen:
-            values[option] += gain * (step[OUTCOME] - values[option])
+            values[option] = delta_step(values[option], step.outcome, gain)
         else:
-            values[option] -= p[2] * gain * values[option]
+            values[option] -= parameters.fading * gain * values[option]
 
 
-RULE = Rule(
+LEARNER = LearnerModel(
     "retuned",
     "Nemenman (2005), equation 4.3",
+    "Its gain goes as a power of the drive.",
     EVERY,
     (
         Parameter("gain", 0.4),
@@ -43,4 +44,8 @@ RULE = Rule(
     update,
     lambda p: 1 - p["beta"],
     needs="drives",
+    states={"gain": 1},
+    spans_exponents=True,
+    in_traces=InTraces(Departure("beta", held=0, slack=0.04, moved=0.55, spread=0.2)),
+    simpler="delta-rule",
 )

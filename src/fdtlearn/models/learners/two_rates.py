@@ -1,22 +1,31 @@
 """A weighted mean of a fast and a slow delta rule."""
 
-from fdtlearn.models.learners.rule import OUTCOME, SHOWN, Parameter, Rule, fixed_rate
+from fdtlearn.models.learners.learner_model import (
+    SHOWN,
+    LearnerModel,
+    Named,
+    Parameter,
+    Step,
+    fixed_rate,
+)
 from fdtlearn.traces import Array
 
 
-def update(values: Array, memory: Array, p: Array, step: Array) -> None:
+def update(values: Array, state: Named, parameters: Named, step: Step) -> None:
     # Each is kept as its distance from the estimate, so that a slip moves both.
-    error = step[OUTCOME] - values[0]
-    fast, slow = p[0] * (error - memory[0]), p[1] * (error - memory[1])
-    move = p[2] * fast + (1 - p[2]) * slow
-    memory[0] += fast - move
-    memory[1] += slow - move
+    error = step.outcome - values[0]
+    fast = parameters.fast_gain * (error - state.fast)
+    slow = parameters.slow_gain * (error - state.slow)
+    move = parameters.fast_weight * fast + (1 - parameters.fast_weight) * slow
+    state.fast += fast - move
+    state.slow += slow - move
     values[0] += move
 
 
-RULE = Rule(
+LEARNER = LearnerModel(
     "two-rates",
     "Wilson, Nassar and Gold (2013)",
+    "Its estimate is a weighted mean of a fast and a slow delta rule.",
     SHOWN,
     (
         Parameter("fast_gain", 0.75),
@@ -25,4 +34,5 @@ RULE = Rule(
     ),
     update,
     fixed_rate,
+    states={"fast": 1, "slow": 1},
 )

@@ -1,26 +1,36 @@
 """A Kalman filter that learns the volatility. Variances are in units of the noise."""
 
-from fdtlearn.models.learners.rule import COUNT, NOISE, OUTCOME, SHOWN, Parameter, Rule, positive
+from fdtlearn.models.kernels import delta_step
+from fdtlearn.models.learners.learner_model import (
+    SHOWN,
+    LearnerModel,
+    Named,
+    Parameter,
+    Step,
+    positive,
+)
 from fdtlearn.traces import Array
 
 _FIRST_VARIANCE = 0.5
 
 
-def update(values: Array, memory: Array, p: Array, step: Array) -> None:
-    if step[COUNT] == 0:
-        memory[0], memory[1] = _FIRST_VARIANCE, p[1]
-    variance, volatility = memory[0], memory[1]
+def update(values: Array, state: Named, parameters: Named, step: Step) -> None:
+    if step.updates == 0:
+        state.variance, state.volatility = _FIRST_VARIANCE, parameters.first_volatility
+    variance, volatility = state.variance, state.volatility
     gain = (variance + volatility) / (variance + volatility + 1)
-    move = gain * (step[OUTCOME] - values[0])
+    move, noise = gain * (step.outcome - values[0]), parameters.noise_factor * step.noise
     # The expected squared step of the target. The new posterior variance equals the gain.
-    change = move**2 / (p[2] * step[NOISE]) + variance + gain - 2 * (1 - gain) * variance
-    memory[0], memory[1] = gain, volatility + p[0] * (change - volatility)
+    change = move**2 / noise + variance + gain - 2 * (1 - gain) * variance
+    state.variance = gain
+    state.volatility = delta_step(volatility, change, parameters.volatility_rate)
     values[0] += move
 
 
-RULE = Rule(
+LEARNER = LearnerModel(
     "volatile-kalman",
     "Piray and Daw (2020)",
+    "It is a Kalman filter that learns the volatility.",
     SHOWN,
     (
         Parameter("volatility_rate", 0.2),
@@ -28,4 +38,5 @@ RULE = Rule(
         positive("noise_factor", 1.0, 0.7),
     ),
     update,
+    states={"variance": 1, "volatility": 1},
 )

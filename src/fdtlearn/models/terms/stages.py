@@ -7,7 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from fdtlearn.models.adaptation import adapted, differentiated
+from fdtlearn.models.learners import ADAPTING
+from fdtlearn.models.learners.learner_model import Stage
 from fdtlearn.models.trace.parameters import (
     ADAPTATION,
     GAIN,
@@ -22,16 +23,12 @@ from fdtlearn.traces import Array
 _NUDGE = 1e-5
 
 
-def _stage(
-    respond: Callable[[Array, float, float], Array],
-    sustained: Callable[[float], float],
-    signal: ModelledTrace,
-    own: Array,
-) -> None:
-    """ADAPTATION holds the strength or the order, and `sustained` is what is left of a constant.
+def _stage(stage: Stage, signal: ModelledTrace, own: Array) -> None:
+    """ADAPTATION holds the stage's amount.
 
     HISTORY is what the cell had adapted to before a run: 0 for its first value, and 1 for its mean.
     """
+    respond, sustained = stage.respond, stage.sustained
     live, amount = np.flatnonzero(signal.live), own[ADAPTATION]
     time, has_time = (
         math.exp(own[LOG_ADAPTATION_TIME]) / signal.step,
@@ -69,6 +66,5 @@ def _term(name: str, family: str, effect: Callable[[ModelledTrace, Array], None]
     return Term(name, family, lambda *_: [], effect)
 
 
-EXPONENTIAL = _term("exponential", "adaptation", partial(_stage, adapted, lambda share: 1 - share))
-FRACTIONAL = _term("fractional", "adaptation", partial(_stage, differentiated, lambda _: 0.0))
+OF_LEARNERS = [_term(n, "adaptation", partial(_stage, each.stage)) for n, each in ADAPTING.items()]
 RECTIFIER = _term("rectifier", "curve", _rectify)

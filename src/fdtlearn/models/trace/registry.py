@@ -26,7 +26,7 @@ TERMS: list[Term] = [
     latency.JITTER,
 ]
 # Only the comparison of learners fits these, which come before the others.
-STAGES = (stages.EXPONENTIAL, stages.FRACTIONAL, stages.RECTIFIER)
+STAGES = (*stages.OF_LEARNERS, stages.RECTIFIER)
 NOISE_MODELS: list[NoiseModel] = [slow_noise.best_high_pass]
 
 

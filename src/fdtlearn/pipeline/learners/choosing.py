@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 from fdtlearn.errors import InputError
 from fdtlearn.ingest.text.names import listing, suggestion
-from fdtlearn.models.adaptation import ADAPTING
 from fdtlearn.models.answers import choices, reports
-from fdtlearn.models.learners import LIBRARY
-from fdtlearn.models.learners.rule import Answers, Rule
+from fdtlearn.models.learners import LEARNERS, plainest
+from fdtlearn.models.learners.learner_model import Answers, LearnerModel
 
-OF_TRACES = ("delta-rule", "retuned", "power-law", *ADAPTING)
-_EVERY = (*LIBRARY, *ADAPTING)
+OF_TRACES = tuple(name for name, each in LEARNERS.items() if each.of_traces)
+_EVERY = tuple(LEARNERS)
 _WHAT = {
     None: "traces",
     "reports": "reports",
@@ -25,7 +24,7 @@ class Wanted:
     """`names` is None for all that apply. `own` are the user's."""
 
     names: Sequence[str] | None = None
-    own: Sequence[Rule] = ()
+    own: Sequence[LearnerModel] = ()
 
     def __post_init__(self) -> None:
         for name in (name for name in self.names or () if name not in _EVERY):
@@ -38,7 +37,7 @@ class Wanted:
 
     def require_new_names(self, regressors: Iterable[str]) -> None:
         """A weight is listed among the parameters, by its regressor's name."""
-        owners = [rule.parameters for rule in (*LIBRARY.values(), *self.own)]
+        owners = [rule.parameters for rule in (*LEARNERS.values(), *self.own)]
         taken = {p.name for each in (*owners, choices.PARAMETERS, reports.PARAMETERS) for p in each}
         for name in taken.intersection(regressors):
             raise InputError(
@@ -48,7 +47,7 @@ class Wanted:
 
     def require_suited(self, answers: Answers | None) -> None:
         """`answers` is None for a study of traces."""
-        suited = [name for name, rule in LIBRARY.items() if answers in rule.answers] or OF_TRACES
+        suited = [name for name, rule in LEARNERS.items() if answers in rule.answers] or OF_TRACES
         unsuited = [name for name in self.names or () if name not in suited]
         if unsuited := unsuited + [rule.name for rule in self.own if answers is None]:
             raise InputError(
@@ -56,11 +55,11 @@ class Wanted:
                 f"that can are {', '.join(suited)}."
             )
 
-    def among(self, distinct: Sequence[Rule], answers: Answers) -> list[Rule]:
+    def among(self, distinct: Sequence[LearnerModel], answers: Answers) -> list[LearnerModel]:
         """One that is the same model as a simpler one on this design goes by that one's name."""
         present, simplest = (
             {rule.name for rule in distinct},
-            "forgetting" if answers == "bandit" else "delta-rule",
+            plainest(answers).name,
         )
         names = (
             present if self.names is None else {n if n in present else simplest for n in self.names}

@@ -9,10 +9,10 @@ import numpy as np
 from fdtlearn.experiments.references import adequacy, long_runs
 from fdtlearn.experiments.simulate.step_twins import twin_of
 from fdtlearn.fit.evidence import Estimate
-from fdtlearn.fit.steps.learners import distinct_rules, scored_session
+from fdtlearn.fit.steps.learners import distinct_learners, scored_session
 from fdtlearn.models.answers.model import model_for
 from fdtlearn.models.answers.session import Session, answers_of
-from fdtlearn.models.learners.rule import UNIT, Rule
+from fdtlearn.models.learners.learner_model import UNIT, LearnerModel
 from fdtlearn.pipeline.learners import words
 from fdtlearn.pipeline.learners.choosing import Wanted
 from fdtlearn.pipeline.learners.fits import SubjectFits
@@ -42,7 +42,7 @@ class GroupLearners:
     def ranking(self) -> Ranking | None:
         return self.compared.ranking if self.compared else None
 
-    def _comparison(self, rules: Sequence[Rule]) -> Comparison:
+    def _comparison(self, rules: Sequence[LearnerModel]) -> Comparison:
         models = [model_for(rule, self.subjects[0]) for rule in rules]
         names, fits = [each.name for each in self.subjects], [each.fits for each in self.fits]
         return Comparison(
@@ -52,12 +52,12 @@ class GroupLearners:
     @cached_property
     def library(self) -> Comparison:
         return self._comparison(
-            distinct_rules(answers_of(self.subjects[0]), self.fits[0].circumstance)
+            distinct_learners(answers_of(self.subjects[0]), self.fits[0].circumstance)
         )
 
     @cached_property
     def compared(self) -> Comparison | None:
-        ours = [model.rule for model in self.library.models]
+        ours = [model.learner for model in self.library.models]
         rules = self.wanted.among(ours, answers_of(self.subjects[0]))
         return self.library if rules == ours else self._comparison(rules) if rules else None
 
@@ -95,15 +95,15 @@ class GroupLearners:
         for index, (model, fitted) in enumerate(
             zip(comparison.models, comparison.populations, strict=True)
         ):
-            rng = generator_for(self.seed, "long runs", model.rule.name)
+            rng = generator_for(self.seed, "long runs", model.learner.name)
             long = long_runs.long_run_exponent(
                 model, fitted.group_mean, fitted.group_error, run, rng
             )
-            here = long.value if model.rule.inverse_nu else np.nan
-            if run and its.has_drives and not model.rule.inverse_nu:
+            here = long.value if model.learner.inverse_nu else np.nan
+            if run and its.has_drives and not model.learner.inverse_nu:
                 runs = [(each, comparison.parameters(index, n)) for n, each in own.items()]
                 here = long_runs.run_exponent(model, runs, rng)
-            found[model.rule.name] = OwnExponent(model.rule, long, here)
+            found[model.learner.name] = OwnExponent(model.learner, long, here)
         return found
 
     def learner_of(self, subject: int) -> int:

@@ -10,7 +10,7 @@ from fdtlearn.fit.design.circumstances import circumstances_of
 from fdtlearn.fit.evidence import Estimate, Labels
 from fdtlearn.fit.steps.learner_fit import LearnerFit
 from fdtlearn.fit.steps.learners import Circumstance, fit_subject
-from fdtlearn.models.learners.rule import Rule
+from fdtlearn.models.learners.learner_model import LearnerModel
 from fdtlearn.pool.traces import Loader
 from fdtlearn.workers import map_on_workers
 
@@ -23,14 +23,16 @@ class SubjectFits:
 
 
 def fit_learners(
-    estimates: Sequence[Estimate], load: Loader, own: Sequence[Rule] = (), workers: int = 1
+    estimates: Sequence[Estimate], load: Loader, own: Sequence[LearnerModel] = (), workers: int = 1
 ) -> list[SubjectFits]:
     return list(
         map_on_workers(partial(_fit, load, own), circumstances_of(estimates).items(), workers)
     )
 
 
-def _fit(load: Loader, own: Sequence[Rule], which: tuple[Labels, Circumstance]) -> SubjectFits:
+def _fit(
+    load: Loader, own: Sequence[LearnerModel], which: tuple[Labels, Circumstance]
+) -> SubjectFits:
     (subject,) = load(which[:1])
     with np.errstate(all="ignore"):
         return SubjectFits(*which, fit_subject(subject, which[1], own))

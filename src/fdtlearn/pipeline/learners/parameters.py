@@ -35,7 +35,9 @@ def parameters_of(group: GroupLearners, learner: int) -> list[FittedParameter]:
     compared = group.compared
     assert compared
     model, fitted = compared.models[learner], compared.populations[learner]
-    information = np.sum([np.diag(f[model.rule.name].information) for f in compared.fits], axis=0)
+    information = np.sum(
+        [np.diag(f[model.learner.name].information) for f in compared.fits], axis=0
+    )
     units = group.fits[0].circumstance.regressor_units.items()
     weights, found = dict(enumerate(units, model.nuisances - model.regressors)), []
     for place in np.roll(np.arange(len(information)), -model.nuisances).tolist():

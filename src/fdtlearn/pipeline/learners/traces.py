@@ -1,6 +1,5 @@
 """A group of traces' comparison of learners, from the evidence that each subject's fit left."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,7 +8,7 @@ import numpy as np
 
 from fdtlearn.fit.evidence import Estimate, Labels
 from fdtlearn.fit.trace.learners import TraceEvidence, rate_laws
-from fdtlearn.models.adaptation import ADAPTING
+from fdtlearn.models.learners import ADAPTING, LEARNERS
 from fdtlearn.pipeline.learners import words
 from fdtlearn.pipeline.learners.choosing import OF_TRACES, Wanted
 from fdtlearn.pool.group import Group
@@ -18,8 +17,6 @@ from fdtlearn.pool.ranking import Ranking
 from fdtlearn.stats.measured import Measured
 from fdtlearn.verdict.table import Stands
 
-# A learner that a subject's design cannot tell from a simpler one has that one's evidence.
-_SIMPLER = {"retuned": "delta-rule", "rescaling": "adapting", "fractional": "adapting"}
 _NOT_TRIED = -10.0  # Against the best: the fit had no room for it.
 _NONE_ADAPTS = "Every learner that was asked for adapts, and the response is not seen to."
 
@@ -42,7 +39,7 @@ class TraceLearners:
         """Of those with evidence, in their order."""
         tried = {name for each in self.evidence.values() for name in each.log_evidence}
         asked = OF_TRACES if self.wanted.names is None else self.wanted.names
-        asked = [name if name in tried else _SIMPLER.get(name, name) for name in asked]
+        asked = [name if name in tried else LEARNERS[name].simpler or name for name in asked]
         if not (names := [name for name in OF_TRACES if name in asked and name in tried]):
             return None
         logs = np.transpose([_logs(each.log_evidence, names) for each in self.evidence.values()])
@@ -121,36 +118,13 @@ def _logs(logs: Mapping[str, float], names: Sequence[str]) -> list[float]:
 
 
 def _log(logs: Mapping[str, float], name: str) -> float:
-    return logs.get(name, logs.get(_SIMPLER.get(name, ""), max(logs.values()) + _NOT_TRIED))
+    return logs.get(name, logs.get(LEARNERS[name].simpler, max(logs.values()) + _NOT_TRIED))
 
 
 def _adaptation(best: Sequence[str], parameters: Mapping[str, Mapping[str, Measured]]) -> str:
     """What the best learner says of how much, and how."""
     own = parameters.get(best[0], {}) if set(best) <= ADAPTING.keys() else {}
-    if order := own.get("fractional_order"):
-        finding = (
-            f"It is a fixed filter of order {_interval(order)}, whose decay seems slower on a "
-            "slower stimulus, with no retuning."
-        )
-    elif (strength := own.get("strength")) and (log_time := own.get("log_time_constant")):
-        time, low, high = (
-            f"{math.exp(end):.2g}" for end in (log_time.value, log_time.low, log_time.high)
-        )
-        finding = (
-            f"Adaptation takes back {_interval(strength)} of a response, with a time constant of "
-            f"{time} s ({low} to {high})."
-        )
-    else:
-        return ""
-    if gamma := own.get("gamma"):
-        finding += f" It is retuned as the time scale to the power γ = {_interval(gamma)}."
-    if (power := own.get("gain_power")) and power.is_known:
-        finding += f" The gain goes as the stimulus's size to the power {_interval(power)}."
-    return finding
-
-
-def _interval(measured: Measured) -> str:
-    return f"{measured.value:z.2f} ({measured.low:z.2f} to {measured.high:z.2f})"
+    return LEARNERS[best[0]].in_words(own)
 
 
 def trace_learners(group: Group, wanted: Wanted, seed: int) -> TraceLearners:

@@ -36,7 +36,7 @@ def learner_rows(group: GroupLearners) -> Iterator[Row]:
     for row in share_rows(group.ranking):
         own = group.exponents[row["learner"]]
         row |= dict(zip(("nu", "nu_low", "nu_high"), nu_interval(own.long_run), strict=True))
-        yield row | {"source": own.rule.source, "nu_here": reciprocal(own.here)}
+        yield row | {"source": own.learner.source, "nu_here": reciprocal(own.here)}
 
 
 def subject_learner_rows(group: GroupLearners) -> Iterator[Row]:

@@ -5,29 +5,19 @@ from collections.abc import Iterator
 
 from fdtlearn.fit.evidence import Estimate
 from fdtlearn.fit.law.classes import nu_interval
-from fdtlearn.models.adaptation import ADAPTING
-from fdtlearn.models.learners import LIBRARY
+from fdtlearn.models.learners import LEARNERS
 from fdtlearn.pipeline.learners.traces import TraceLearners
 from fdtlearn.pipeline.tables.frames import Row
 from fdtlearn.pipeline.tables.learner_rows import share_rows
 from fdtlearn.pipeline.tables.rows import interval, log_interval
-from fdtlearn.stats.measured import UNKNOWN, Measured
 
 
 def learner_rows(group: TraceLearners) -> Iterator[Row]:
     for row in share_rows(group.ranking):
         name = row["learner"]
-        nu = nu_interval(_inverse_nu(name, group.means(name)))
+        nu = nu_interval(LEARNERS[name].trace_inverse_nu(group.means(name)))
         row |= dict(zip(("nu", "nu_low", "nu_high"), nu, strict=True))
-        yield row | {"source": ADAPTING.get(name) or LIBRARY[name].source}
-
-
-def _inverse_nu(learner: str, own: dict[str, Measured]) -> Measured:
-    if beta := own.get("beta"):
-        return Measured(1 - beta.value, beta.error, beta.freedom)
-    if order := own.get("m"):
-        return Measured(1 / order.value, order.error / order.value**2, order.freedom)
-    return Measured(1.0, 0.0) if learner == "delta-rule" else UNKNOWN
+        yield row | {"source": LEARNERS[name].source}
 
 
 def subject_learner_rows(group: TraceLearners) -> Iterator[Row]:

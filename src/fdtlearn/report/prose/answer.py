@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from fdtlearn.fit.law.classes import FIXED_RATE, UNDETERMINED
-from fdtlearn.models.adaptation import ADAPTING
+from fdtlearn.models.learners import ADAPTING
 from fdtlearn.pipeline.tables.results import Results
 from fdtlearn.report.prose.once import sentences
 from fdtlearn.report.reading.cases import Row

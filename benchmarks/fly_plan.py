@@ -9,8 +9,9 @@ from _parallel import on_all_cores
 
 from fdtlearn.experiments.planning.design import PlannedDesign
 from fdtlearn.experiments.planning.planner import make_plan
+from fdtlearn.experiments.planning.power import binomial_error
 from fdtlearn.experiments.planning.rig import Rig
-from fdtlearn.experiments.planning.verification import _outcome, binomial_error, class_of
+from fdtlearn.experiments.planning.verification import _outcome, class_of
 from fdtlearn.fit.evidence import Labels
 from fdtlearn.pool.traces import population
 

@@ -9,8 +9,10 @@ reaches the goal: a probit line in √time, through simulated recordings.
 """
 
 import argparse
+import math
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -25,7 +27,7 @@ from scipy.stats import norm
 import fdtlearn
 from fdtlearn.experiments.planning.design import PlannedDesign
 from fdtlearn.experiments.planning.plan_folder import read_plan
-from fdtlearn.experiments.planning.search import Search
+from fdtlearn.experiments.planning.search import FEWEST_REPEATS, Search
 from fdtlearn.experiments.planning.verification import (
     EXPONENTS,
     SPREAD,
@@ -63,6 +65,15 @@ def check_promise(plan: Path, subjects: int) -> None:
         )
 
 
+def naive_design(search: Search, minutes: float) -> PlannedDesign:
+    """Equal time on three Σ and two τ."""
+    drives = search.drives_at((0.25, 0.5, 1), (10, 40))
+    each = 60 * minutes / len(drives)
+    repeats = max(math.ceil(each / (search.longest_trial + search.rig.pause)), FEWEST_REPEATS)
+    samples = search.samples_in(each / repeats)
+    return PlannedDesign(search.rig, drives, (repeats,) * len(drives), samples)
+
+
 def minutes_needed(
     design_for: Callable[[float], PlannedDesign], times: list[float], subjects: int
 ) -> float:
@@ -97,7 +108,9 @@ def main(minutes: float, subjects: int, folder: Path) -> None:
     check_promise(plan, subjects)
 
     best = minutes_needed(search.best, [guess * x for x in (0.5, 1, 2)], subjects // 2)
-    naive = minutes_needed(search.naive, [guess * x for x in (1, 2, 4)], subjects // 2)
+    naive = minutes_needed(
+        partial(naive_design, search), [guess * x for x in (1, 2, 4)], subjects // 2
+    )
     record("Recording for a 90% chance: the planned design", best, "min")
     record("The same: equal time on 3 Σ × 2 τ", naive, "min")
     record("Their ratio", best / naive, at_most=0.5)

@@ -211,9 +211,9 @@ def _plan_task(
     from fdtlearn.experiments.planning.step_plans import (
         describe_step_plan,
         group_chances,
+        learner_chances,
         write_step_plan,
     )
-    from fdtlearn.experiments.planning.telling_apart import learner_chances
     from fdtlearn.experiments.simulate.studies import require_empty
     from fdtlearn.files import write_text, write_tsv
 

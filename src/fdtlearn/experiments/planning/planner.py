@@ -7,14 +7,13 @@ import pandas as pd
 
 from fdtlearn.errors import InputError
 from fdtlearn.experiments.planning.design import PlannedDesign
+from fdtlearn.experiments.planning.power import Runner, run_serially
 from fdtlearn.experiments.planning.rig import Rig
 from fdtlearn.experiments.planning.search import Search
 from fdtlearn.experiments.planning.verification import (
-    Runner,
     chances,
     class_of,
     group_plan,
-    run_serially,
     simulate_outcomes,
 )
 

@@ -22,12 +22,11 @@ from fdtlearn.traces import Array
 # Σ as a fraction of the largest, and τ in response times.
 _SIZES = (1, 0.7, 0.5, 0.35, 0.25, 0.18)
 _TIMESCALES = (6, 8, 10, 14, 20, 28, 40, 56, 80, 160)
-_NAIVE = ((0.25, 0.5, 1), (10, 40))
 
 # Limits of Δ/Σ for a slow target: the geometric mean, and any one condition.
 SLOW, SLOW_AT_WORST = 0.3, 0.4
 _FEWEST_STEPS = 1.5  # in the shortest time constant
-_FEWEST_REPEATS = 2  # to tell noise from error
+FEWEST_REPEATS = 2  # to tell noise from error
 # Of an equal share. The conditions that say least about ν are those that test the power law.
 _LEAST_SHARE = 1 / 3
 _SHORTLIST = 40
@@ -49,13 +48,13 @@ class Search:
     def __init__(self, rig: Rig, goal: float) -> None:
         self.rig = rig
         self._fisher = {
-            drive: fisher_information(drive, rig) for drive in self._crossed(_SIZES, _TIMESCALES)
+            drive: fisher_information(drive, rig) for drive in self.drives_at(_SIZES, _TIMESCALES)
         }
         variances = np.geomspace(1e-7, 1, 2000)[:, None] * np.ones(len(HYPOTHESES))
         self._allowed = (variances * (approximate_chances(variances) >= goal)).max(axis=0)
         # Longer runs of one stimulus add nothing that repeats do not, and slow the analysis.
         ample = max(600 * rig.response_time, 40 * rig.delay)
-        self._longest_trial = min(rig.longest_trial or ample, ample)
+        self.longest_trial = min(rig.longest_trial or ample, ample)
         layouts = [
             layout
             for count in (2, 3)
@@ -67,12 +66,12 @@ class Search:
                 f"At {rig.frame_rate:g} frames a second no design resolves the fastest learner's "
                 f"lag. A --frame-rate of {10 / rig.response_time:.3g} would."
             )
-        if shortest > self._longest_trial:
+        if shortest > self.longest_trial:
             raise InputError(
-                f"No design works with trials of {self._longest_trial:g} s: the subject would "
+                f"No design works with trials of {self.longest_trial:g} s: the subject would "
                 f"still be settling. A --longest-trial of {math.ceil(shortest)} s would."
             )
-        fitting = (layout for layout in layouts if layout.shortest_trial <= self._longest_trial)
+        fitting = (layout for layout in layouts if layout.shortest_trial <= self.longest_trial)
         self._layouts = sorted(fitting, key=lambda layout: layout.seconds)
 
     @property
@@ -85,14 +84,6 @@ class Search:
         layouts = [layout for layout in self._layouts if self._least_minutes(layout) <= minutes]
         designs = (d for layout in layouts[:_SHORTLIST] for d in self._schedules(layout, minutes))
         return min(designs, key=self._shortfall)
-
-    def naive(self, minutes: float) -> PlannedDesign:
-        """Equal time on three Σ and two τ."""
-        drives = self._crossed(*_NAIVE)
-        each = 60 * minutes / len(drives)
-        repeats = max(math.ceil(each / (self._longest_trial + self.rig.pause)), _FEWEST_REPEATS)
-        samples = self._samples(each / repeats)
-        return PlannedDesign(self.rig, drives, (repeats,) * len(drives), samples)
 
     def minutes_needed(self) -> float:
         """To reach the goal in every class, by the approximation."""
@@ -121,7 +112,8 @@ class Search:
         """By what factor the recording must grow to reach the goal under every hypothesis."""
         return float((self.variances(design) / self._allowed).max())
 
-    def _crossed(self, sizes: Sequence[float], timescales: Sequence[float]) -> tuple[Course, ...]:
+    def drives_at(self, sizes: Sequence[float], timescales: Sequence[float]) -> tuple[Course, ...]:
+        """Each Σ, as a fraction of the largest, crossed with each τ, in response times."""
         sigmas = (float(f"{size * self.rig.largest_sigma:.3g}") for size in sizes)
         taus = (float(f"{time * self.rig.response_time:.3g}") for time in timescales)
         return tuple(crossed("ou", sigmas, taus))
@@ -131,7 +123,7 @@ class Search:
         for smaller in combinations(_SIZES[1:], n_sizes - 1):
             for fast, slow in combinations(_TIMESCALES, 2):
                 if smaller[-1] <= 0.5 and slow >= 4 * fast:
-                    yield self._crossed((1, *smaller), (fast, slow))
+                    yield self.drives_at((1, *smaller), (fast, slow))
 
     def _time_constants(self, drives: Sequence[Course]) -> Array:
         return np.array([self._fisher[drive].time_constant for drive in drives])
@@ -164,24 +156,24 @@ class Search:
             yield _Layout(grid, share, needed, shortest)
 
     def _least_minutes(self, layout: _Layout) -> float:
-        return _FEWEST_REPEATS * len(layout.drives) * (layout.shortest_trial + self.rig.pause) / 60
+        return FEWEST_REPEATS * len(layout.drives) * (layout.shortest_trial + self.rig.pause) / 60
 
     def _schedules(self, layout: _Layout, minutes: float) -> Iterator[PlannedDesign]:
         """Long trials lose the least to settling; short ones follow the shares more closely."""
-        seconds, least = 60 * minutes, _FEWEST_REPEATS * len(layout.drives)
+        seconds, least = 60 * minutes, FEWEST_REPEATS * len(layout.drives)
         most = max(math.floor(seconds / (layout.shortest_trial + self.rig.pause)), least)
-        fewest = max(math.ceil(seconds / (self._longest_trial + self.rig.pause) - 1e-9), least)
+        fewest = max(math.ceil(seconds / (self.longest_trial + self.rig.pause) - 1e-9), least)
         for trials in sorted({min(round(fewest * more), most) for more in (1, 1.5, 2, 3)}):
-            repeats = np.maximum(np.floor(layout.shares * trials), _FEWEST_REPEATS).astype(int)
+            repeats = np.maximum(np.floor(layout.shares * trials), FEWEST_REPEATS).astype(int)
             while excess := int(np.sign(repeats.sum() - trials)):
                 surplus = excess * (repeats - layout.shares * trials)
-                repeats[
-                    np.where(repeats - excess < _FEWEST_REPEATS, -np.inf, surplus).argmax()
-                ] -= excess
+                repeats[np.where(repeats - excess < FEWEST_REPEATS, -np.inf, surplus).argmax()] -= (
+                    excess
+                )
             yield PlannedDesign(
-                self.rig, layout.drives, tuple(repeats.tolist()), self._samples(seconds / trials)
+                self.rig, layout.drives, tuple(repeats.tolist()), self.samples_in(seconds / trials)
             )
 
-    def _samples(self, slot: float) -> int:
+    def samples_in(self, slot: float) -> int:
         """In a trial that takes `slot` seconds with its pause."""
-        return math.floor(min(slot - self.rig.pause, self._longest_trial) / self.rig.step + 1e-9)
+        return math.floor(min(slot - self.rig.pause, self.longest_trial) / self.rig.step + 1e-9)

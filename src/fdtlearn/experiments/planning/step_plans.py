@@ -1,34 +1,39 @@
-"""Plan a task in steps: how many subjects name each class, and a fresh stimulus for each."""
+"""Plan a task in steps: the subjects that name a class or a learner, and a stimulus for each."""
 
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from fdtlearn import __version__
 from fdtlearn.errors import InputError
 from fdtlearn.experiments.planning.plan_folder import FORMAT_VERSION, PLAN_FILE
-from fdtlearn.experiments.planning.verification import (
-    EXPONENTS,
+from fdtlearn.experiments.planning.power import (
     Runner,
+    Truth,
     binomial_error,
-    class_of,
+    describe_power,
+    power,
     run_serially,
 )
+from fdtlearn.experiments.planning.verification import EXPONENTS, class_of
 from fdtlearn.experiments.simulate.step_tasks import StepTask
 from fdtlearn.experiments.simulate.studies import write_table_study
 from fdtlearn.files import read_json, write_json
 from fdtlearn.fit.evidence import Estimate
 from fdtlearn.fit.law.classes import UNDETERMINED
+from fdtlearn.fit.steps.learner_fit import LearnerFit
+from fdtlearn.fit.steps.learners import Circumstance, fit_in_turn, scored_session
 from fdtlearn.fit.trace.subject import estimate_subject
+from fdtlearn.models.answers.model import model_of
+from fdtlearn.models.learners.learner_model import GUESSING
+from fdtlearn.pool.comparison import Comparison
 from fdtlearn.pool.study import estimate_groups
 from fdtlearn.settings import Settings
-from fdtlearn.traces import Subject, generator_for
+from fdtlearn.traces import Subject
 
-GROUP_SIZES = (4, 8, 12, 16, 24, 32, 48, 64, 96, 128)
-_POOL = 4  # Groups are drawn from this many times their size, so that they seldom overlap.
+_GROUP_SIZES = (4, 8, 12, 16, 24, 32, 48, 64, 96, 128)
 _SETTINGS = Settings.model_validate({})
 
 
@@ -41,49 +46,62 @@ def group_chances(
     run: Runner = run_serially,
 ) -> pd.DataFrame:
     """Each class's share of right and of wrong verdicts, at each size until all reach `goal`."""
-    pools: dict[int, list[Estimate]] = {nu: [] for nu in EXPONENTS}
-    rows: list[dict] = []
-    for count in [size] if size else GROUP_SIZES:
-        wanted = [
-            (nu, n) for nu, pool in pools.items() for n in range(len(pool), _POOL * max(count, 25))
-        ]
-        found = (
-            run(f"Simulating {len(wanted)} subjects", partial(_subject, task, seed), wanted)
-            if wanted
-            else []
+    truths = [
+        Truth(
+            class_of(nu),
+            partial(_subject, task, seed, nu),
+            {"nu": nu, "class": class_of(nu)},
+            ("groups", str(nu)),
         )
-        for (nu, _), estimate in zip(wanted, found, strict=True):
-            pools[nu].append(estimate)
-        for nu, pool in pools.items():
-            rng = generator_for(seed, "groups", str(nu), str(count))
-            drawn = [
-                [pool[n] for n in rng.choice(len(pool), count, replace=False)]
-                for _ in range(groups)
-            ]
-            verdicts = np.array(list(run(f"Pooling groups of {count}, ν = {nu}", _verdict, drawn)))
-            right, declined = np.mean(verdicts == class_of(nu)), np.mean(verdicts == UNDETERMINED)
-            labels = {"subjects": count, "nu": nu, "class": class_of(nu), "simulations": groups}
-            error = binomial_error(right * groups, groups)
-            rows.append(
-                labels | {"chance": right, "error": error, "wrong": max(1 - right - declined, 0)}
-            )
-        if min(row["chance"] for row in rows[-len(pools) :]) >= goal:
-            break
-    return pd.DataFrame(rows)
+        for nu in EXPONENTS
+    ]
+    name_groups = partial(run, f"Pooling {groups} groups", _verdict)
+    chances = power(truths, name_groups, [size] if size else _GROUP_SIZES, goal, groups, seed, run)
+    return chances.assign(error=binomial_error(chances["chance"] * groups, groups))
 
 
-def _subject(task: StepTask, seed: int, which: tuple[int, int]) -> Estimate:
-    nu, number = which
+def _subject(task: StepTask, seed: int, nu: int, number: int) -> Estimate:
     subject = task.answer(task.draw(f"check-{nu}-{number}", number, seed), nu, seed)
     return replace(estimate_subject(subject, _SETTINGS)[0], curves={})
 
 
-def _verdict(members: list[Estimate]) -> str:
-    return estimate_groups(members, lambda _: (), _SETTINGS)[0].estimate.verdict
+def _verdict(members: list[Estimate]) -> tuple[str, ...]:
+    verdict = estimate_groups(members, lambda _: (), _SETTINGS)[0].estimate.verdict
+    return () if verdict == UNDETERMINED else (verdict,)
+
+
+def learner_chances(
+    task: StepTask,
+    pair: tuple[str, str],
+    goal: float,
+    groups: int,
+    seed: int,
+    size: int | None,
+    run: Runner,
+) -> pd.DataFrame:
+    """Each learner's chance to be named alone, at each size until both reach `goal`."""
+    models = [model_of(task.rule_named(name), task.answers) for name in pair]
+    if models[0].learner is models[1].learner:
+        raise InputError("--tell-apart takes two different learners.")
+
+    def named(fits: list[dict[str, LearnerFit]]) -> tuple[str, ...]:
+        best = Comparison("", [""] * len(fits), models, fits, seed).best
+        return tuple(pair[n] for n in best.learners) if best else ()
+
+    truths = [Truth.of_learner(name, partial(_fits, task, pair, seed)) for name in pair]
+    sizes = [size] if size else _GROUP_SIZES
+    return power(truths, partial(map, named), sizes, goal, groups, seed, run)
+
+
+def _fits(
+    task: StepTask, pair: tuple[str, str], seed: int, name: str, number: int
+) -> dict[str, LearnerFit]:
+    subject = task.answer(task.draw(f"check-{name}-{number}", number, seed), name, seed)
+    session = scored_session(subject, Circumstance(task.settings, True, True))
+    return fit_in_turn([*map(task.rule_named, pair), GUESSING], task.answers, session)
 
 
 def describe_step_plan(task: StepTask, chances: pd.DataFrame, goal: float) -> str:
-    last = chances[chances["subjects"] == chances["subjects"].max()]
     lines = [f"{task.blocks} blocks of {task.steps} steps, with a fresh stimulus for each subject:"]
     for block, drive in enumerate(task.drives):
         chance, length = task.schedules[block]
@@ -91,19 +109,7 @@ def describe_step_plan(task: StepTask, chances: pd.DataFrame, goal: float) -> st
         if task.name != "estimate":
             how = f"the better option pays {chance:.0%}, and changes about every {length} steps"
         lines.append(f"  block{block + 1}: {how}")
-    aim = "learner" if "learner" in last else "class"
-    lines.append(f"\nWith {last['subjects'].iloc[0]} subjects, the chance of the right {aim} is:")
-    lines += [
-        f"  {row['chance']:.0%} (± {row['error']:.0%}) if "
-        + (f"it is {row['learner']}" if aim == "learner" else f"ν = {row['nu']}")
-        + f", and {row['wrong']:.0%} wrong"
-        for row in last.to_dict("records")
-    ]
-    if last["chance"].min() < goal:
-        lines.append(
-            f"That misses the goal of {goal:.0%}. Plan again with more --steps or --subjects."
-        )
-    return "\n".join(lines)
+    return "\n".join(lines + describe_power(chances, goal, "subject", "--steps or --subjects"))
 
 
 def write_step_plan(folder: Path, task: StepTask, size: int, seed: int) -> None:

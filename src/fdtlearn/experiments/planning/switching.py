@@ -7,9 +7,8 @@ import pandas as pd
 
 from fdtlearn.errors import InputError
 from fdtlearn.experiments.planning.design import PlannedDesign
+from fdtlearn.experiments.planning.power import Runner, Truth, describe_power, power
 from fdtlearn.experiments.planning.rig import Rig
-from fdtlearn.experiments.planning.telling_apart import chances_apart
-from fdtlearn.experiments.planning.verification import Runner
 from fdtlearn.experiments.simulate.adapting_cells import PERIODS, AdaptingCell
 from fdtlearn.experiments.simulate.stimuli import crossed
 from fdtlearn.experiments.simulate.subjects import simulate_subject
@@ -57,12 +56,6 @@ def switching_chances(
             f"With --drive switching, --tell-apart takes two of {', '.join(ADAPTING)}."
         )
     cells = max(cells, 2 * (size or 0))
-    pools = {
-        name: run(
-            f"Simulating {cells} of `{name}`", partial(_evidence, design, name, seed), range(cells)
-        )
-        for name in pair
-    }
 
     def named(group: list[list[float]]) -> tuple[str, ...]:
         if 2 * len(logs := list(filter(None, group))) < len(group):
@@ -71,10 +64,11 @@ def switching_chances(
         return tuple(ranking.names[n] for n in ranking.best.learners) if ranking.best else ()
 
     sizes = [size] if size else [each for each in _SIZES if 2 * each <= cells]
-    return chances_apart(pair, sizes, goal, _GROUPS, seed, lambda name, _: list(pools[name]), named)
+    truths = [Truth.of_learner(name, partial(_evidence, design, seed)) for name in pair]
+    return power(truths, partial(map, named), sizes, goal, _GROUPS, seed, run, cells)
 
 
-def _evidence(design: PlannedDesign, name: str, seed: int, number: int) -> list[float]:
+def _evidence(design: PlannedDesign, seed: int, name: str, number: int) -> list[float]:
     """For each way to adapt. Empty if the cell is not seen to."""
     rig = design.rig
     tracker, targets = AdaptingCell(name, rig.response_time), design.targets(seed)
@@ -87,19 +81,9 @@ def _evidence(design: PlannedDesign, name: str, seed: int, number: int) -> list[
 
 
 def describe_switching(design: PlannedDesign, chances: pd.DataFrame, goal: float) -> str:
-    rig, last = design.rig, chances[chances["subjects"] == chances["subjects"].max()]
-    periods = ", ".join(f"{drive.timescale:g}" for drive in design.drives)
-    count = int(last["subjects"].iloc[0])
-    lines = [
+    rig, periods = design.rig, ", ".join(f"{drive.timescale:g}" for drive in design.drives)
+    protocol = (
         f"Switch between {rig.low:g} and {rig.high:g} with periods of {periods} s: "
-        f"{design.repeats[0]} × {design.duration:g} s at each, in {design.minutes:.3g} minutes.",
-        f"\nWith {count} cell{'s' * (count > 1)}, the chance of the right learner is:",
-        *(
-            f"  {row['chance']:.0%} (± {row['error']:.0%}) if it is {row['learner']}, "
-            f"and {row['wrong']:.0%} wrong"
-            for row in last.to_dict("records")
-        ),
-    ]
-    if last["chance"].min() < goal:
-        lines.append(f"That misses the goal of {goal:.0%}. Plan again with more --minutes.")
-    return "\n".join(lines)
+        f"{design.repeats[0]} × {design.duration:g} s at each, in {design.minutes:.3g} minutes."
+    )
+    return "\n".join([protocol, *describe_power(chances, goal, "cell", "--minutes")])

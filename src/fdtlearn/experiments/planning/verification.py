@@ -1,7 +1,7 @@
 """Test a design for real: simulate subjects of each class, and put them through the estimator."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import accumulate
@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from fdtlearn.experiments.planning.design import PlannedDesign, declared
+from fdtlearn.experiments.planning.power import Runner, binomial_error, draw_groups, run_serially
 from fdtlearn.experiments.simulate.subjects import simulate_subject, slowness
 from fdtlearn.fit.evidence import Estimate, Labels
 from fdtlearn.fit.law.classes import UNDETERMINED, band_of
@@ -26,14 +27,7 @@ _GROUP_SIZES = (2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 25, 32, 40, 50, 64, 80, 100)
 _MOST_GROUPS = 100
 _SETTINGS = Settings.model_validate({})
 
-# Like `map`, with a label for a progress bar in front.
-Runner = Callable[[str, Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
-
 _targets = lru_cache(maxsize=1)(PlannedDesign.targets)
-
-
-def run_serially(label: str, work: Callable[[Any], Any], items: Sequence[Any]) -> Iterable[Any]:
-    return map(work, items)
 
 
 def class_of(nu: float) -> str:
@@ -73,6 +67,8 @@ def group_plan(outcomes: pd.DataFrame, goal: float, seed: int) -> pd.DataFrame:
     """For each class, the fewest subjects whose pooled verdict is right with the chance `goal`.
 
     `group_chance` is that of a group as large as any class needs. The harder mechanism counts.
+    Subjects are costly here, so unlike in `power` each class has its own size, and one that
+    fails is given up early.
     """
     rng = generator_for(seed, "groups")
     pools = {key: _pool(subjects) for key, subjects in outcomes.groupby(["true_nu", "mechanism"])}
@@ -95,12 +91,6 @@ def group_plan(outcomes: pd.DataFrame, goal: float, seed: int) -> pd.DataFrame:
     )
     shares = {"group_chance": right / draws, "group_error": binomial_error(right, draws)}
     return pd.DataFrame({"group_size": sizes} | shares)
-
-
-def binomial_error(right: Any, count: int) -> Any:
-    """Adding two successes and two failures keeps the error above 0 when all are right."""
-    shrunk = (right + 2) / (count + 4)
-    return np.sqrt(shrunk * (1 - shrunk) / (count + 4))
 
 
 def _hardest(outcomes: pd.DataFrame) -> Iterator[tuple[Any, pd.DataFrame]]:
@@ -153,6 +143,5 @@ def _named(subjects: Iterable[Estimate]) -> list[Estimate]:
 def _failures(
     pool: Sequence[Estimate], nu: int, size: int, draws: int, rng: np.random.Generator
 ) -> Iterator[int]:
-    for _ in range(draws):
-        drawn = _named(pool[n] for n in rng.integers(len(pool), size=size))
-        yield population(drawn).estimate.verdict != class_of(nu)
+    for drawn in draw_groups(pool, size, draws, rng, replace=True):
+        yield population(_named(drawn)).estimate.verdict != class_of(nu)

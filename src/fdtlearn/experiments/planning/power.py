@@ -1,0 +1,122 @@
+"""The chance that a group is named rightly, by its size, from groups of simulated subjects."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fdtlearn.traces import generator_for
+
+_POOL = 4  # Groups are drawn from this many times their size, so that they seldom overlap.
+_LEAST_POOL = 100
+
+# Like `map`, with a label for a progress bar in front.
+Runner = Callable[[str, Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
+
+
+def run_serially(label: str, work: Callable[[Any], Any], items: Sequence[Any]) -> Iterable[Any]:
+    return map(work, items)
+
+
+@dataclass(frozen=True, eq=False)
+class Truth:
+    """Subjects whose right `name` is known. `simulate` makes and fits the one of a given number.
+
+    `columns` label their rows, and `stream` names the random numbers that draw their groups.
+    """
+
+    name: str
+    simulate: Callable[[int], Any]
+    columns: dict[str, Any]
+    stream: tuple[str, ...]
+
+    @classmethod
+    def of_learner(cls, name: str, simulate: Callable[[str, int], Any]) -> "Truth":
+        return cls(name, partial(simulate, name), {"learner": name}, (name,))
+
+
+def power(
+    truths: Sequence[Truth],
+    name_groups: Callable[[list[list[Any]]], Iterable[tuple[str, ...]]],
+    sizes: Sequence[int],
+    goal: float,
+    groups: int,
+    seed: int,
+    run: Runner,
+    pool_size: int | None = None,
+) -> pd.DataFrame:
+    """Each truth's chance to be named alone, and to be passed over for another.
+
+    Parameters
+    ----------
+    truths
+        What is simulated.
+    name_groups
+        Gives the names that each group of fitted subjects earns: none, one, or several that tie.
+    sizes, goal
+        Group sizes are tried in turn, until every truth's chance reaches the goal.
+    groups, seed
+        How many groups are drawn for each truth and size, and the seed of those draws.
+    run
+        Runs the simulations.
+    pool_size
+        The subjects of each truth that groups are drawn from. By default it grows with the size.
+    """
+    pools: dict[Truth, list[Any]] = {truth: [] for truth in truths}
+    rows: list[dict[str, Any]] = []
+    for size in sizes:
+        count = pool_size or max(_POOL * size, _LEAST_POOL)
+        if wanted := [(truth, n) for truth, pool in pools.items() for n in range(len(pool), count)]:
+            fitted = run(f"Simulating {len(wanted)} subjects", _simulate, wanted)
+            for (truth, _), subject in zip(wanted, fitted, strict=True):
+                pools[truth].append(subject)
+        for truth, pool in pools.items():
+            rng = generator_for(seed, *truth.stream, str(size))
+            found = list(name_groups(list(draw_groups(pool, size, groups, rng))))
+            right, independent = found.count((truth.name,)), min(len(pool), groups)
+            shares = {
+                "simulations": groups,
+                "chance": right / groups,
+                "error": binomial_error(right * independent // groups, independent),
+                "wrong": sum(bool(names) and truth.name not in names for names in found) / groups,
+            }
+            rows.append({"subjects": size} | truth.columns | shares)
+        if all(row["chance"] >= goal for row in rows[-len(truths) :]):
+            break
+    return pd.DataFrame(rows)
+
+
+def _simulate(which: tuple[Truth, int]) -> Any:
+    truth, number = which
+    return truth.simulate(number)
+
+
+def draw_groups(
+    pool: Sequence[Any], size: int, groups: int, rng: np.random.Generator, replace: bool = False
+) -> Iterator[list[Any]]:
+    for _ in range(groups):
+        yield [pool[n] for n in rng.choice(len(pool), size, replace=replace)]
+
+
+def binomial_error(right: Any, count: int) -> Any:
+    """Adding two successes and two failures keeps the error above 0 when all are right."""
+    shrunk = (right + 2) / (count + 4)
+    return np.sqrt(shrunk * (1 - shrunk) / (count + 4))
+
+
+def describe_power(chances: pd.DataFrame, goal: float, unit: str, remedy: str) -> list[str]:
+    """Lines on the largest group of `power`. `remedy` names the options that would reach `goal`."""
+    size = chances["subjects"].max()
+    last, aim = chances[chances["subjects"] == size], "learner" if "learner" in chances else "class"
+    lines = [f"\nWith {size} {unit}{'s' * int(size > 1)}, the chance of the right {aim} is:"]
+    for row in last.to_dict("records"):
+        truth = f"it is {row['learner']}" if aim == "learner" else f"ν = {row['nu']}"
+        lines.append(
+            f"  {row['chance']:.0%} (± {row['error']:.0%}) if {truth}, and {row['wrong']:.0%} wrong"
+        )
+    if last["chance"].min() < goal:
+        lines.append(f"That misses the goal of {goal:.0%}. Plan again with more {remedy}.")
+    return lines

@@ -6,11 +6,10 @@ from generators import learner_cases
 from scipy.special import gamma
 
 import fdtlearn
-from fdtlearn.experiments.simulate.adapting_cells import AdaptingCell
 from fdtlearn.experiments.simulate.readouts import Gaussian, Spikes
 from fdtlearn.experiments.simulate.stimuli import Course, Target, crossed, draw_targets
 from fdtlearn.experiments.simulate.subjects import simulate_subject, tidy_table
-from fdtlearn.experiments.simulate.trackers import DeltaRule, Langevin
+from fdtlearn.experiments.simulate.trackers import AdaptingCell, DeltaRule, Langevin
 from fdtlearn.models.learners.adapting import adapted
 from fdtlearn.models.learners.fractional import differentiated
 from fdtlearn.report.prose.answer import answer

@@ -1,7 +1,7 @@
 """`fdtlearn simulate`: write a study whose answer is known."""
 
 # Typer shows list defaults in the help, and never changes them.
-# ruff: noqa: B006
+# ruff: noqa: B006, B008
 
 import shlex
 from dataclasses import replace
@@ -22,6 +22,7 @@ from fdtlearn.cli.step_tasks import (
     refuse_options,
 )
 from fdtlearn.errors import InputError
+from fdtlearn.models.learners import NAMES
 
 if TYPE_CHECKING:
     from fdtlearn.experiments.simulate.readouts import Readout
@@ -38,31 +39,12 @@ _PROTOCOL = (
 ).split()
 
 
-class LearnerName(StrEnum):
-    LANGEVIN = "langevin"
-    KALMAN = "kalman"
-    DELTA_RULE = "delta-rule"
-    FINITE_SET = "finite-set"
-    PARAMETRIC = "parametric"
-    NESTED = "nested"
-    QFT = "qft"
-    ADAPTING = "adapting"
-    RESCALING = "rescaling"
-    FRACTIONAL = "fractional"
-    CHANGE_POINT = "change-point"
-    RETUNED = "retuned"
-    POWER_LAW = "power-law"
-    TWO_RATES = "two-rates"
-    PEARCE_HALL = "pearce-hall"
-    VOLATILE_KALMAN = "volatile-kalman"
-    HGF = "hgf"
-    FORGETTING = "forgetting"
-    WIN_AND_LOSS = "win-and-loss"
-    WIN_STAY = "win-stay"
-    HIDDEN_STATE = "hidden-state"
-
-
-_ONLY_IN_STEPS = list(LearnerName)[list(LearnerName).index(LearnerName.CHANGE_POINT) :]
+_LANGEVIN = "langevin"
+_OF_THEORY = (_LANGEVIN, "finite-set", "parametric", "nested", "qft")
+if TYPE_CHECKING:
+    LearnerName = str
+else:
+    LearnerName = StrEnum("LearnerName", {name: name for name in (*_OF_THEORY, *NAMES)})
 
 
 class Mechanism(StrEnum):
@@ -95,8 +77,8 @@ def simulate(
     out: Annotated[Path, _option("A new folder for the study.", metavar="DIR")],
     learner: Annotated[
         list[LearnerName],
-        _option("Repeat for one group of each. From `change-point` on, they need a --task."),
-    ] = [LearnerName.LANGEVIN],
+        _option("Repeat for one group of each. Most of the field's learners need a --task."),
+    ] = [LearnerName(_LANGEVIN)],
     nu: Annotated[
         list[float], _option("Of `langevin`. Repeat for one group of each.", min=0.51, max=20)
     ] = [2.0],
@@ -174,8 +156,10 @@ def simulate(
             made = StepTask(task.value, steps, blocks, gain, slips)
             return _simulate_task(out, made, [], _exponents(learner, nu), subjects, seed)
     refuse_options(given & TASK_OPTIONS, "can only go with --task.")
-    for name in (name for name in learner if name in _ONLY_IN_STEPS):
-        raise InputError(f"--learner {name} answers once a step, so give a --task.")
+    from fdtlearn.experiments.simulate.named_learners import Cohort, require_tracker
+
+    for name in learner:
+        require_tracker(name)
     if waveform and not plan:
         if given & {"drive", "dimensions", "step"} or ("readout" in given and readout != "spikes"):
             raise InputError(
@@ -187,10 +171,9 @@ def simulate(
 
     from fdtlearn.experiments.planning.design import design_for_waveform
     from fdtlearn.experiments.planning.plan_folder import read_plan, write_recording
-    from fdtlearn.experiments.simulate.adapting_cells import PERIODS
-    from fdtlearn.experiments.simulate.named_learners import Cohort
     from fdtlearn.experiments.simulate.stimuli import in_dimensions
     from fdtlearn.experiments.simulate.studies import require_empty, write_table_study
+    from fdtlearn.experiments.simulate.trackers import PERIODS
 
     require_empty(out)
     if plan:
@@ -200,7 +183,7 @@ def simulate(
         response_time = response_time if "response_time" in given else design.rig.response_time
         delay = delay if "delay" in given else design.rig.delay
     every = (
-        Cohort(name.value, exponent, how.value, subjects, response_time, spread, delay)
+        Cohort(str(name), exponent, how.value, subjects, response_time, spread, delay)
         for name in learner
         for exponent in nu
         for how in mechanism
@@ -240,10 +223,10 @@ def simulate(
 
 def _exponents(learners: list[LearnerName], nus: list[float]) -> dict[str, float | str]:
     """Each group's name, and its ν or its learner."""
-    tuned = {f"nu{nu:g}": nu for nu in nus if LearnerName.LANGEVIN in learners}
+    tuned = {f"nu{nu:g}": nu for nu in nus if _LANGEVIN in learners}
     return {
         **tuned,
-        **{each.value: each.value for each in learners if each != LearnerName.LANGEVIN},
+        **{str(each): str(each) for each in learners if each != _LANGEVIN},
     }
 
 
@@ -260,7 +243,7 @@ def _simulate_task(
     if len(exponents) * size * task.blocks * task.steps > _MOST_TABLE_ROWS:
         raise InputError(f"That is over {_MOST_TABLE_ROWS:,} rows. Use fewer subjects or steps.")
     for name in (each for each in exponents.values() if isinstance(each, str)):
-        task.rule_named(name)
+        task.learner_named(name)
     require_empty(out)
     simulated = (
         subject
@@ -282,7 +265,7 @@ def _refuse_unused(
 ) -> None:
     """An option that is silently ignored would leave the user with the wrong truth."""
     unused: dict[str, str] = {}
-    if LearnerName.LANGEVIN not in learners:
+    if _LANGEVIN not in learners:
         unused |= dict.fromkeys(("nu", "mechanism"), "applies only to --learner langevin")
     if readout != Recorded.GAUSSIAN:
         unused["noise"] = "applies only to --readout gaussian"

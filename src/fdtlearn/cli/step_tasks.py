@@ -8,14 +8,14 @@ import typer
 from fdtlearn.errors import InputError
 
 
-class Task(StrEnum):
+class TaskName(StrEnum):
     ESTIMATE = "estimate"
     CHOICES = "choices"
     BANDIT = "bandit"
 
 
 TaskOption = Annotated[
-    Task | None,
+    TaskName | None,
     typer.Option(
         case_sensitive=False,
         help=(

@@ -9,13 +9,12 @@ import pandas as pd
 
 from fdtlearn.experiments.planning.design import PlannedDesign, counterbalanced
 from fdtlearn.experiments.planning.rig import Rig
-from fdtlearn.experiments.simulate.adapting_cells import PERIODS, AdaptingCell
 from fdtlearn.experiments.simulate.readouts import Gaussian, Spikes, regular_spike_times
 from fdtlearn.experiments.simulate.step_tasks import StepTask
 from fdtlearn.experiments.simulate.stimuli import crossed, draw_targets
 from fdtlearn.experiments.simulate.studies import write_table_study
 from fdtlearn.experiments.simulate.subjects import simulate_subject
-from fdtlearn.experiments.simulate.trackers import DeltaRule, Tracker
+from fdtlearn.experiments.simulate.trackers import PERIODS, AdaptingCell, DeltaRule, Tracker
 from fdtlearn.experiments.simulate.waveforms import Waveform
 from fdtlearn.files import atomic_path
 from fdtlearn.ingest.study.writing import write_study

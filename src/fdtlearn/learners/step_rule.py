@@ -10,10 +10,10 @@ from fdtlearn.errors import InputError
 from fdtlearn.models.learners import LEARNERS
 from fdtlearn.models.learners.learner_model import (
     CHOSEN,
-    COUNT,
     EVERY,
     GUESSING,
     OUTCOME,
+    UPDATES,
     LearnerModel,
     Parameter,
 )
@@ -50,7 +50,7 @@ class StepRule:
 
 
 @dataclass(frozen=True, eq=False)
-class _PythonRule(LearnerModel):
+class _PythonLearner(LearnerModel):
     faults: list[Exception] = field(default_factory=list)
 
     @property
@@ -65,7 +65,7 @@ class _PythonRule(LearnerModel):
             ) from fault
 
 
-def as_rule(own: StepRule) -> LearnerModel:
+def as_learner_model(own: StepRule) -> LearnerModel:
     """The compiled fit calls back into Python at each step."""
     faults: list[Exception] = []
     memory: dict[str, Any] = {}
@@ -74,7 +74,7 @@ def as_rule(own: StepRule) -> LearnerModel:
     def update(values: Any, _: Any, parameters: Any, step: Any) -> None:
         if faults:
             return
-        if step[COUNT] == 0:
+        if step[UPDATES] == 0:
             memory.clear()
             given.update(zip(own.parameters, parameters[: len(own.parameters)], strict=True))
         chosen = int(step[CHOSEN])
@@ -94,6 +94,6 @@ def as_rule(own: StepRule) -> LearnerModel:
         )
         for name, (low, high) in own.parameters.items()
     )
-    return _PythonRule(
+    return _PythonLearner(
         own.name, "", "It is your own learner.", EVERY, parameters, _UPDATE(update), faults=faults
     )

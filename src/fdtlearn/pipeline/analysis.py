@@ -13,7 +13,7 @@ from fdtlearn.fit.trace.subject import estimate_subject
 from fdtlearn.ingest.assemble.tidy import subjects_from_table
 from fdtlearn.ingest.study.schema import StudyFile, Treatment
 from fdtlearn.labels import label_order
-from fdtlearn.learners.step_rule import StepRule, as_rule
+from fdtlearn.learners.step_rule import StepRule, as_learner_model
 from fdtlearn.pipeline.learners.choosing import Wanted
 from fdtlearn.pipeline.learners.fits import fit_learners
 from fdtlearn.pipeline.store.layout import CURVES
@@ -40,7 +40,7 @@ def analyse(table: pd.DataFrame, *, name: str = "table", **settings: Any) -> Res
         )
     given = settings.get("learners")
     listed = list(given) if isinstance(given, list | tuple) else [given]
-    own = [as_rule(each) for each in listed if isinstance(each, StepRule)]
+    own = [as_learner_model(each) for each in listed if isinstance(each, StepRule)]
     if own:
         settings["learners"] = [each for each in listed if not isinstance(each, StepRule)] or None
     study = _study(settings)

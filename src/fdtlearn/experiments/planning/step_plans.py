@@ -80,7 +80,7 @@ def learner_chances(
     run: Runner,
 ) -> pd.DataFrame:
     """Each learner's chance to be named alone, at each size until both reach `goal`."""
-    models = [model_of(task.rule_named(name), task.answers) for name in pair]
+    models = [model_of(task.learner_named(name), task.answers) for name in pair]
     if models[0].learner is models[1].learner:
         raise InputError("--tell-apart takes two different learners.")
 
@@ -98,7 +98,7 @@ def _fits(
 ) -> dict[str, LearnerFit]:
     subject = task.answer(task.draw(f"check-{name}-{number}", number, seed), name, seed)
     session = scored_session(subject, Circumstance(task.settings, True, True))
-    return fit_in_turn([*map(task.rule_named, pair), GUESSING], task.answers, session)
+    return fit_in_turn([*map(task.learner_named, pair), GUESSING], task.answers, session)
 
 
 def describe_step_plan(task: StepTask, chances: pd.DataFrame, goal: float) -> str:

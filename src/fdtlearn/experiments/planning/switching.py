@@ -9,9 +9,9 @@ from fdtlearn.errors import InputError
 from fdtlearn.experiments.planning.design import PlannedDesign
 from fdtlearn.experiments.planning.power import Runner, Truth, describe_power, power
 from fdtlearn.experiments.planning.rig import Rig
-from fdtlearn.experiments.simulate.adapting_cells import PERIODS, AdaptingCell
 from fdtlearn.experiments.simulate.stimuli import crossed
 from fdtlearn.experiments.simulate.subjects import simulate_subject
+from fdtlearn.experiments.simulate.trackers import PERIODS, AdaptingCell
 from fdtlearn.fit.trace.subject import estimate_subject
 from fdtlearn.models.learners import ADAPTING
 from fdtlearn.pool.ranking import Ranking

@@ -1,7 +1,7 @@
 """Each fitted learner's own ν: in the long run, and as it would read in the study's blocks.
 
 Where theory does not give it, the learner is run, and 1 − 1/ν is the slope of its log κ on the log
-drive. Its gain is read from the outcomes' noise, as in estimate/steps/halves.py.
+drive. Its gain is read from the outcomes' noise, as in fit/steps/halves.py.
 """
 
 import math

@@ -8,7 +8,7 @@ from scipy.optimize import minimize_scalar
 from scipy.stats import gmean
 
 from fdtlearn.experiments.simulate.bayesian import BayesianSubject, relative_error_of
-from fdtlearn.experiments.simulate.trackers import DeltaRule, Kalman
+from fdtlearn.experiments.simulate.trackers import Kalman
 from fdtlearn.fit.drive.measuring import measure_drives
 from fdtlearn.learners import track_delta_rule
 from fdtlearn.traces import Array, Condition, Trial
@@ -79,8 +79,7 @@ def _shared_gain(conditions: Sequence[Condition], relative_error: float) -> tupl
     is_noisy = _observation_noise(conditions) > 0
 
     def gains(gain: float) -> Array:
-        rule = DeltaRule(response_time=-1 / np.log1p(-gain))
-        return np.array([rule.gain(steps) for steps in _relative_steps(conditions)])
+        return -np.expm1(np.log1p(-gain) * _relative_steps(conditions))
 
     def cost(gain: float) -> float:
         if is_noisy:

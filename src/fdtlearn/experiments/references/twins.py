@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from fdtlearn.experiments.simulate.step_twins import rule_for, twin_of
+from fdtlearn.experiments.simulate.step_twins import learner_for, twin_of
 from fdtlearn.fit.evidence import Estimate
 from fdtlearn.fit.steps.learners import Circumstance, scored_session
 from fdtlearn.fit.trace.subject import estimate_subject
@@ -54,7 +54,7 @@ def read_twins(
 ) -> tuple[Estimate, str]:
     """The twins' estimate as a group, and a description of them."""
     (name, changes, description), answers = TWINS[learner], answers_of(subjects[0])
-    model, estimates = model_for(rule_for(name, answers), subjects[0]), []
+    model, estimates = model_for(learner_for(name, answers), subjects[0]), []
     for subject, own, its in zip(subjects, task["parameters"], circumstances_in(task), strict=True):
         # `forgetting` fades by a rate of its own, and `retuned` by a share of its gain.
         fading = {"fading": min(own.get("fading", 0.0) / own["gain"], 1.0)}

@@ -1,17 +1,30 @@
 """Simulated subjects of the learners that `fdtlearn simulate` knows by name."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from fdtlearn.experiments.simulate.adapting_cells import AdaptingCell
+from fdtlearn.errors import InputError
 from fdtlearn.experiments.simulate.bayesian import Bayesian
 from fdtlearn.experiments.simulate.readouts import Readout
 from fdtlearn.experiments.simulate.stimuli import Target
 from fdtlearn.experiments.simulate.subjects import simulate_subject, slowness
-from fdtlearn.experiments.simulate.trackers import DeltaRule, Kalman, Langevin, Mechanism, Tracker
-from fdtlearn.models.learners import ADAPTING
+from fdtlearn.experiments.simulate.trackers import (
+    AdaptingCell,
+    DeltaRule,
+    Kalman,
+    Langevin,
+    Mechanism,
+    Tracker,
+)
+from fdtlearn.models.learners import ADAPTING, LEARNERS, delta_rule, kalman
 from fdtlearn.theory.parameters import require_above
 from fdtlearn.traces import Subject
+
+# Of the learners that do not adapt, these are set by a response time alone.
+_FILTERS: dict[str, Callable[[float], Tracker]] = {
+    delta_rule.LEARNER.name: DeltaRule,
+    kalman.LEARNER.name: Kalman,
+}
 
 
 @dataclass(frozen=True)
@@ -52,13 +65,15 @@ class Cohort:
             )
 
     def _tracker(self, response_time: float, reference: float | None) -> Tracker:
-        match self.learner:
-            case "langevin":
-                return Langevin(self.nu, self.mechanism, response_time, reference)
-            case "kalman":
-                return Kalman(response_time)
-            case "delta-rule":
-                return DeltaRule(response_time)
-            case name if name in ADAPTING:
-                return AdaptingCell(name, response_time)
+        if self.learner == "langevin":
+            return Langevin(self.nu, self.mechanism, response_time, reference)
+        if self.learner in ADAPTING:
+            return AdaptingCell(self.learner, response_time)
+        if self.learner in _FILTERS:
+            return _FILTERS[self.learner](response_time)
         return Bayesian(self.learner, response_time)
+
+
+def require_tracker(learner: str) -> None:
+    if learner in LEARNERS and learner not in (*ADAPTING, *_FILTERS):
+        raise InputError(f"--learner {learner} answers once a step, so give a --task.")

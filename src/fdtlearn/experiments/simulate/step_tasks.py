@@ -6,12 +6,12 @@ from typing import Literal
 import numpy as np
 
 from fdtlearn.errors import InputError
-from fdtlearn.experiments.simulate.step_twins import answered, rule_for
+from fdtlearn.experiments.simulate.step_twins import answered, learner_for
 from fdtlearn.models.answers.model import model_of
 from fdtlearn.models.answers.reports import UNIT_NOISE
 from fdtlearn.models.answers.session import Setting, session_of, trials_of, with_relatives
 from fdtlearn.models.kernels import gain_of, log_kappa_of
-from fdtlearn.models.learners import LEARNERS
+from fdtlearn.models.learners import LEARNERS, retuned
 from fdtlearn.models.learners.learner_model import Answers, LearnerModel
 from fdtlearn.traces import Condition, ResponseKind, Subject, Task, Trial, generator_for
 
@@ -111,13 +111,15 @@ class StepTask:
         ]
         return with_relatives({f"block{n}": each for n, each in enumerate(settings, 1)})
 
-    def rule_named(self, name: str) -> LearnerModel:
-        suited = [each for each in LEARNERS if self.answers in rule_for(each, self.answers).answers]
+    def learner_named(self, name: str) -> LearnerModel:
+        suited = [
+            each for each in LEARNERS if self.answers in learner_for(each, self.answers).answers
+        ]
         if name not in suited:
             raise InputError(
                 f"`{name}` is no learner for --task {self.name}. Give one of {', '.join(suited)}."
             )
-        return rule_for(name, self.answers)
+        return learner_for(name, self.answers)
 
     def answer(self, subject: Subject, learner: float | str, seed: int) -> Subject:
         """As one of the field's learners or, for a number, as one that retunes for this ν."""
@@ -125,7 +127,8 @@ class StepTask:
         gain = float(gain_of(log_kappa_of(self.gain) + rng.normal(0, GAIN_SPREAD)))
         given = _PLAIN_ANSWERS | {"gain": gain, "sensitivity": 3 * rng.lognormal(0, 0.3)}
         model = model_of(
-            self.rule_named(learner if isinstance(learner, str) else "retuned"), self.answers
+            self.learner_named(learner) if isinstance(learner, str) else retuned.LEARNER,
+            self.answers,
         )
         if isinstance(learner, str):
             parameters = (

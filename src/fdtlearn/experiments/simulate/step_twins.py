@@ -15,7 +15,7 @@ from fdtlearn.traces import Array, Subject
 _NEARBY = 7  # Choices of one option
 
 
-def rule_for(name: str, answers: Answers) -> LearnerModel:
+def learner_for(name: str, answers: Answers) -> LearnerModel:
     """The learner of this name, or the one that takes its place."""
     return LEARNERS[(answers == "bandit" and LEARNERS[name].in_bandits) or name]
 

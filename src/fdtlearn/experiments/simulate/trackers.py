@@ -10,12 +10,16 @@ from scipy.stats import gmean
 from fdtlearn.experiments.simulate.stimuli import Course, Target
 from fdtlearn.learners import track_delta_rule, track_langevin
 from fdtlearn.learners.filters import kalman_gain
+from fdtlearn.models.learners import ADAPTING
 from fdtlearn.theory import diffusion_error
 from fdtlearn.traces import Array
 
 # The estimates of each target: shape (samples,), or (repeats, samples) where trials differ.
 Tracker = Callable[[Sequence[Target], np.random.Generator], list[Array]]
 Mechanism = Literal["error", "context"]
+
+PERIODS = (20, 50, 100, 200)  # In response times: those of a switch that tells how a cell adapts
+_ADAPTATION_TIME = 8  # In response times, on the typical stimulus
 
 
 @dataclass(frozen=True)
@@ -62,6 +66,23 @@ class DeltaRule:
     def gain(self, step: float) -> float:
         """The share of an error that is corrected in `step` seconds."""
         return float(-np.expm1(-step / self.response_time))
+
+
+@dataclass(frozen=True)
+class AdaptingCell:
+    """A delta rule with a time constant of `response_time` seconds, and then a learner's stage."""
+
+    learner: str
+    response_time: float = 0.2
+
+    def __call__(self, targets: Sequence[Target], rng: np.random.Generator) -> list[Array]:
+        stage, time = ADAPTING[self.learner].stage, _ADAPTATION_TIME * self.response_time
+        typical = gmean([target.drive.timescale for target in targets])
+        estimates = DeltaRule(self.response_time)(targets, rng)
+        return [
+            stage.simulate(estimate, time / target.step, target.drive.timescale / typical)
+            for target, estimate in zip(targets, estimates, strict=True)
+        ]
 
 
 @dataclass(frozen=True)

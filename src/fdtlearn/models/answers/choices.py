@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 
 from fdtlearn.compiled import compiled
-from fdtlearn.models.answers.session import Session
+from fdtlearn.models.answers.session import Session, rows_of
 from fdtlearn.models.learners.learner_model import (
     CHOSEN,
-    COUNT,
-    MEMORY_SIZE,
     OPTIONS,
     OUTCOME,
+    STATE_SIZE,
+    UPDATES,
     Parameter,
     positive,
     real,
@@ -30,54 +30,56 @@ PARAMETERS = (
     real("bias", 0.0, 0.6),
     Parameter("lapse", 0.02, sd=1.2),
 )
+_SHARED = len(PARAMETERS)
 
 
 @compiled
 def choice_steps(
-    update: Any, session: Session, p: Array, has_one_value: bool, draws: Array, out: Array
+    update: Any, session: Session, parameters: Array, has_one_value: bool, draws: Array, out: Array
 ) -> None:
     """As `report_steps`, but that `draws` has one row, which is uniform.
 
     With `has_one_value` the learner follows the chance that the second of two columns wins.
     """
+    sensitivity, habit, bias, lapse = parameters[:_SHARED]
     options, regressors = session.outcomes.shape[1], session.regressors
-    own, is_simulated = p[4 + len(regressors) :].copy(), draws.shape[1] > 0
-    values, chances, memory = np.zeros(options), np.zeros(options), np.zeros(MEMORY_SIZE + options)
+    weights, own = parameters[_SHARED:], parameters[_SHARED + len(regressors) :].copy()
+    log_likelihoods, estimates, errors, moves, answers, expectations = rows_of(out)
+    uniforms, is_simulated = draws[0], draws.shape[1] > 0
+    values, chances, state = np.zeros(options), np.zeros(options), np.zeros(STATE_SIZE + options)
     for trial in range(len(session.settings)):
         step, last = session.settings[trial].copy(), -1
-        step[OPTIONS], step[COUNT] = 1 if has_one_value else options, 0
-        values[:], memory[:] = 0.5, 0.0
+        step[OPTIONS], step[UPDATES] = 1 if has_one_value else options, 0
+        values[:], state[:] = 0.5, 0.0
         for i in range(session.starts[trial], session.starts[trial + 1]):
             for option in range(options):
                 value = values[0 if has_one_value else option]
-                odds = p[0] * (1 - value if has_one_value and not option else value)
+                odds = sensitivity * (1 - value if has_one_value and not option else value)
                 for n in range(len(regressors)):
-                    odds += p[4 + n] * regressors[n, option, i]
-                chances[option] = odds + p[1] * (option == last) + p[2] * (option == options - 1)
-            _to_chances(chances, p[3])
-            answer, out[5, i] = session.answers[i], chances[options - 1]
+                    odds += weights[n] * regressors[n, option, i]
+                chances[option] = odds + habit * (option == last) + bias * (option == options - 1)
+            _to_chances(chances, lapse)
+            answer, expectations[i] = session.answers[i], chances[options - 1]
             if is_simulated and not session.forced[i]:
-                answer, left = options - 1, draws[0, i] - chances[options - 1]
+                answer, left = options - 1, uniforms[i] - chances[options - 1]
                 while left >= 0 and answer > 0:
                     answer -= 1
                     left -= chances[int(answer)]
-            out[0, i], out[1, i], out[2, i], out[3, i], out[4, i] = 0.0, np.nan, np.nan, 0.0, answer
+            log_likelihoods[i], answers[i] = 0.0, answer
+            estimates[i], errors[i], moves[i] = np.nan, np.nan, 0.0
             if not math.isnan(answer):
                 last = int(answer)
-                out[0, i] = 0.0 if session.forced[i] else math.log(chances[last])
+                log_likelihoods[i] = 0.0 if session.forced[i] else math.log(chances[last])
             elif not has_one_value:
                 continue
             chosen = 0 if has_one_value else last
             step[CHOSEN], before = chosen, values[chosen]
             step[OUTCOME] = session.outcomes[i, 1 if has_one_value else last]
             if not math.isnan(step[OUTCOME]):
-                update(values.ctypes, memory.ctypes, own.ctypes, step.ctypes)
-                step[COUNT] += 1
-            out[1, i], out[2, i], out[3, i] = (
-                before,
-                step[OUTCOME] - before,
-                values[chosen] - before,
-            )
+                update(values.ctypes, state.ctypes, own.ctypes, step.ctypes)
+                step[UPDATES] += 1
+            estimates[i], errors[i] = before, step[OUTCOME] - before
+            moves[i] = values[chosen] - before
 
 
 @compiled

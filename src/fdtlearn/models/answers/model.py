@@ -130,8 +130,10 @@ def natural(values: Array, prior: Array) -> Array:
 
 
 @compiled
-def fill_steps(update: Any, way: int, session: Session, p: Array, draws: Array, out: Array) -> None:
+def fill_steps(
+    update: Any, way: int, session: Session, parameters: Array, draws: Array, out: Array
+) -> None:
     if way == _REPORTS:
-        report_steps(update, session, p, draws, out)
+        report_steps(update, session, parameters, draws, out)
     else:
-        choice_steps(update, session, p, way == _ONE_VALUE, draws, out)
+        choice_steps(update, session, parameters, way == _ONE_VALUE, draws, out)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fdtlearn.compiled import inlined
 from fdtlearn.models.answers.outcomes import are_shown, scaled_outcomes
 from fdtlearn.models.learners.learner_model import (
     DRIVE,
@@ -50,6 +51,12 @@ class Session(NamedTuple):
     settings: Array
     regressors: Array
     forced: np.ndarray
+
+
+@inlined
+def rows_of(steps: Array) -> tuple[Array, Array, Array, Array, Array, Array]:
+    """Those of `Steps`, which compiled code fills as one array."""
+    return steps[0], steps[1], steps[2], steps[3], steps[4], steps[5]
 
 
 def answers_of(subject: Subject) -> Answers:

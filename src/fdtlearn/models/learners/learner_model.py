@@ -42,11 +42,11 @@ class Step(NamedTuple):
 
 # The answer models hold a step as an array.
 STEP_SIZE = len(Step._fields)
-OUTCOME, CHOSEN, OPTIONS, COUNT, DRIVE, RELATIVE_DRIVE, NOISE, RELATIVE_HAZARD = range(8)
+OUTCOME, CHOSEN, OPTIONS, UPDATES, DRIVE, RELATIVE_DRIVE, NOISE, RELATIVE_HAZARD = range(8)
 UNIT, SPAN, IS_BINARY = range(8, STEP_SIZE)
-MEMORY_SIZE = 32  # Numbers in a state, and one more for each option
+STATE_SIZE = 32  # Numbers in a state, and one more for each option
 EACH_OPTION = 2**16  # As the size of the last state: one number for each option, however many
-TYPICAL_STRENGTH = 0.45  # Of a simulated cell's adaptation
+_TYPICAL_STRENGTH = 0.45  # Of a simulated cell's adaptation
 _NUDGE = 1e-6
 
 
@@ -127,7 +127,7 @@ class Stage:
     sustained: Callable[[float], float]
     amount_name: str
     most: float = 1.0
-    typical: float = TYPICAL_STRENGTH
+    typical: float = _TYPICAL_STRENGTH
     # The amount and gain at which it is most like exponential adaptation of a given strength
     matching: Callable[[float], tuple[float, float]] = lambda strength: (strength, 1.0)
     # Without a time of its own, `time` only says where its gain is stated.
@@ -136,6 +136,12 @@ class Stage:
     rescales: bool = False
     # An error of the amount that no fit shows
     hidden_error: float = 0.0
+
+    def simulate(self, estimate: Array, time: float, relative_scale: float) -> Array:
+        """A typical cell's response. `time` is in samples, on a stimulus of `relative_scale` 1."""
+        _, gain = self.matching(_TYPICAL_STRENGTH)
+        time *= relative_scale if self.rescales else 1.0
+        return gain * self.respond(estimate[None], self.typical, time)[0]
 
 
 @dataclass(frozen=True)
@@ -223,8 +229,8 @@ class LearnerModel:
     @cached_property
     def pointer(self) -> Any:
         """The update, as compiled code can call it."""
-        if sum(size for size in self.states.values() if size != EACH_OPTION) > MEMORY_SIZE:
-            raise ValueError(f"The states of `{self.name}` hold over {MEMORY_SIZE} numbers.")
+        if sum(size for size in self.states.values() if size != EACH_OPTION) > STATE_SIZE:
+            raise ValueError(f"The states of `{self.name}` hold over {STATE_SIZE} numbers.")
         parameters = {each.name: 1 for each in self.parameters}
         return pointer_to(self.update, {}, self.states, parameters, dict.fromkeys(Step._fields, 1))
 

@@ -9,7 +9,7 @@ dependencies:
   - h5py >=3.10
   - jinja2 >=3.1
   - matplotlib-base >=3.8
-  - numba >=0.60
+  - numba >=0.60,<0.69
   - numpy >=1.26
   - openpyxl >=3.1
   - pandas >=2.2
@@ -22,7 +22,6 @@ dependencies:
   - ruamel.yaml >=0.18
   - scipy >=1.14
   - seaborn-base >=0.13.2
-  - statsmodels >=0.14.2
   - typer >=0.26
   - pip
   - pip:

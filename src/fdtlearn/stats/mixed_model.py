@@ -190,23 +190,23 @@ def fit_mixed_model(
 ) -> MixedModel:
     """`variances` are where the three start. One that is zero stays so."""
     values, errors = np.array([_start(curve) for curve in curves]).T
-    population = MixedModel(subject, design, drive, np.array(variances), values, errors)
+    model = MixedModel(subject, design, drive, np.array(variances), values, errors)
     table = _Curves(curves)
     for _ in range(60 if learn_variances else 12):
-        before = np.append(population.means, np.sqrt(population.variances))
-        population = population.with_better_gaussians(table)
+        before = np.append(model.means, np.sqrt(model.variances))
+        model = model.with_better_gaussians(table)
         if learn_variances:
-            population = population.with_better_variances()
-            after = np.append(population.means, np.sqrt(population.variances))
+            model = model.with_better_variances()
+            after = np.append(model.means, np.sqrt(model.variances))
             if np.abs(after - before).max() < 2e-4:
                 break
-    return population
+    return model
 
 
-def slope_spread_evidence(population: MixedModel) -> float:
+def slope_spread_evidence(model: MixedModel) -> float:
     """Twice the log likelihood that is lost if all subjects share one slope."""
-    variances = population.variances + np.eye(3)[SCATTER] * population.variances[SLOPE]
-    alike = replace(population, variances=variances * (np.arange(3) != SLOPE))
+    variances = model.variances + np.eye(3)[SCATTER] * model.variances[SLOPE]
+    alike = replace(model, variances=variances * (np.arange(3) != SLOPE))
     for _ in range(25):
         alike = alike.with_better_variances()
-    return max(2 * (population.log_likelihood - alike.log_likelihood), 0.0)
+    return max(2 * (model.log_likelihood - alike.log_likelihood), 0.0)

@@ -11,7 +11,7 @@ from fdtlearn.traces import Array
 
 _PRIOR_COUNT = 0.25  # Of the Dirichlet prior, for each learner
 _CHAINS, _SWEEPS, _SETTLING = 40, 70, 20
-DECISIVE_LOG_BAYES_FACTOR = 3.0  # A log Bayes factor: 20 to 1
+DECISIVE_LOG_BAYES_FACTOR = 3.0  # 20 to 1
 _STRAYS = 0.05  # The share of a group that may follow any learner, so that no one subject decides
 _LEAST_SHARE = 0.25  # Of each part of a mixture
 _MIXTURES = np.linspace(0.05, 0.95, 19)

@@ -15,11 +15,10 @@ from fdtlearn.fit.trace.motion import Motion, felt_motion, motion_at_time_consta
 from fdtlearn.models.trace.parameters import LOG_RATE, ORDER
 from fdtlearn.stats.measured import UNKNOWN, Measured
 from fdtlearn.traces import Array
+from fdtlearn.tuned import LEAST_SCATTER_FREEDOM
 
 _ORDER, _INTERCEPT, _SLOPE, _FIRST_EXTRA = range(4)
 _SMALL_SCATTER, _MOST_SCATTER = 0.2, 10.0  # of log k about its line
-# A scatter is known to be small, so one or two spare conditions need not give it a Cauchy's tails.
-_LEAST_FREEDOM = 4
 _NUMERICAL_ERROR = 3e-4  # Relative, in 1/ν: what the tabulated step and the optimiser leave.
 
 
@@ -195,7 +194,7 @@ class RateLaw:
         variance = fitted * self.count_noise + scatter + weights[:-1] ** 2 @ self.drive_variance
         # Satterthwaite's degrees of freedom; a Gaussian's fourth moment is three.
         spread = self.count_noise * blocks @ blocks / 3 + scatter**2 / max(
-            self.freedom, _LEAST_FREEDOM
+            self.freedom, LEAST_SCATTER_FREEDOM
         )
         freedom = max(variance**2 / (spread + 1e-300), 1.0)
         return Measured(float(value), math.sqrt(variance), float(freedom))

@@ -18,7 +18,7 @@ from fdtlearn.fit.steps.evidence import Halves, LikelihoodFit
 from fdtlearn.fit.steps.halves import is_late, ratio_sums
 from fdtlearn.models.answers.outcomes import are_shown, scaled_outcomes
 from fdtlearn.models.answers.session import centred_regressors, forced_steps
-from fdtlearn.models.kernels import LOG_KAPPA_RANGE, gain_of
+from fdtlearn.models.kernels import LOG_KAPPA_RANGE, delta_step, gain_of
 from fdtlearn.stats.likelihood import Curve, log_mean, log_sum, trace, weigh_variants
 from fdtlearn.stats.linear import solve_symmetric
 from fdtlearn.traces import Array, Condition, Indices
@@ -44,9 +44,9 @@ def learned_values(
                 if math.isnan(outcome + choices[i]):
                     continue
                 if option == choices[i]:
-                    value += gain * (outcome - value)
+                    value = delta_step(value, outcome, gain)
                 elif rule != CHOSEN_ONLY:
-                    value += gain * ((0.0 if rule == FADING else 1 - outcome) - value)
+                    value = delta_step(value, 0.0 if rule == FADING else 1 - outcome, gain)
 
 
 @compiled

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from fdtlearn.compiled import compiled
+from fdtlearn.models.kernels import delta_step
 from fdtlearn.traces import Array, Condition, Flags, Indices
 
 _CARELESS = 3.0  # Typical errors by which a report lies beyond its neighbours and their outcome
@@ -64,7 +65,7 @@ def running_mean(values: Array, starts: Indices, gain: float) -> Array:
         for i in range(len(part)):
             means[starts[run] + i] = mean
             if not np.isnan(part[i]):
-                mean += gain * (part[i] - mean)
+                mean = delta_step(mean, part[i], gain)
     return means
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from fdtlearn.compiled import compiled
 from fdtlearn.fit.steps.cleaning import Reports, running_mean
 from fdtlearn.fit.steps.evidence import BiasKind
+from fdtlearn.models.kernels import delta_step, share_left, steady_gain
 from fdtlearn.traces import Array, Flags, Indices
 
 _SLIP_RATIOS = np.array([0, 0.05, 0.1, 0.17, 0.27, 0.4, 0.6, 0.85, 1.2, 1.6, 2.2, 3, 5, 1e3])
@@ -47,7 +48,7 @@ def _misses(
     """
     outcomes, reports, skipped, starts, retention, shift = data
     log_kappa, order, floor, slip = model
-    gain, power = 2 / (1 + math.sqrt(1 + 4 * math.exp(-2 * log_kappa))), 2 * order - 2
+    gain, power = steady_gain(math.exp(2 * log_kappa)), 2 * order - 2
     above_floor = 1 - floor * gain
     bend = ((1 - gain) / above_floor) ** -power - 1
     squares, logs, product, count, noise = 0.0, 0.0, 1.0, 0, 1 - slip + 1e-9
@@ -77,9 +78,9 @@ def _misses(
                 posterior_variance += slip
                 continue
             if abs(power) > 1e-9:
-                base = max(1 + bend * (abs(error) + 1e-9) ** power, 1e-9)
-                left = above_floor * base ** (-1 / power)
-                carry = min(left / base, 1.0)
+                bent = max(bend * (abs(error) + 1e-9) ** power, 1e-9 - 1)
+                left = above_floor * share_left(bent, power)
+                carry = min(left / (1 + bent), 1.0)
             x = retention * (outcomes[i] - left * error) + shift
             posterior_variance = (retention * carry) ** 2 * posterior_variance + slip
     return squares, logs + math.log(product), count
@@ -111,7 +112,7 @@ def _linear_table(data: Data, log_kappas: Array) -> Array:
     squares, logs, products, count = np.zeros(size), np.zeros(size), np.ones(size), 0
     for n in range(size):
         slips[n] = SLIP_SHARES[n // len(log_kappas)]
-        lefts[n] = 1 - 2 / (1 + math.sqrt(1 + 4 * math.exp(-2 * log_kappas[n % len(log_kappas)])))
+        lefts[n] = 1 - steady_gain(math.exp(2 * log_kappas[n % len(log_kappas)]))
     for run in range(len(starts) - 1):
         has_started = False
         for i in range(starts[run], starts[run + 1]):
@@ -177,7 +178,7 @@ def biased_data(plain: Data, kind: int, kept: float, shift: float) -> Data:
         outcomes = kept * outcomes + shift
     elif kind == _INERTIA:
         before = running_mean(outcomes, starts, kept)
-        outcomes = before + kept * (outcomes - before)
+        outcomes = delta_step(before, outcomes, kept)
     return outcomes, reports, skipped, starts, 1.0, 0.0
 
 

@@ -1,7 +1,7 @@
 """Whether a subject's reports are biased towards a fixed point, or towards the last report.
 
-In one condition, anchoring and forgetting are the same filter with different gains. They part
-only where the gain differs between conditions, so a tie goes to forgetting, whose gain is nearer
+In one condition, anchoring and a leak are the same filter with different gains. They part
+only where the gain differs between conditions, so a tie goes to the leak, whose gain is nearer
 to the raw one.
 """
 
@@ -23,9 +23,10 @@ from fdtlearn.fit.steps.report_filter import (
 )
 from fdtlearn.stats.linear import solve_symmetric
 from fdtlearn.traces import Array, Flags, Indices
+from fdtlearn.tuned import BIAS_PRICES
 
-# On the scale of χ². Two parameters gain 4 by chance in one subject of seven.
-_PRICES: dict[BiasKind, float] = {"none": 0.0, "leak": 4.0, "anchoring": 5.0, "inertia": 5.0}
+# The values that are fitted are each condition's log κ, and then these. The shift is at the centre.
+_LOG_ORDER, _KEPT, _SHIFT = -3, -2, -1
 _LEAST_KEPT, _MOST_KEPT = 0.5, 1.3
 _NUDGE = 1e-4
 _MOST_STEP = 0.5
@@ -35,19 +36,22 @@ def fit_biases(fits: Sequence[ConditionFit]) -> dict[BiasKind, BiasFit]:
     """Each kind by Gauss-Newton from `fits`, with the gains and m free too."""
     found, own, joined = {}, fits[0].bias, _joined(fits)
     centre, unit = joined.centre, joined.unit
-    for kind, price in _PRICES.items():
+    for kind in BIAS_KINDS:
         start = np.array([*(fit.log_kappa for fit in fits), 0.0, 1.0, 0.0])
         if kind == own.kind:
-            start[-2:] = own.kept, (own.shift - (1 - own.kept) * centre) / unit
+            start[[_KEPT, _SHIFT]] = own.kept, (own.shift - (1 - own.kept) * centre) / unit
         most_kept = 1.0 if kind == "inertia" else _MOST_KEPT
         values, loss, curvature = _minimise(joined, BIAS_KINDS.index(kind), most_kept, start)
         # What is left of each gain's information once the bias is unknown too
         information_share = (
-            np.diag(np.linalg.inv(curvature[:-2, :-2])) / np.diag(np.linalg.inv(curvature))[:-2]
+            np.diag(np.linalg.inv(curvature[:_KEPT, :_KEPT]))
+            / np.diag(np.linalg.inv(curvature))[:_KEPT]
         )
         *gains, kept, shift = values.tolist()
         shift = (1 - kept) * centre + shift * unit
-        found[kind] = BiasFit(kept, shift, loss + price, gains, information_share.tolist())
+        found[kind] = BiasFit(
+            kept, shift, loss + BIAS_PRICES[kind], gains, information_share.tolist()
+        )
     return found
 
 
@@ -88,11 +92,8 @@ def _joined(fits: Sequence[ConditionFit]) -> _Joined:
 
 @compiled
 def _misses(joined: _Joined, kind: int, values: Array, n: int) -> tuple[Array, int, float]:
-    """Of condition n, with their count and variance.
-
-    The values are each log κ, log m, the share that is kept, and the shift at the centre.
-    """
-    starts, kept = joined.starts[joined.firsts[n] : joined.firsts[n + 1] + 1], values[-2]
+    """Of condition n, with their count and variance."""
+    starts, kept = joined.starts[joined.firsts[n] : joined.firsts[n + 1] + 1], values[_KEPT]
     own = slice(starts[0], starts[-1])
     plain = (
         joined.outcomes[own],
@@ -102,10 +103,10 @@ def _misses(joined: _Joined, kind: int, values: Array, n: int) -> tuple[Array, i
         1.0,
         0.0,
     )
-    shift = ((1 - kept) * joined.centre + values[-1] * joined.unit) / joined.scales[n]
+    shift = ((1 - kept) * joined.centre + values[_SHIFT] * joined.unit) / joined.scales[n]
     data = biased_data(plain, kind, kept, shift)
     misses, count = scaled_innovations(
-        data, (values[n], math.exp(values[-3]), 0.0, joined.slips[n])
+        data, (values[n], math.exp(values[_LOG_ORDER]), 0.0, joined.slips[n])
     )
     return misses, count, _dot(misses, misses) / max(count, 1) + 1e-4
 
@@ -129,10 +130,9 @@ def _loss(joined: _Joined, kind: int, values: Array) -> float:
 
 @compiled
 def _linearised(joined: _Joined, kind: int, values: Array) -> tuple[Array, Array]:
-    count = len(joined.scales)
     curvature, gradient = np.eye(len(values)), np.zeros(len(values))
-    for n in range(count):
-        free = (n, count, count + 1, count + 2)
+    for n in range(len(joined.scales)):
+        free = (n, _LOG_ORDER, _KEPT, _SHIFT)
         misses, _, variance = _misses(joined, kind, values, n)
         slopes = np.empty((4 if kind else 2, len(misses)))
         for a in range(len(slopes)):
@@ -159,8 +159,8 @@ def _minimise(
             break
         for length in (1.0, 0.3):
             tried = values + length * min(1.0, _MOST_STEP / np.abs(step).max()) * step
-            tried[-3] = min(max(tried[-3], LOG_ORDERS[0]), LOG_ORDERS[1])
-            tried[-2] = min(max(tried[-2], _LEAST_KEPT), most_kept)
+            tried[_LOG_ORDER] = min(max(tried[_LOG_ORDER], LOG_ORDERS[0]), LOG_ORDERS[1])
+            tried[_KEPT] = min(max(tried[_KEPT], _LEAST_KEPT), most_kept)
             lower = _loss(joined, kind, tried)
             if lower < loss:
                 values, loss = tried, lower

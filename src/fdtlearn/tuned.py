@@ -14,3 +14,5 @@ LEAST_SCATTER_FREEDOM = 4
 # What each kind of response bias must gain, on the scale of χ². Two parameters gain 4 by chance in
 # one subject of seven.
 BIAS_PRICES = {"none": 0.0, "leak": 4.0, "anchoring": 5.0, "inertia": 5.0}
+# The error of a fractional order, since such a filter never forgets what came before a trial.
+UNKNOWN_PAST_ERROR = 0.003

@@ -7,8 +7,8 @@ from fdtlearn.learners.bayesian import (
     QFTLearner,
 )
 from fdtlearn.learners.filters import track_delta_rule, track_kalman, track_langevin
-from fdtlearn.learners.forgetting import Track
 from fdtlearn.learners.learner import Fit, Learner
+from fdtlearn.learners.memory_bank import Track
 from fdtlearn.learners.step_rule import StepRule
 
 __all__ = [

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import softmax
 
 from fdtlearn.errors import InputError
-from fdtlearn.learners.forgetting import Track, follow_best_memory
+from fdtlearn.learners.memory_bank import Track, follow_best_memory
 from fdtlearn.learners.model import FINITE_SET, DensityModel, State, blank_state
 from fdtlearn.learners.updates import EXACT, refit
 from fdtlearn.theory.parameters import require_above, require_count

@@ -8,6 +8,7 @@ from scipy.fft import irfft, next_fast_len, rfft
 from fdtlearn.models.learners.learner_model import InTraces, LearnerModel, Stage, with_interval
 from fdtlearn.stats.measured import Measured
 from fdtlearn.traces import Array
+from fdtlearn.tuned import UNKNOWN_PAST_ERROR
 
 
 def differentiated(signals: Array, order: float, time: float) -> Array:
@@ -35,8 +36,7 @@ LEARNER = LearnerModel(
             typical=0.2,
             matching=lambda strength: (strength / 2, 1 - min(strength, 1) / 2),
             has_time=False,
-            # It never forgets what came before a trial. This error of its order was simulated.
-            hidden_error=0.003,
+            hidden_error=UNKNOWN_PAST_ERROR,
         ),
         words=words,
     ),

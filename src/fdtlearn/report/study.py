@@ -25,13 +25,14 @@ from fdtlearn.report.figures.trajectories import draw_trajectories
 from fdtlearn.report.gallery import Painter, save_figures
 from fdtlearn.report.page import write_page
 from fdtlearn.report.prose import methods
-from fdtlearn.report.prose.answer import MOST_NAMED, answer
+from fdtlearn.report.prose.answer import answer
 from fdtlearn.report.prose.cards import cards_of, explanation
 from fdtlearn.report.prose.contrasts import (
     condition_contrast_rows,
     contrast_rows,
     contrast_sentence,
 )
+from fdtlearn.report.prose.learners import ranked_learners
 from fdtlearn.report.prose.protocols import (
     LEARNER_NAMES,
     asymptotic_smoothness,
@@ -40,7 +41,9 @@ from fdtlearn.report.prose.protocols import (
 )
 from fdtlearn.report.reading import caveats
 from fdtlearn.report.reading.cases import Case, Row, choose_cases, subject_label, unknown_names
-from fdtlearn.report.reading.units import Units, is_in_steps
+from fdtlearn.report.reading.kinds import STEPS, kind_of, units_of
+from fdtlearn.report.reading.units import Units
+from fdtlearn.report.wording import MOST_NAMED
 from fdtlearn.verdict.table import RULES, TOO_FEW_CONDITIONS
 
 # These keep the page readable, and under 10 MB. The result tables have every row.
@@ -51,10 +54,8 @@ MOST_EXPLAINED = 1200
 def write_report(results: Results, folder: Path, workers: int = 1) -> Path:
     """Write report.html and figures/ in `folder`, and return the page's path."""
     shown = results.provenance.get("presentation", {})
-    in_steps = is_in_steps(results)
-    units = Units(
-        "step" if in_steps else shown.get("time_unit", "s"), shown.get("stimulus_unit", "")
-    )
+    kind = kind_of(results)
+    units = units_of(results, kind)
     asked = shown.get("detail", [])
     protocols = protocols_of(results)
     contrasts = contrast_rows(results, units)
@@ -64,7 +65,7 @@ def write_report(results: Results, folder: Path, workers: int = 1) -> Path:
         "conditions": partial(draw_conditions, results, units),
         "cycles": partial(draw_cycles, results, cases, units),
         "decays": partial(draw_decays, results, units),
-        "scaling": partial(draw_study_scaling, results, protocols, units),
+        "scaling": partial(draw_study_scaling, results, protocols, units, kind.has_scaling_law),
         "waveform": partial(draw_fast_responses, results.fast_responses, results.summary),
         "gains": partial(draw_gains, results, units),
         "updates": partial(draw_updates, results, units),
@@ -76,7 +77,7 @@ def write_report(results: Results, folder: Path, workers: int = 1) -> Path:
         "groups": partial(draw_groups, results, units),
         "references": partial(draw_references, results, protocols[:MOST_PROTOCOLS], units),
     }
-    if in_steps and results.groups["reason"].eq(TOO_FEW_CONDITIONS.code).all():
+    if kind is STEPS and results.groups["reason"].eq(TOO_FEW_CONDITIONS.code).all():
         # Against one level of drive, these would show only the noise in its measurement.
         painters |= dict.fromkeys(("scaling", "gains", "references"), _nothing)
     page_only: set[str] = set()  # Files for print take longer than all the rest of a figure.
@@ -89,11 +90,10 @@ def write_report(results: Results, folder: Path, workers: int = 1) -> Path:
     details = [_detail(results, case, figures) for case in cases]
     groups = results.groups.to_dict("records")
     in_short = answer(results)
-    evidence = results.learners["log_evidence"]
-    best = evidence.groupby(results.learners["group"]).transform("max")
     return write_page(
         "study.html",
         folder / REPORT,
+        _users_names(results),
         title=shown.get("title") or results.provenance.get("name", "Study"),
         credit=shown.get("credit", ""),
         licence=shown.get("licence", ""),
@@ -101,13 +101,11 @@ def write_report(results: Results, folder: Path, workers: int = 1) -> Path:
         units=units,
         figures=figures,
         linked=any(each.source.startswith("figures/") for each in figures.values() if each),
-        in_steps=in_steps,
+        kind=kind,
         rules=RULES,
-        condition_contrasts=condition_contrast_rows(results, units, in_steps)[:MOST_CONTRASTS],
+        condition_contrasts=condition_contrast_rows(results, units, kind.rate)[:MOST_CONTRASTS],
         answer=in_short,
-        learners=results.learners.assign(behind=evidence - best)
-        .head(MOST_CONTRASTS)
-        .to_dict("records"),
+        learners=ranked_learners(results).head(MOST_CONTRASTS).to_dict("records"),
         adaptation=results.adaptation.head(MOST_CONTRASTS).to_dict("records"),
         weights=_weights(results)[:MOST_CONTRASTS],
         slopes=results.covariates.head(MOST_CONTRASTS).to_dict("records"),
@@ -137,6 +135,12 @@ def write_report(results: Results, folder: Path, workers: int = 1) -> Path:
         methods=methods.methods_paragraph(results, units, dropped),
         citation=methods.CITATION,
     )
+
+
+def _users_names(results: Results) -> set[str]:
+    labels = [results.summary[column] for column in ("subject", "group", "animal")]
+    labels += [results.conditions["condition"], results.covariates["covariate"]]
+    return set(results.provenance.get("regressors", [])).union(*labels)
 
 
 def _nothing() -> None:

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 MISSING = "–"
+MOST_NAMED = 4  # More groups than this are counted.
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 

@@ -7,6 +7,7 @@ from matplotlib.patches import Patch
 from fdtlearn.pipeline.tables.results import Results
 from fdtlearn.report.drawing.marks import Drawing
 from fdtlearn.report.drawing.style import GREY, INK, SKY, WIDE, fit_label, legend_below, new_figure
+from fdtlearn.report.prose.learners import ranked_learners
 
 MOST_GROUPS = 4
 _AXES = {
@@ -21,23 +22,22 @@ def _first_groups(table: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
 
 
 def draw_shares(results: Results) -> Drawing | None:
-    groups = _first_groups(results.learners.dropna(subset="share"))
+    groups = _first_groups(ranked_learners(results).dropna(subset="share"))
     if not groups:
         return None
     names = list(dict.fromkeys(name for _, rows in groups for name in rows["learner"]))
-    best = results.groups.set_index("group")["best_learner"]
     width, height = min(2.6 + 1.3 * len(groups), WIDE), 0.9 + 0.2 * len(names)
     figure, panels = new_figure(1, len(groups), width=width, height=height, sharey=True)
     for panel, (group, rows) in zip(panels, groups, strict=True):
         places = rows["learner"].map(names.index)
-        colours = [INK if name in best[group].split(";") else GREY for name in rows["learner"]]
+        colours = [INK if is_named else GREY for is_named in rows["is_named"]]
         panel.hlines(places, rows["share_low"], rows["share_high"], colours, lw=1)
         panel.scatter(rows["share"], places, 16, colours, zorder=3)
         panel.set(xlim=(-0.04, 1.04), xticks=[0, 0.5, 1], xlabel="Share of subjects")
         panel.set_title(fit_label(f"Group {group}", 20) * (len(results.groups) > 1))
     panels[0].set_yticks(range(len(names)), [fit_label(name, 20) for name in names])
     panels[0].set_ylim(len(names) - 0.5, -0.5)
-    return figure, pd.concat(rows for _, rows in groups)
+    return figure, pd.concat(rows[results.learners.columns] for _, rows in groups)
 
 
 def draw_twin_views(results: Results) -> Drawing | None:

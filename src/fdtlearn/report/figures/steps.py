@@ -20,7 +20,7 @@ from fdtlearn.report.drawing.style import (
 )
 from fdtlearn.report.figures.references import STYLES
 from fdtlearn.report.prose.protocols import LEARNER_NAMES
-from fdtlearn.report.reading.units import Units, is_in_steps
+from fdtlearn.report.reading.units import Units
 from fdtlearn.report.wording import named
 
 MOST_GROUPS, MOST_CONDITIONS = 4, 8
@@ -63,7 +63,7 @@ def draw_gains(results: Results, units: Units) -> Drawing | None:
 
 def draw_conditions(results: Results, units: Units) -> Drawing | None:
     """Where no group has a ν: the gain in each condition or, with one condition, in each group."""
-    if results.groups["nu"].notna().any() or not is_in_steps(results):
+    if results.groups["nu"].notna().any() or results.conditions["gain"].isna().all():
         return None
     alone = results.groups.loc[results.groups["n_subjects"] == 1, "group"]
     each = results.conditions.dropna(subset="gain")

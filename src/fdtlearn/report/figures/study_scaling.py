@@ -13,7 +13,7 @@ from fdtlearn.report.figures.references import series_of
 from fdtlearn.report.prose.protocols import LEARNER_NAMES, Protocol
 from fdtlearn.report.reading.cases import subject_label
 from fdtlearn.report.reading.crossing import AXES, crossed_levels, varied
-from fdtlearn.report.reading.units import Units, is_in_steps
+from fdtlearn.report.reading.units import Units
 from fdtlearn.report.wording import decimals, named, number
 
 MOST_PANELS = 6  # In a row
@@ -22,7 +22,9 @@ _COLUMNS = ["series", "subject", "group", "condition", "along", "x", "fixed", "l
 _ROW_HEIGHT = 1.55
 
 
-def draw_study_scaling(results: Results, protocols: list[Protocol], units: Units) -> Drawing | None:
+def draw_study_scaling(
+    results: Results, protocols: list[Protocol], units: Units, has_law: bool
+) -> Drawing | None:
     """The largest protocol that has errors, with its references."""
     found = ((each, rows) for each in protocols if len(rows := series_of(results, each)))
     protocol, rows = next(found, (None, None))
@@ -33,7 +35,7 @@ def draw_study_scaling(results: Results, protocols: list[Protocol], units: Units
     kind, drive_name = own["kind"].iloc[0], own["drive_name"].iloc[0]
     kind = kind if kind in AXES else "steps"
     design = own.groupby("condition")[[*AXES[kind], "sigma_error", "drive"]].median()
-    levels = design[[]] if is_in_steps(results) else crossed_levels(design, kind)
+    levels = crossed_levels(design, kind) if has_law else design[[]]
     references = rows[rows["series"].isin(LEARNER_NAMES) & rows["condition"].isin(design.index)]
     blocks = [_subjects(results, rows), _references(protocol, references)]
     blocks = [_along_each_axis(each, design, levels) for each in blocks if len(each)]
@@ -44,7 +46,7 @@ def draw_study_scaling(results: Results, protocols: list[Protocol], units: Units
     table = pd.concat(blocks, ignore_index=True)
     for along in axes:
         power = {"drive": 1, **AXES[kind]}[along]
-        slope = None if is_in_steps(results) else error_slope(kind, power)
+        slope = error_slope(kind, power) if has_law else None
         label = units.axis(drive_name if along == "drive" else along)
         for block in blocks:
             points = block[block["along"] == along]

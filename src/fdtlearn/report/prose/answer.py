@@ -1,17 +1,24 @@
 """The verdicts as plain sentences."""
 
-import re
 from collections.abc import Iterable
 
 import pandas as pd
 
 from fdtlearn.fit.law.classes import FIXED_RATE, UNDETERMINED
-from fdtlearn.models.learners import ADAPTING
 from fdtlearn.pipeline.tables.results import Results
+from fdtlearn.report.prose.learners import all_adapt, best_learners
 from fdtlearn.report.prose.once import sentences
 from fdtlearn.report.reading.cases import Row
-from fdtlearn.report.wording import counted, decimals, listed, named, names_of, span, with_interval
-from fdtlearn.verdict.table import CLEAR, RULES
+from fdtlearn.report.wording import (
+    MOST_NAMED,
+    counted,
+    decimals,
+    listed,
+    named,
+    span,
+    with_interval,
+)
+from fdtlearn.verdict.table import CLEAR, LINEAR_ORDER, RISING_ORDER, RULES
 
 MIXED = "mixed"
 
@@ -24,12 +31,12 @@ _MANNERS = {
     "other": "with an exponent that fits none of the three classes",
 }
 VERDICT_ORDER = (*_MANNERS, MIXED, UNDETERMINED)
-MOST_SENTENCES, MOST_NAMED = 3, 4
+MOST_SENTENCES = 3
 
 
 def answer(results: Results) -> list[str]:
     """The study's result: the class, what qualifies or replaces it, and the best learner."""
-    return [*_classes(results), *_best_learners(results)][:MOST_SENTENCES]
+    return [*_classes(results), *best_learners(results)][:MOST_SENTENCES]
 
 
 def _classes(results: Results) -> list[str]:
@@ -42,7 +49,9 @@ def _classes(results: Results) -> list[str]:
     refused = [row for row in groups if row["verdict"] == UNDETERMINED]
     decided = [row for row in groups if row["verdict"] != UNDETERMINED]
     if not decided:
-        return [f"{_refusals(results, refused)}.", *_shown(refused)]
+        # Of groups that adapt, the sentences on their learner say more.
+        shown = "" if all(all_adapt(results, row) for row in groups) else _shown(refused)
+        return [f"{_refusals(results, refused)}.", *filter(None, [shown])]
     verdicts, rise = _verdicts(results, decided), _retuning(groups)
     if refused:
         return [f"{verdicts}{f'; yet {rise}' * bool(rise)}.", f"{_refusals(results, refused)}."]
@@ -54,7 +63,7 @@ def _verdicts(results: Results, groups: list[Row]) -> str:
     if len(groups) == len(results.groups) > 1 and len(verdicts) == 1 and MIXED not in verdicts:
         who = "Both groups" if len(groups) == 2 else f"All {len(groups)} groups"
         values = [f"{exponent(row, i == 0)} in {_name(row)}" for i, row in enumerate(groups)]
-        who += " adapt, and" * all(map(_adapts, groups))
+        who += " adapt, and" * all(all_adapt(results, row) for row in groups)
         return f"{who} learn {_MANNERS[verdicts.pop()]}: {listed(values)}"
     return _in_one_sentence(results, groups)
 
@@ -62,7 +71,11 @@ def _verdicts(results: Results, groups: list[Row]) -> str:
 def _refusals(results: Results, groups: list[Row]) -> str:
     if len(groups) > 1 and len({row["reason"] for row in groups}) == 1:
         cause = RULES.get(groups[0]["reason"], CLEAR).failure
-        opening = "The responses adapt, and no" if all(map(_adapts, groups)) else "No"
+        opening = (
+            "The responses adapt, and no"
+            if all(all_adapt(results, row) for row in groups)
+            else "No"
+        )
         names = listed(row["group"] for row in groups)
         return f"{opening} class can be named for groups {names}: {cause}"
     return _in_one_sentence(results, groups)
@@ -75,13 +88,28 @@ def _in_one_sentence(results: Results, groups: list[Row]) -> str:
     return text if is_name else text[0].upper() + text[1:]
 
 
-def _shown(groups: list[Row]) -> list[str]:
-    """The strongest thing that the data do show in all the groups, without m or β in brackets."""
-    first, *others = (sentences(re.sub(r" \([mβ] = [^)]*\)", "", row["finding"])) for row in groups)
-    shared = [each for each in first if all(each in own for own in others)]
-    if all(map(_adapts, groups)):
-        return []
-    return [f"In each, {each[0].lower()}{each[1:]}" if others else each for each in shared[:1]]
+def _shown(groups: list[Row]) -> str:
+    """The strongest thing that the data do show in every one of the groups."""
+    if not all(row["finding"] for row in groups):
+        return ""
+    if len(groups) == 1:
+        return sentences(groups[0]["finding"])[0]
+    first, *others = (row["excludes"].split(";") for row in groups)
+    if ruled_out := [name for name in first if name and all(name in own for own in others)]:
+        may_be_mixed = any("may-be-mixed" in row["cautions"].split(";") for row in groups)
+        whom = " for the typical subject" * may_be_mixed
+        return f"In each, the data rule out {listed(ruled_out)}{whom}."
+    has_gains = all(pd.notna(row["gain_low"]) for row in groups)
+    if all(row["m_low"] > RISING_ORDER for row in groups):
+        return f"In each, the {'gain' if has_gains else 'rate'} rises with the error."
+    return f"A step corrects {listed(map(_correction, groups))}." if has_gains else ""
+
+
+def _correction(group: Row) -> str:
+    """A gain is stated at the errors that weigh most in the fit, and may be less at small ones."""
+    error = "a large error" if group["m_high"] >= LINEAR_ORDER else "an error"
+    interval = span(group["gain_low"], group["gain_high"])
+    return f"{decimals(group['gain'])} of {error} ({interval}) in {_name(group)}"
 
 
 def _retuning(groups: list[Row]) -> str:
@@ -100,42 +128,6 @@ def _retuning(groups: list[Row]) -> str:
         f"the gain does rise with the drive, {listed(rises)}, which is {shares} of an "
         "optimal learner's retuning"
     )
-
-
-def _best_learners(results: Results) -> list[str]:
-    """The first sentence names them. Of one group, any others say how it adapts."""
-    groups = results.groups[results.groups["learner_finding"] != ""]
-    if groups.empty:
-        return []
-    if len(results.groups) == 1:
-        first, *others = sentences(groups["learner_finding"].iloc[0])
-        if ";" in groups["best_learner"].iloc[0]:  # Their shares have a figure.
-            first = re.sub(r" \([^)]*\)", "", first)
-        return [f"{first.removesuffix('.')}{_some_adapt(results)}.", *others]
-    parts = []
-    is_mixture = groups["learner_finding"].str.contains("a mixture")
-    for (names, mixed), rows in groups.groupby(["best_learner", is_mixture], sort=False):
-        each = [f"`{name}`" for name in str(names).split(";")]
-        what = (
-            f"a {'mixture of' if mixed else 'tie between'} {listed(each)}"
-            if len(each) > 1
-            else each[0]
-        )
-        is_few = len(rows) <= MOST_NAMED
-        whom = names_of("group", list(rows["group"])) if is_few else counted(len(rows), "group")
-        whom = "every group" if len(rows) == len(results.groups) else whom
-        parts.append(f"{what if names else 'none'} in {whom}")
-    return [f"The best learner is {'; '.join(parts)}{_some_adapt(results)}."]
-
-
-def _some_adapt(results: Results) -> str:
-    """Unless the verdicts have said that all do."""
-    groups, subjects = results.groups.to_dict("records"), results.summary
-    count = len({row["subject"] for row in subjects.to_dict("records") if _adapts(row)})
-    if not count or (len(groups) <= MOST_NAMED and all(map(_adapts, groups))):
-        return ""
-    total = counted(subjects["subject"].nunique(), "subject")
-    return f"; {count:,} of the {total} adapt{'s' * (count == 1)}"
 
 
 def members_of(results: Results, group: str) -> pd.DataFrame:
@@ -178,15 +170,11 @@ def _clause(results: Results, group: Row) -> str:
     if verdict == MIXED:
         return f"{who} do not all learn alike: {tally(members['verdict'])}"
     if verdict in _MANNERS:
-        verb = f"adapt{'s' * alone}, and " * _adapts(group) + f"learn{'s' * alone}"
+        verb = f"adapt{'s' * alone}, and " * all_adapt(results, group) + f"learn{'s' * alone}"
         some = f"{int(group['n_pooled']):,} of " if 0 < group["n_pooled"] < len(members) else ""
         who = who if alone else f"taken together, {some}{who}"
         return f"{who} {verb} {_MANNERS[verdict]}: {exponent(group)}"
     reason = f": {RULES[group['reason']].failure}" if group["reason"] in RULES else ""
-    if _adapts(group):
+    if all_adapt(results, group):
         return f"{who} adapt{'s' * alone}, and no class can be named{reason}"
     return f"no class can be named for {who}{' together' * (not alone)}{reason}"
-
-
-def _adapts(row: Row) -> bool:
-    return set(row["best_learner"].split(";")) <= ADAPTING.keys()

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from fdtlearn.fit.law.classes import MEANINGS
 from fdtlearn.pipeline.tables.results import Results
 from fdtlearn.report.prose.answer import MIXED, members_of, verdict_counts
+from fdtlearn.report.prose.learners import adapts, all_adapt
 from fdtlearn.report.prose.once import Passage, merged, sentences, without
 from fdtlearn.report.reading.cases import Row
 from fdtlearn.report.reading.caveats import group_cautions
@@ -29,6 +30,7 @@ class Card:
     groups: list[str]
     passages: list[Passage]
     one_by_one: str
+    who_adapts: str
     cautions: list[Caution]
 
 
@@ -43,8 +45,8 @@ def explanation(row: Row) -> list[str]:
     if row["reason"] == CLEAR.code:
         grounds = f"This means {MEANINGS[row['verdict']]}."
     else:
-        grounds = row["explanation"].removeprefix(f"{row['verdict'].capitalize()}. ")
-        grounds = grounds.removesuffix(row["learner_finding"]).strip()
+        beside = [f"{row['verdict'].capitalize()}.", *sentences(row["learner_finding"])]
+        grounds = without(row["explanation"], beside)
     return [*filter(None, (grounds, " ".join(sentences(row["learner_finding"])[1:])))]
 
 
@@ -55,6 +57,7 @@ def _card(results: Results, groups: list[Row], answer: Sequence[str]) -> Card:
         [row["group"] for row in groups],
         merged({row["group"]: without(" ".join(explanation(row)), answer) for row in groups}),
         _one_by_one(results, groups),
+        _who_adapts(results, groups),
         _cautions(results, groups),
     )
 
@@ -67,6 +70,17 @@ def _one_by_one(results: Results, groups: list[Row]) -> str:
             tally = listed(f"{count:,} {name}" for name, count in counts.items())
             parts.append(tally + f" in {named('group', row['group'])}" * (len(groups) > 1))
     return "; ".join(parts)
+
+
+def _who_adapts(results: Results, groups: list[Row]) -> str:
+    """Where a group's words on adaptation rest on only some of its subjects."""
+    parts = []
+    for row in groups:
+        if adapts(row) and not all_adapt(results, row):
+            members = members_of(results, row["group"]).to_dict("records")
+            where = f" in {named('group', row['group'])}" * (len(groups) > 1)
+            parts.append(f"{sum(map(adapts, members)):,} of the {len(members):,} subjects{where}")
+    return listed(parts)
 
 
 def _cautions(results: Results, groups: list[Row]) -> list[Caution]:

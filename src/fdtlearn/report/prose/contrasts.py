@@ -46,9 +46,9 @@ def contrast_rows(results: Results, units: Units) -> list[Row]:
     return rows
 
 
-def condition_contrast_rows(results: Results, units: Units, in_steps: bool) -> list[Row]:
+def condition_contrast_rows(results: Results, units: Units, rate: str) -> list[Row]:
     table = results.condition_contrasts
-    rows = table[table["quantity"] == ("gain" if in_steps else "learning_rate")].to_dict("records")
+    rows = table[table["quantity"] == rate].to_dict("records")
     for row in rows:
         row["name"], row["unit"] = _QUANTITIES[row["quantity"]], units.of(row["quantity"])
         row["clear"] = row["low"] > 0 or row["high"] < 0

@@ -9,7 +9,8 @@ from fdtlearn.fit.law.classes import BANDS
 from fdtlearn.pipeline.tables.results import Results
 from fdtlearn.report.prose.protocols import LEARNER_NAMES
 from fdtlearn.report.reading.caveats import Dropped, tallied
-from fdtlearn.report.reading.units import Units, is_in_steps
+from fdtlearn.report.reading.kinds import STEPS, kind_of
+from fdtlearn.report.reading.units import Units
 from fdtlearn.report.wording import counted, listed, named, number, percent
 from fdtlearn.verdict.table import RULES
 
@@ -89,7 +90,7 @@ def _waveform(results: Results) -> str:
 
 
 def _model(results: Results) -> list[str]:
-    if not is_in_steps(results):
+    if kind_of(results) is not STEPS:
         is_estimate = results.provenance.get("model", {}).get("is_estimate")
         copy = "copy of x" if is_estimate else "and scaled copy of x"
         return [
@@ -121,7 +122,7 @@ def _why_no_nu(results: Results) -> str:
 
 
 def _exponent(results: Results) -> str:
-    if is_in_steps(results):
+    if kind_of(results) is STEPS:
         return "ν follows from m and from the slope of log κ on log drive, where κ = α/√(1 − α)."
     return (
         "ν follows from m and from the slope of log k on log drive; its 95% interval allows for "
@@ -140,7 +141,7 @@ def _subjects_left_out(results: Results) -> str:
         for row in partial.head(_MOST_LISTED).to_dict("records")
     )
     more = ", and others in further groups" * (len(partial) > _MOST_LISTED)
-    why = "were not seen to follow the outcomes" if is_in_steps(results) else "failed a check"
+    why = "were not seen to follow the outcomes" if kind_of(results) is STEPS else "failed a check"
     return f"Group estimates left out {counts}{more}, who {why}."
 
 
@@ -173,12 +174,12 @@ def _design(results: Results, units: Units) -> list[str]:
     if len(results.groups) > 1:
         sample += f" in {len(results.groups):,} groups, each fitted separately"
     sentences = [f"We analysed {sample}."]
-    if is_in_steps(results):  # In steps, a jump and a drift are one kind of motion.
+    if kind_of(results) is STEPS:  # In steps, a jump and a drift are one kind of motion.
         conditions = conditions.assign(kind="changing")
     for (kind, drive), rows in conditions.dropna(subset="drive").groupby(["kind", "drive_name"]):
         sizes = _range(rows.groupby(["subject", "group"]).size(), "condition")
         trials = _range(rows["n_trials"], "trial")
-        if is_in_steps(results):
+        if kind_of(results) is STEPS:
             trials = _range(rows["n_samples"], "step")
         sentences.append(
             f"The {_KINDS.get(str(kind), kind)} stimulus had {sizes} per subject, "
@@ -265,7 +266,7 @@ def _learners(results: Results) -> str:
     names = list(results.learners["learner"].unique())
     if not names:
         return ""
-    if not is_in_steps(results):
+    if kind_of(results) is not STEPS:
         return (
             f"We compared {counted(len(names), 'learner')} ({', '.join(names)}) by Bayes factors "
             "from block-jackknife errors, with the learner as a random effect over subjects."

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from fdtlearn.pipeline.tables.results import Results
 from fdtlearn.report.drawing.style import fit_label
 from fdtlearn.report.wording import decimals
 
@@ -21,10 +20,6 @@ _NAMES = {
     "stimulus": "Stimulus",
 }
 _PURE_NUMBERS = {"nu": "Exponent ν", "m": "Order m", "gain": "Gain per step"}
-
-
-def is_in_steps(results: Results) -> bool:
-    return bool(results.groups["task"].isin(["reports", "choices"]).any())
 
 
 @dataclass(frozen=True)

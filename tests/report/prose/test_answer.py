@@ -90,8 +90,8 @@ def test_any_groups_are_answered_by_name_in_three_sentences_with_their_learner(c
 
 
 def test_groups_with_no_class_are_told_what_all_of_them_show():
-    own = [{"finding": f"It is {n}. The gain rises (m = 1.{n}, 1.0 to 2.0)."} for n in range(4)]
+    own = [{"m_low": 1.4 + n, "m_high": 2.0 + n} for n in range(4)]
     assert answer_to([KINDS[2] | each for each in own]).startswith(
         "No class can be named for groups 1, 2, 3 and 4: the interval of ν is too wide. "
-        "In each, the gain rises. "
+        "In each, the rate rises with the error. "
     )

@@ -5,7 +5,9 @@ from collections import Counter
 from functools import cache
 from html import unescape
 
+import pandas as pd
 import pytest
+from jinja2 import DictLoader, UndefinedError
 from support.reports import copies, eight_people, in_groups, results_of, with_references
 
 from fdtlearn import analyse
@@ -13,6 +15,7 @@ from fdtlearn.experiments.simulate.step_tasks import StepTask
 from fdtlearn.experiments.simulate.subjects import tidy_table
 from fdtlearn.report import study
 from fdtlearn.report.drawing.saving import SavedFigure
+from fdtlearn.report.page import write_page
 from fdtlearn.verdict.group_checks import left_out
 
 
@@ -107,3 +110,34 @@ def test_a_group_with_no_exponent_is_not_said_to_have_one_or_told_to_use_jumps(p
     assert "group's ν" not in text
     # Other remedies say to avoid jumps.
     assert "record at least three" in text and "jump" not in text
+
+
+def page_of(tables, folder):
+    return study.write_report(results_of(tables), folder).read_text(encoding="utf-8")
+
+
+@pytest.mark.usefixtures("paragraphs")
+def test_only_a_clear_difference_is_bold(tmp_path):
+    tables = copies(["a"])
+    pair = {"group": "all", "condition_a": "x", "condition_b": "y", "quantity": "learning_rate"}
+    ends = {"difference": 1.0, "low": [0.5, -0.5], "high": 2.0, "paired": False}
+    page = page_of(tables | {"condition_contrasts": pd.DataFrame(pair | ends)}, tmp_path)
+    assert "<td><b>higher in y</b>" in page and "<td>no clear difference" in page
+
+
+@pytest.mark.parametrize("lookup", ["row.clear", "row['items']", "row.get"])
+def test_a_template_cannot_take_a_rows_method_for_its_key(lookup, tmp_path, monkeypatch):
+    source = DictLoader({"page": "{{ " + lookup + " }}"})
+    monkeypatch.setattr("fdtlearn.report.page.PackageLoader", lambda _: source)
+    write_page("page", tmp_path / "page", row={"clear": 1, "items": 1, "get": 1})
+    assert (tmp_path / "page").read_text() == "1"
+    with pytest.raises(UndefinedError):
+        write_page("page", tmp_path / "page", row={})
+
+
+@pytest.mark.usefixtures("paragraphs")
+def test_backticks_in_a_name_stay_text(tmp_path):
+    page = page_of(in_groups(copies(["a"]), ["`drug`", "rat`s"]), tmp_path)
+    answer = re.search(r'id="answer">(.*?)</p>', page)[1]
+    assert "in `drug` and" in answer and "in rat`s." in answer
+    assert re.findall("<code>(.*?)</code>", answer)[0] == "delta-rule"

@@ -95,3 +95,16 @@ def test_groups_with_no_class_are_told_what_all_of_them_show():
         "No class can be named for groups 1, 2, 3 and 4: the interval of ν is too wide. "
         "In each, the rate rises with the error. "
     )
+
+
+def test_what_holds_in_one_group_is_not_said_of_each():
+    own = [{"excludes": "fixed-rate;qft", "m_low": 1.5}, {"excludes": "qft", "m_low": 0.9}]
+    assert "In each, the data rule out qft. " in answer_to([KINDS[2] | each for each in own])
+    own[1]["excludes"] = ""
+    assert "In each" not in answer_to([KINDS[2] | each for each in own])
+
+
+def test_a_gain_that_may_grow_with_the_error_is_said_to_be_that_of_a_large_one():
+    gain = {"gain": 0.93, "gain_low": 0.9, "gain_high": 0.95, "m_low": 0.9}
+    text = answer_to([KINDS[2] | gain | {"m_high": high} for high in (6.0, 1.1)])
+    assert "0.93 of a large error (0.90 to 0.95) in group 1 and 0.93 of an error (" in text

@@ -108,3 +108,9 @@ def test_a_gain_that_may_grow_with_the_error_is_said_to_be_that_of_a_large_one()
     gain = {"gain": 0.93, "gain_low": 0.9, "gain_high": 0.95, "m_low": 0.9}
     text = answer_to([KINDS[2] | gain | {"m_high": high} for high in (6.0, 1.1)])
     assert "0.93 of a large error (0.90 to 0.95) in group 1 and 0.93 of an error (" in text
+
+
+def test_a_finding_from_a_few_subjects_says_so():
+    few = KINDS[2] | {"n_pooled": 1, "n_subjects": 2, "excludes": "qft"}
+    assert "From the 1 that could be pooled: The data rule out qft." in answer_to([few])
+    assert "In the pooled subjects of each, the data rule out qft." in answer_to([few, few])

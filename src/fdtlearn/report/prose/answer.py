@@ -92,17 +92,22 @@ def _shown(groups: list[Row]) -> str:
     """The strongest thing that the data do show in every one of the groups."""
     if not all(row["finding"] for row in groups):
         return ""
+    is_partial = any(0 < row["n_pooled"] < row["n_subjects"] for row in groups)
     if len(groups) == 1:
-        return sentences(groups[0]["finding"])[0]
+        shown = sentences(groups[0]["finding"])[0]
+        whom = f"From the {groups[0]['n_pooled']:,.0f} that could be pooled: "
+        return whom * is_partial + shown
+    opening = "In the pooled subjects of each" if is_partial else "In each"
     first, *others = (row["excludes"].split(";") for row in groups)
     if ruled_out := [name for name in first if name and all(name in own for own in others)]:
         may_be_mixed = any("may-be-mixed" in row["cautions"].split(";") for row in groups)
         whom = " for the typical subject" * may_be_mixed
-        return f"In each, the data rule out {listed(ruled_out)}{whom}."
+        return f"{opening}, the data rule out {listed(ruled_out)}{whom}."
     has_gains = all(pd.notna(row["gain_low"]) for row in groups)
     if all(row["m_low"] > RISING_ORDER for row in groups):
-        return f"In each, the {'gain' if has_gains else 'rate'} rises with the error."
-    return f"A step corrects {listed(map(_correction, groups))}." if has_gains else ""
+        return f"{opening}, the {'gain' if has_gains else 'rate'} rises with the error."
+    opening = "In the pooled subjects, a" if is_partial else "A"
+    return f"{opening} step corrects {listed(map(_correction, groups))}." if has_gains else ""
 
 
 def _correction(group: Row) -> str:

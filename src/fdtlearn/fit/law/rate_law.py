@@ -14,6 +14,7 @@ from fdtlearn.fit.trace.least_squares import LEAST_SHARE, TrajectoryFit
 from fdtlearn.fit.trace.motion import Motion, felt_motion, motion_at_time_constant
 from fdtlearn.models.trace.parameters import LOG_RATE, ORDER
 from fdtlearn.stats.measured import UNKNOWN, Measured
+from fdtlearn.stats.meta_regression import paule_mandel
 from fdtlearn.traces import Array
 from fdtlearn.tuned import LEAST_SCATTER_FREEDOM
 
@@ -89,15 +90,10 @@ class RateLaw:
         if not self.misfit > doubtful:
             return 0.0
         expected = float(np.interp(self.misfit, [doubtful, sure], [doubtful, self.freedom]))
-
-        def is_too_small(scatter: float) -> bool:
-            return self._solve(self.drive_variance + scatter**2)[1] > expected
-
-        low, high = 1e-5, _MOST_SCATTER
-        for _ in range(12):
-            middle = math.sqrt(low * high)
-            low, high = (middle, high) if is_too_small(middle) else (low, middle)
-        return high
+        between = paule_mandel(
+            lambda added: self._solve(self.drive_variance + added)[1], expected, _MOST_SCATTER**2
+        )
+        return math.sqrt(between)
 
     @cached_property
     def projection(self) -> Array:

@@ -13,7 +13,7 @@ from fdtlearn.ingest.cautions import Cautions, ReadingCaution
 from fdtlearn.ingest.formats.addresses import find, neighbour
 from fdtlearn.ingest.formats.tree import Signal, Source
 from fdtlearn.ingest.signals import choices, spikes
-from fdtlearn.ingest.signals.alignment import Response, Stimulus, align
+from fdtlearn.ingest.signals.alignment import RecordedStimulus, Response, align
 from fdtlearn.ingest.signals.intervals import read_intervals
 from fdtlearn.ingest.signals.reading import (
     read_choices,
@@ -109,7 +109,7 @@ def read_runs(entry: Entry, sources: Sources, study: StudyFile) -> Iterator[tupl
 
 def _pairs(
     given: RecordingKeys, sources: Sources, selection: Selection, study: StudyFile
-) -> list[tuple[Stimulus, Response]]:
+) -> list[tuple[RecordedStimulus, Response]]:
     source = sources["stimulus"]
     first = next(iter(find_trials(source, str(given.stimulus))), None)
     own = tuple(pair for pair in selection if first and neighbour(first, pair[0]))
@@ -244,7 +244,7 @@ def _stimuli(
     given: RecordingKeys,
     sources: Sources,
     selection: Selection,
-) -> list[Stimulus]:
+) -> list[RecordedStimulus]:
     def beside(key: str) -> list[Array | None]:
         if not (address := getattr(given, key)):
             return [None] * len(shown)
@@ -283,7 +283,7 @@ def _stimuli(
                 target,
                 not given.waveform_rate and bool(played.signal.rate or played.signal.times),
             )
-        stimuli.append(Stimulus(target, observed, waveform))
+        stimuli.append(RecordedStimulus(target, observed, waveform))
     return stimuli
 
 

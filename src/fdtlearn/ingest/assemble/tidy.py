@@ -15,7 +15,7 @@ from fdtlearn.errors import InputError
 from fdtlearn.ingest.assemble.across_subjects import cross_checked
 from fdtlearn.ingest.formats.table import LABELS, Table, frame_table
 from fdtlearn.ingest.signals import choices
-from fdtlearn.ingest.signals.alignment import Response, Stimulus, align
+from fdtlearn.ingest.signals.alignment import RecordedStimulus, Response, align
 from fdtlearn.ingest.signals.clock import (
     Grid,
     counted_grid,
@@ -275,7 +275,10 @@ def _run(rows: Rows, layout: Layout, options: StudyFile) -> Run:
     assert track
     response = Response(track, kind or "trace", beside=tracks)
     run = align(
-        Stimulus(clock, observed, waveform), response, options, (options.start, options.stop)
+        RecordedStimulus(clock, observed, waveform),
+        response,
+        options,
+        (options.start, options.stop),
     )
     run.cautions |= grid.cautions | layout.cautions
     run.has_stimulus = has_stimulus

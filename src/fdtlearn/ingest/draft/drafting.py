@@ -12,7 +12,7 @@ import pandas as pd
 
 from fdtlearn.ingest.draft.relations import Pair, clear_pair, following_pairs, hidden_target
 from fdtlearn.ingest.draft.survey import MOST_BLOCKS, Found, Surveyed
-from fdtlearn.ingest.draft.tasks import Task, guess_task
+from fdtlearn.ingest.draft.tasks import DraftedTask, guess_task
 from fdtlearn.ingest.formats.table import LABELS
 from fdtlearn.ingest.formats.tables import TABLE_SUFFIXES
 from fdtlearn.ingest.signals.series import CLOCK_NAMES
@@ -106,7 +106,7 @@ def draft_study(files: list[Surveyed], folder: Path) -> Drafted:
     return Drafted(shared | dict.fromkeys(open_keys), sheet, open_keys, left_out, candidates)
 
 
-def _task_study(task: Task, files: list[Surveyed]) -> tuple[Cells, pd.DataFrame | None]:
+def _task_study(task: DraftedTask, files: list[Surveyed]) -> tuple[Cells, pd.DataFrame | None]:
     paths = [PurePosixPath(file.name) for file in files]
     if len(paths) == 1 and paths[0].suffix.lower() in TABLE_SUFFIXES:
         renamed = {ours: theirs for ours, theirs in task.columns.items() if ours != theirs}

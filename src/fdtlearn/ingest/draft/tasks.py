@@ -56,7 +56,7 @@ Test = Callable[[pd.Series], bool]
 
 
 @dataclass
-class Task:
+class DraftedTask:
     """`columns` has the file's name for each of a tidy table's columns."""
 
     columns: dict[str, str] = field(default_factory=dict)
@@ -64,7 +64,7 @@ class Task:
     remarks: list[str] = field(default_factory=list)
 
 
-def guess_task(path: Path, file: Surveyed) -> Task | None:
+def guess_task(path: Path, file: Surveyed) -> DraftedTask | None:
     words = {word for signal in file.signals for word in words_in(signal.address)}
     if words.isdisjoint(_NAMES["outcome"]) or words.isdisjoint(
         _NAMES["choice"] + _NAMES["estimate"]
@@ -124,7 +124,7 @@ def _go_together(one: pd.Series, other: pd.Series) -> float:
 
 class _Guess:
     def __init__(self, table: pd.DataFrame) -> None:
-        self.table, self.task = table, Task()
+        self.table, self.task = table, DraftedTask()
 
     def _free(self) -> Iterator[str]:
         return (str(name) for name in self.table if name not in self.task.columns.values())

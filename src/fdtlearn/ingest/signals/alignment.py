@@ -28,7 +28,7 @@ _BYTES_PER_SAMPLE = 500
 
 
 @dataclass(frozen=True, eq=False)
-class Stimulus:
+class RecordedStimulus:
     """As recorded. It remembers its values on each grid, for the subjects that share it."""
 
     track: Timed
@@ -95,7 +95,7 @@ class Response:
 
 
 def align(
-    stimulus: Stimulus,
+    stimulus: RecordedStimulus,
     response: Response,
     options: Treatment,
     window: tuple[float | None, float | None],

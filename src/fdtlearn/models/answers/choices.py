@@ -31,6 +31,7 @@ PARAMETERS = (
     Parameter("lapse", 0.02, sd=1.2),
 )
 _SHARED = len(PARAMETERS)
+_NAMED = np.dtype([(each.name, float) for each in PARAMETERS], align=True)
 
 
 @compiled
@@ -41,7 +42,7 @@ def choice_steps(
 
     With `has_one_value` the learner follows the chance that the second of two columns wins.
     """
-    sensitivity, habit, bias, lapse = parameters[:_SHARED]
+    shared = parameters[:_SHARED].view(_NAMED)[0]
     options, regressors = session.outcomes.shape[1], session.regressors
     weights, own = parameters[_SHARED:], parameters[_SHARED + len(regressors) :].copy()
     log_likelihoods, estimates, errors, moves, answers, expectations = rows_of(out)
@@ -54,11 +55,13 @@ def choice_steps(
         for i in range(session.starts[trial], session.starts[trial + 1]):
             for option in range(options):
                 value = values[0 if has_one_value else option]
-                odds = sensitivity * (1 - value if has_one_value and not option else value)
+                odds = shared.sensitivity * (1 - value if has_one_value and not option else value)
                 for n in range(len(regressors)):
                     odds += weights[n] * regressors[n, option, i]
-                chances[option] = odds + habit * (option == last) + bias * (option == options - 1)
-            _to_chances(chances, lapse)
+                chances[option] = (
+                    odds + shared.habit * (option == last) + shared.bias * (option == options - 1)
+                )
+            _to_chances(chances, shared.lapse)
             answer, expectations[i] = session.answers[i], chances[options - 1]
             if is_simulated and not session.forced[i]:
                 answer, left = options - 1, uniforms[i] - chances[options - 1]

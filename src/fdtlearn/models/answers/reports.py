@@ -32,6 +32,7 @@ PARAMETERS = (
     real("anchoring", 0.0, 0.08),
 )
 _SHARED = len(PARAMETERS)
+_NAMED = np.dtype([(each.name, float) for each in PARAMETERS], align=True)
 FREEDOM = 4
 _LOG_PEAK = math.log(3 / 8)
 _LEAST_NOISE = 0.01
@@ -47,7 +48,7 @@ def report_steps(
     `parameters` are PARAMETERS, the regressors' weights and the learner's own. With `draws` the
     answers are simulated: a row of misses in units of their scale, and one of slips after updates.
     """
-    noise, update_noise, pull, anchoring = parameters[:_SHARED]
+    shared = parameters[:_SHARED].view(_NAMED)[0]
     outcomes, regressors = session.outcomes[:, 0], session.regressors
     weights, own = parameters[_SHARED:], parameters[_SHARED + len(regressors) :].copy()
     log_likelihoods, estimates, errors, moves, answers, expectations = rows_of(out)
@@ -56,26 +57,26 @@ def report_steps(
     middle, is_simulated = np.nanmean(outcomes), len(misses) > 0
     for trial in range(len(session.settings)):
         step = session.settings[trial].copy()
-        steady = (noise**2 + _LEAST_NOISE**2) * step[UNIT] ** 2
-        values[0] = middle + (step[FIRST_ESTIMATE] - middle) / (1 - anchoring)
+        steady = (shared.noise**2 + _LEAST_NOISE**2) * step[UNIT] ** 2
+        values[0] = middle + (step[FIRST_ESTIMATE] - middle) / (1 - shared.anchoring)
         step[OPTIONS], step[UPDATES], moved, has_started = 1, 0, 0.0, is_simulated
         state[:] = 0
         for i in range(session.starts[trial], session.starts[trial + 1]):
-            expected = values[0] - anchoring * (values[0] - middle)
-            variance = steady + update_noise**2 * moved
+            expected = values[0] - shared.anchoring * (values[0] - middle)
+            variance = steady + shared.update_noise**2 * moved
             for n in range(len(regressors)):
                 expected += weights[n] * regressors[n, 0, i]
             log_likelihoods[i], answers[i], expectations[i] = 0.0, session.answers[i], expected
             if is_simulated:
                 miss, moved = math.sqrt(variance) * misses[i], 0.0
                 answers[i] = expected + miss
-                values[0] += pull * miss
+                values[0] += shared.pull * miss
             elif not math.isnan(session.answers[i]):
                 miss, moved = session.answers[i] - expected, 0.0
                 if has_started:  # The first report only says where the estimate began.
                     tail = 1 + miss**2 / (FREEDOM * variance)
                     log_likelihoods[i] = _LOG_PEAK - math.log(variance * tail**5) / 2
-                values[0] += (pull if has_started else 1.0) * miss
+                values[0] += (shared.pull if has_started else 1.0) * miss
                 has_started = True
             before, step[OUTCOME] = values[0], outcomes[i]
             if not math.isnan(outcomes[i]):

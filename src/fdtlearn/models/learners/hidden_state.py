@@ -12,14 +12,13 @@ from fdtlearn.traces import Array
 
 
 def update(values: Array, state: Named, parameters: Named, step: Step) -> None:
-    hazard, reliability = parameters.hazard, parameters.reliability
     options, reward, total = int(step.options), step.outcome, 0.0
-    if_good = reward * reliability + (1 - reward) * (1 - reliability)
+    if_good = reward * parameters.reliability + (1 - reward) * (1 - parameters.reliability)
     for option in range(options):
         values[option] *= if_good if option == step.chosen else 1 - if_good
         total += values[option]
     for option in range(options):
-        belief = values[option] / total
+        belief, hazard = values[option] / total, parameters.hazard
         values[option] = (1 - hazard) * belief + hazard * (1 - belief) / (options - 1)
 
 

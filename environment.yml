@@ -22,6 +22,7 @@ dependencies:
   - ruamel.yaml >=0.18
   - scipy >=1.14
   - seaborn-base >=0.13.2
+  - statsmodels >=0.14.2
   - typer >=0.26
   - pip
   - pip:

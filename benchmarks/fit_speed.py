@@ -14,6 +14,7 @@ from _runs import LAST_RELEASE, STEP, cells, cpu_over_last_release
 from _timing import side_by_side
 from support.plain_fit import plain_nu
 
+from fdtlearn.estimating import estimate_alone
 from fdtlearn.experiments.simulate.readouts import Spikes
 from fdtlearn.experiments.simulate.stimuli import draw_targets
 from fdtlearn.experiments.simulate.studies import DEMO_DRIVES
@@ -23,7 +24,6 @@ from fdtlearn.fit.drive.measuring import measure_drives
 from fdtlearn.fit.trace.findings import Findings
 from fdtlearn.fit.trace.records import prepare
 from fdtlearn.fit.trace.start import fit_plain
-from fdtlearn.fit.trace.subject import estimate_subject
 from fdtlearn.settings import Settings
 from fdtlearn.traces import Subject
 
@@ -39,7 +39,7 @@ def fast_nu(subject: Subject) -> float:
 
 def whole(subjects: list[Subject]) -> None:
     for subject in subjects:
-        estimate_subject(subject, Settings())
+        estimate_alone(subject, Settings())
 
 
 def beside_last_release(subjects: list[Subject]) -> None:

@@ -1,7 +1,6 @@
 """Does a plan for a group of flies keep its promise, on flies that it did not simulate?"""
 
 import argparse
-from dataclasses import replace
 from functools import partial
 
 from _figures import record, record_share
@@ -11,9 +10,7 @@ from fdtlearn.experiments.planning.design import PlannedDesign
 from fdtlearn.experiments.planning.planner import make_plan
 from fdtlearn.experiments.planning.power import binomial_error
 from fdtlearn.experiments.planning.rig import Rig
-from fdtlearn.experiments.planning.verification import _outcome, class_of
-from fdtlearn.fit.evidence import Labels
-from fdtlearn.pool.traces import population
+from fdtlearn.experiments.planning.verification import _outcome, class_of, judge_together
 
 FLY = Rig(0.4, 6, 1600, 500, 0.04, firing_rate=50, modulation=0.83, log=True, waveform="fresh")
 UNUSED = 10_000  # Subjects' numbers from here on have seeds that no plan uses.
@@ -23,10 +20,7 @@ def verdict(design: PlannedDesign, size: int, which: tuple[int, int]) -> str:
     """Odd groups follow the context, and even ones the error."""
     nu, group = which
     numbers = [UNUSED + 2 * (group * size + fly) + group % 2 for fly in range(size)]
-    flies = [
-        replace(_outcome(design, 0, (nu, n))["estimate"], labels=Labels(str(n))) for n in numbers
-    ]
-    return population(flies).estimate.verdict
+    return judge_together(_outcome(design, 0, (nu, n))["estimate"] for n in numbers).verdict
 
 
 def main(groups: int) -> None:

@@ -13,7 +13,7 @@ from support.public_studies import analyse_folder, write_public_study
 from support.recordings import SHARED
 
 from fdtlearn import Results
-from fdtlearn.verdict.table import RISING_ORDER
+from fdtlearn.fit.law.classes import RISING_ORDER
 
 
 class Study(NamedTuple):

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from fdtlearn.cli.launch import snakefile
     from fdtlearn.pipeline.analysis import analyse
     from fdtlearn.pipeline.probing import probe
-    from fdtlearn.pipeline.tables.results import Results, read_results
+    from fdtlearn.pipeline.results import Results, read_results
 
 __version__ = "0.2.0"
 __all__ = ["InputError", "Results", "analyse", "probe", "read_results", "snakefile"]
@@ -20,7 +20,7 @@ __getattr__ = lazy_exports(
         "cli.launch": "snakefile",
         "pipeline.analysis": "analyse",
         "pipeline.probing": "probe",
-        "pipeline.tables.results": "Results read_results",
+        "pipeline.results": "Results read_results",
     },
 )
 

@@ -79,12 +79,6 @@ class FastSummary(NamedTuple):
     removed: float
 
 
-class Misreading(NamedTuple):
-    reason: str
-    finding: str
-    remedy: str
-
-
 @dataclass(frozen=True, eq=False)
 class Subject:
     """One cell, animal or person in one group: the unit that gets a ν.
@@ -93,8 +87,8 @@ class Subject:
     `response_kind` is None where the study does not say. `in_steps` says that time counts the
     steps of a task. `readout` names the terms to fit, where the data are not to choose them.
     `omitted` counts the rows of its files that became neither a sample nor a gap, by cause.
-    `task` is None until the study's design has been settled, and `misreading` says why the columns
-    cannot mean what they were declared to. Without `has_stimulus`, the trials' is a constant.
+    `task` is None until the study's design is settled, and `misreading` names what the columns
+    seem to mean instead. Without `has_stimulus`, the trials' is a constant.
     """
 
     name: str
@@ -111,7 +105,7 @@ class Subject:
     options: int = 2
     has_stimulus: bool = True
     covariates: Mapping[str, float] = field(default_factory=dict)
-    misreading: Misreading | None = None
+    misreading: str = ""
 
 
 class Settled(NamedTuple):
@@ -119,7 +113,7 @@ class Settled(NamedTuple):
 
     task: Task
     kinds: dict[str, Kind]
-    misreading: Misreading | None = None
+    misreading: str = ""
 
     def applied_to(self, subject: Subject) -> Subject:
         conditions = tuple(

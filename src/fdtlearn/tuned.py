@@ -9,6 +9,25 @@ Change one only together with a new run of that benchmark.
 # small, so one or two spare conditions need not give it a Cauchy's tails.
 LEAST_SCATTER_FREEDOM = 4
 
+# The error of 1/ν, relative, for logging noise as large as the tracking error. The bias is far
+# smaller while a law is linear and the noise passes its check.
+LOGGING_NOISE_BIAS, LOGGING_NOISE_BIAS_IF_LINEAR = 0.5, 0.1
+
+# benchmarks/step_kinds.py
+
+# Relative, in 1/ν: what learners that are not quite the fitted one leave
+LEAST_STEP_ERROR = 0.015
+# In errors of the raw gain: from a gap to the fit that is chance, to one that is sure
+RAW_GAIN_DISAGREES = (1.5, 3.5)
+# A β that no class has
+HALFWAY_BETA = (0.1, 0.42)
+
+# benchmarks/weak_cells.py
+
+# Fitting each subject's own parameters leaves a bias that no number of them removes. It is under
+# this share of a subject's variance, and for 1/ν larger far from ν = 2.
+FITTING_BIAS = 0.5
+
 # No benchmark is on record for these.
 
 # What each kind of response bias must gain, on the scale of χ². Two parameters gain 4 by chance in

@@ -16,9 +16,11 @@ from fdtlearn.ingest.cautions import ReadingCaution
 from fdtlearn.ingest.study.layout import COLUMNS as INPUT_COLUMNS
 from fdtlearn.ingest.study.schema import StudyFile
 from fdtlearn.models.trace.registry import TERMS
-from fdtlearn.pipeline.tables.columns import COLUMNS
+from fdtlearn.pipeline.tables import TABLES
 from fdtlearn.settings import Settings
-from fdtlearn.verdict.table import CAUTIONS, RULES
+from fdtlearn.verdict.cautions import CAUTIONS
+from fdtlearn.verdict.check import CLEAR
+from fdtlearn.verdict.checks import CHECKS
 
 PROMISED = Path(__file__).with_name("public.txt")
 
@@ -47,10 +49,12 @@ def python_names():
 
 def class_members(label, kind):
     yield label
-    if dataclasses.is_dataclass(kind):
+    if kind is fdtlearn.Results:  # Its tables are attributes of each instance.
+        yield from (f"{label}.{name}" for name in vars(kind({}, {})) if name[0] != "_")
+    elif dataclasses.is_dataclass(kind):
         names = (field.name for field in dataclasses.fields(kind))
         yield from (f"{label}.{name}" for name in names if name[0] != "_")
-    elif kind.__name__ not in ("Learner", "ModelDensity", "Results"):  # Users never build these.
+    elif kind.__name__ not in ("Learner", "ModelDensity"):  # Users never build these.
         yield from parameters(label, kind)
     for name, member in inspect.getmembers(kind):
         if name[0] != "_" and inspect.isfunction(member):
@@ -78,8 +82,8 @@ def values():
 
 def codes():
     yield from (f"verdict {name}" for name in MEANINGS)
-    yield from (f"reason {code}" for code in RULES)
-    yield from (f"caution {code}" for code in CAUTIONS)
+    yield from (f"reason {code}" for code in (CLEAR, *CHECKS))
+    yield from (f"caution {each.code}" for each in CAUTIONS)
     yield from (f"caution {code}" for code in ReadingCaution)
 
 
@@ -92,7 +96,7 @@ def offered():
     yield from (f"study.yaml {key}" for key in StudyFile.model_fields)
     yield from (f"study.yaml settings.{key}" for key in Settings.model_fields)
     yield from (f"input column {column}" for column in INPUT_COLUMNS)
-    yield from (f"{table} column {name}" for table, names in COLUMNS.items() for name in names)
+    yield from (f"{table} column {name}" for table in TABLES for name in TABLES[table].columns)
 
 
 def test_nothing_promised_is_gone_and_nothing_is_offered_by_accident():

@@ -13,7 +13,7 @@ import ctypes, importlib.abc, importlib.util, os, sys
 
 class Breaking(importlib.abc.MetaPathFinder):
     def find_spec(self, name, path, target=None):
-        if name != "fdtlearn.fit.trace.subject":
+        if name != "fdtlearn.estimating":
             return None
         sys.meta_path.remove(self)
         spec = importlib.util.find_spec(name)
@@ -21,14 +21,14 @@ class Breaking(importlib.abc.MetaPathFinder):
 
         def exec_module(module):
             load(module)
-            fit = module._estimates
+            fit = module._measured
 
-            def broken(subject, settings):
+            def broken(subject, *others):
                 if subject.name == "NA":
                     exec(os.environ["FAULT"])
-                return fit(subject, settings)
+                return fit(subject, *others)
 
-            module._estimates = broken
+            module._measured = broken
 
         spec.loader.exec_module = exec_module
         return spec

@@ -5,21 +5,20 @@ from support.tracking import cell, estimate
 
 from fdtlearn.experiments.references.protocols import assign_protocols
 from fdtlearn.experiments.simulate.trackers import Langevin
-from fdtlearn.fit.evidence import ConditionEstimate, Estimate, Labels, Stimulus
+from fdtlearn.fit.evidence import ConditionEstimate, Evidence, Labels, StimulusSummary
 from fdtlearn.stats.measured import Measured
-from fdtlearn.verdict.judgement import Judgement
 
 
 def rows(subject, error=0.2, drives=(1, 4, 16), kind="diffusing", n_samples=1000):
     conditions = tuple(
         ConditionEstimate(
             *("c", 0.02, None, 1, n_samples, n_samples, {}),
-            Stimulus(kind, 2.0, *[np.nan] * 5, "diffusion", drive) if kind else None,
+            StimulusSummary(kind, 2.0, *[np.nan] * 5, "diffusion", drive) if kind else None,
             log_error=Measured(np.log(2.0 * error)),
         )
         for drive in drives
     )
-    return Estimate(Judgement(Measured(), []), conditions=conditions, labels=Labels(subject, "all"))
+    return Evidence(conditions=conditions, labels=Labels(subject, "all"))
 
 
 def protocols(*estimates):
@@ -53,7 +52,7 @@ def test_missing_values_and_an_empty_table():
 
 
 def test_subjects_who_saw_different_noise_do_not_share_references():
-    base = estimate(cell(Langevin(1))).estimate
+    base = estimate(cell(Langevin(1))).evidence
     subjects = [
         replace(
             base,

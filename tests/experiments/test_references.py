@@ -1,16 +1,15 @@
 import numpy as np
 import pytest
-from support.tracking import cell
+from support.tracking import cell, with_exponent
 
 from fdtlearn.experiments.references.comparison import compare_references, nearest_reference
 from fdtlearn.experiments.references.running import run_reference
 from fdtlearn.experiments.simulate.stimuli import Course, draw_targets
 from fdtlearn.experiments.simulate.trackers import Langevin
-from fdtlearn.fit.evidence import Estimate, Labels
+from fdtlearn.fit.evidence import Evidence, Fitted, Labels
 from fdtlearn.settings import Settings
 from fdtlearn.stats.measured import Measured
-from fdtlearn.verdict.judgement import Judgement
-from fdtlearn.verdict.table import HETEROGENEOUS, refusal
+from fdtlearn.verdict.check import Judgement, Outcome
 
 
 @pytest.mark.parametrize(
@@ -35,9 +34,11 @@ def reading(nu, error):
 def compared(subjects, error, verdict="qft"):
     read = {"nested": 2.05, "qft": 3.1, "kalman": 1.6, "delta-rule": 1}
     runs = {name: {"row": reading(nu, error), "conditions": []} for name, nu in read.items()}
-    failures = [refusal(HETEROGENEOUS, "", "")] if verdict == "mixed" else []
+    failures = [Outcome("failed", "", code="heterogeneous")] if verdict == "mixed" else []
     a, b = (
-        Estimate(Judgement(Measured(1 / subjects, 0.005), failures), labels=Labels(group=name))
+        Judgement(
+            Evidence(Labels(group=name), fitted=Fitted(Measured(1 / subjects, 0.005))), failures
+        )
         for name in "ab"
     )
     return compare_references({"P1": runs}, {"P1": [a], "P7": [b]}, [a])["references"]
@@ -66,7 +67,7 @@ def test_references_are_told_apart_only_if_their_intervals_do_not_overlap(error,
 def test_each_subject_has_its_own_nearest_reference(nu, nearest):
     read = {"nested": 2.05, "qft": 3.1, "delta-rule": 1}
     runs = {name: {"row": reading(each, 0.01)} for name, each in read.items()}
-    assert nearest_reference(Estimate(Judgement(Measured(1 / nu, 0.005), [])), runs) == nearest
+    assert nearest_reference(with_exponent(Measured(1 / nu, 0.005)), runs) == nearest
 
 
 def test_a_mixed_group_is_near_none():

@@ -1,22 +1,22 @@
 import pytest
 
+from fdtlearn.estimating import measure_subject
 from fdtlearn.experiments.references.recovery import recover, recovery_task
 from fdtlearn.experiments.references.twins import read_twins, twin_task
 from fdtlearn.experiments.simulate.step_tasks import StepTask
-from fdtlearn.fit.trace.subject import estimate_subject
-from fdtlearn.pipeline.learners.choosing import Wanted
-from fdtlearn.pipeline.learners.findings import GroupLearners
-from fdtlearn.pipeline.learners.fits import fit_learners
+from fdtlearn.pipeline.learner_fits import fit_learners
+from fdtlearn.pipeline.step_comparison import StepComparison
+from fdtlearn.pipeline.wanted import Wanted
 from fdtlearn.settings import Settings
 
 
 @pytest.fixture(scope="module")
 def study():
     people = {each.name: each for each in StepTask("estimate").cohort("all", 3, 25, seed=0)}
-    estimates = [each for one in people.values() for each in estimate_subject(one, Settings())]
+    estimates = [each for one in people.values() for each in measure_subject(one, Settings())]
     fits = fit_learners(estimates, lambda labels: [people[each.subject] for each in labels])
     wanted = Wanted(["delta-rule", "kalman", "two-rates"])
-    group = GroupLearners("all", list(people.values()), fits, wanted, 0)
+    group = StepComparison("all", list(people.values()), fits, wanted, 0)
     return group, twin_task(group.library, [each.circumstance for each in fits], "all")
 
 
@@ -28,7 +28,7 @@ def test_twins_of_any_people_read_as_their_own_learner(learner, nu, study):
     twins, description = read_twins(learner, task, group.subjects, Settings())
     assert "25 twins" in description
     if nu:
-        reading = twins.judgement.inverse_nu
+        reading = twins.evidence.fitted.inverse_nu
         assert reading.low < 1 / nu < reading.high and reading.margin < 0.07
     else:
         assert twins.verdict == "undetermined"

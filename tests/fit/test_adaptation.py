@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from generators import learner_cases
 from scipy.special import gamma
+from support.tracking import with_exponent
 
 import fdtlearn
 from fdtlearn.experiments.simulate.readouts import Gaussian, Spikes
@@ -15,7 +16,7 @@ from fdtlearn.models.learners.fractional import differentiated
 from fdtlearn.report.prose.answer import answer
 from fdtlearn.stats.measured import Measured
 from fdtlearn.stats.shares import best_of
-from fdtlearn.verdict.checks import plausible_range
+from fdtlearn.verdict.checks.exponent import out_of_range
 
 
 def analysed(tracker, targets, readout, **keys):
@@ -110,7 +111,9 @@ def test_a_few_pulses_of_three_sizes_are_tracked_and_are_several_drives():
 
 
 def test_a_rate_in_proportion_to_the_drive_is_said_to_be_that():
-    message = plausible_range(Measured(0.01, 0.03), beta=Measured(0.99, 0.03)).message
+    message = out_of_range.test(
+        with_exponent(Measured(0.01, 0.03), beta=Measured(0.99, 0.03))
+    ).message
     assert "in proportion to the drive" in message and "threshold" not in message
 
 

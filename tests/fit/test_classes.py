@@ -1,11 +1,12 @@
 import math
 
 import pytest
+from support.tracking import with_exponent
 
 from fdtlearn.fit.law.classes import classify, nested_or_parametric, nu_interval
 from fdtlearn.stats.measured import Z_95, Measured
-from fdtlearn.verdict.checks import model_dependence, plausible_range, precision
-from fdtlearn.verdict.judgement import Judgement
+from fdtlearn.verdict.checks.exponent import imprecise, model_dependent, out_of_range
+from fdtlearn.verdict.statement import explanation
 
 
 def between(low, high):
@@ -60,7 +61,7 @@ def test_dimensions_split_nu_2(slope, error, verdict):
 
 def test_the_advised_recording_would_settle_the_class():
     wide = Measured(0.5, 0.08)
-    check = precision(wide)
+    check = imprecise.test(with_exponent(wide))
     factor = float(check.remedy.partition("about ")[2].split()[0])
     assert check.failed
     assert classify(Measured(0.5, 0.08 / math.sqrt(factor))) == "parametric-or-nested"
@@ -69,7 +70,7 @@ def test_the_advised_recording_would_settle_the_class():
 
 @pytest.mark.parametrize(("nu", "failed"), [(0.5, True), (0.7, False), (5, False), (7, True)])
 def test_extreme_exponents_are_out_of_range(nu, failed):
-    assert plausible_range(Measured(1 / nu, 0.001)).failed is failed
+    assert out_of_range.test(with_exponent(Measured(1 / nu, 0.001))).failed is failed
 
 
 @pytest.mark.parametrize(
@@ -82,7 +83,8 @@ def test_extreme_exponents_are_out_of_range(nu, failed):
     ],
 )
 def test_a_term_left_out_must_not_change_the_class(own, with_term, failed):
-    assert model_dependence(between(*own), {"kernel": between(*with_term)}).failed is failed
+    case = with_exponent(between(*own), inverse_nu_by_term={"kernel": between(*with_term)})
+    assert model_dependent.test(case).failed is failed
 
 
 @pytest.mark.parametrize(
@@ -90,4 +92,4 @@ def test_a_term_left_out_must_not_change_the_class(own, with_term, failed):
     [(0.75, 0.88, True), (0.75, 1.1, False), (1.02, 1.12, False), (2.5, 2.8, False)],
 )
 def test_a_class_that_is_only_the_nearest_says_so(low, high, is_near_miss):
-    assert ("no exact match" in Judgement(between(low, high), []).explanation) == is_near_miss
+    assert ("no exact match" in explanation(with_exponent(between(low, high)))) == is_near_miss

@@ -11,11 +11,11 @@ from support.tracking import cell, targets
 
 from fdtlearn.experiments.simulate.trackers import Langevin
 from fdtlearn.fit.drive.measuring import measure_drives
+from fdtlearn.fit.trace.diagnostics import raw_lag
 from fdtlearn.fit.trace.findings import fit_conditions
 from fdtlearn.fit.trace.least_squares import _step_within
 from fdtlearn.fit.trace.selection import refit
 from fdtlearn.models.trace.parameters import GAIN, VALUE
-from fdtlearn.verdict.fit_checks import _raw_lag
 
 
 def findings(subject):
@@ -67,4 +67,4 @@ def test_a_screened_rival_is_within_noise_of_its_converged_fit():
 def test_the_raw_traces_of_a_noisy_causal_cell_show_no_lead(seed):
     tracker = Langevin(1, response_time=0.3)
     subject = cell(tracker, targets(repeats=1, seed=seed), noise=2.0, delay=0.1, name=str(seed))
-    assert _raw_lag(findings(subject)) > 0
+    assert raw_lag(findings(subject)) > 0

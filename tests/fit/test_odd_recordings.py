@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
+from support.tracking import judged
 
-from fdtlearn.fit.trace.subject import estimate_subject
-from fdtlearn.settings import Settings
 from fdtlearn.traces import Condition, Subject, Trial
+from fdtlearn.verdict.statement import explanation
 
 TRACES = [
     lambda rng, n: rng.normal(size=n),
@@ -38,7 +38,7 @@ def odd_subject(rng):
 def test_odd_recordings_get_a_reason_and_no_class(seed):
     rng = np.random.default_rng(seed)
     for _ in range(25):
-        for found in estimate_subject(odd_subject(rng), Settings()):
+        for found in judged(odd_subject(rng)):
             assert found.verdict == "undetermined"
             assert found.reason != "fit-failed"
-            assert " nan" not in found.judgement.explanation
+            assert " nan" not in explanation(found)

@@ -38,7 +38,7 @@ def test_a_rate_that_follows_recent_errors_is_not_taken_for_a_late_loop(seed, mo
     kind = runpy.run_path(CHECKOUT / "benchmarks/_literature.py")["KINDS"]["variable_step"]
     table = kind.build(np.random.default_rng(seed))
     (subject,) = subjects_from_table(table, "s", StudyFile(response_type="estimate"))
-    assert estimate(subject).estimate.nu == pytest.approx(kind.nu, abs=0.2)
+    assert estimate(subject).judgement.nu == pytest.approx(kind.nu, abs=0.2)
     verdict = fdtlearn.analyse(table).summary["verdict"].item()
     assert verdict in ("undetermined", "parametric-or-nested")
 

@@ -21,8 +21,8 @@ def test_both_estimates_recover_nu_without_noise(nu, shape):
     found = estimate(
         cell(Langevin(nu, response_time=1.5 if shape == "ou" else 0.5), SLOW[shape], noise=0)
     )
-    assert found.estimate.nu == pytest.approx(nu, abs=0.01)
-    assert 1 / found.estimate.fitted.inverse_nu_scaling.value == pytest.approx(nu, abs=0.1)
+    assert found.judgement.nu == pytest.approx(nu, abs=0.01)
+    assert 1 / found.evidence.fitted.inverse_nu_scaling.value == pytest.approx(nu, abs=0.1)
 
 
 @pytest.mark.parametrize(("mechanism", "m", "beta"), [("error", 2, 0), ("context", 1, 0.5)])

@@ -6,13 +6,13 @@ import pytest
 from support.tracking import cell, changed, estimate, targets
 
 import fdtlearn
+from fdtlearn.estimating import judge_group, pool_groups
 from fdtlearn.experiments.simulate.subjects import tidy_table
 from fdtlearn.experiments.simulate.trackers import Langevin, ignore_targets
 from fdtlearn.fit.evidence import Labels
-from fdtlearn.pool.traces import estimate_group
+from fdtlearn.settings import Settings
 from fdtlearn.stats.measured import Measured
-from fdtlearn.verdict.checks import precision
-from fdtlearn.verdict.judgement import Judgement
+from fdtlearn.verdict.statement import explanation
 
 SHOWN = targets(duration=40, repeats=1)
 
@@ -49,15 +49,13 @@ def test_weak_cells_name_a_class_together():
 
 
 def test_many_copies_of_a_weak_cell_cannot_average_away_its_bias():
-    one = estimate(cell(Langevin(2))).estimate
-    weak = Judgement(Measured(0.5, 0.3), [precision(Measured(0.5, 0.3))])
+    one = estimate(cell(Langevin(2))).evidence
+    weak = replace(one.fitted, inverse_nu=Measured(0.5, 0.3))
     profile = replace(one.profile, log_precisions=[np.log(1 / 1.2**2)] * 3)
-    many = [
-        replace(one, judgement=weak, profile=profile, labels=Labels(str(n))) for n in range(300)
-    ]
-    found = estimate_group(many, None, None).estimate
+    many = [replace(one, fitted=weak, profile=profile, labels=Labels(str(n))) for n in range(300)]
+    found = judge_group(*pool_groups(many, Settings()))
     assert found.reason == "imprecise"
-    assert "as long in each subject" in found.judgement.explanation
+    assert "as long in each subject" in explanation(found)
 
 
 def test_subjects_that_cannot_be_analysed_do_not_stop_the_rest():

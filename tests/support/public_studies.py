@@ -9,7 +9,7 @@ from fdtlearn.ingest.assemble.opening import load_study
 from fdtlearn.ingest.assemble.subjects import read_subjects
 from fdtlearn.ingest.study.writing import write_study
 from fdtlearn.pipeline.analysis import analyse_subjects
-from fdtlearn.pipeline.learners.choosing import Wanted
+from fdtlearn.pipeline.wanted import Wanted
 
 _FISH = {"file": "fish/dorisOriginal.mat", "response": "fish(9).fishX", "rate": 25}
 _CURSOR = {"time": "tts", "stimulus": ["txs", "tys"], "response": ["cxs", "cys"]}

@@ -9,8 +9,11 @@ from support.runs import cells
 from fdtlearn import analyse
 from fdtlearn.experiments.simulate.step_tasks import StepTask
 from fdtlearn.experiments.simulate.subjects import tidy_table
-from fdtlearn.pipeline.store.layout import LARGE_TABLES, TABLES
-from fdtlearn.pipeline.tables.results import results_from_tables
+from fdtlearn.pipeline import tables as declared
+from fdtlearn.pipeline.results import Results
+
+TABLES = [name for name, each in declared.TABLES.items() if not each.large]
+LARGE_TABLES = [name for name in declared.TABLES if name not in TABLES]
 
 
 @cache
@@ -93,4 +96,4 @@ def with_references(tables, nearest=("delta-rule",), separates=True, agrees=True
 
 
 def results_of(tables, **presentation):
-    return results_from_tables(tables, {"name": "study", "presentation": presentation})
+    return Results(tables, {"name": "study", "presentation": presentation})

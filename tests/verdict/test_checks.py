@@ -3,12 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from support.overshooting import Overshooting
-from support.tracking import STEP, AsRows, cautions, cell, changed, estimate, targets
+from support.tracking import STEP, AsRows, cautions, cell, changed, estimate, judged, targets
 
+from fdtlearn import estimating
 from fdtlearn.experiments.simulate.trackers import Langevin, ignore_targets
-from fdtlearn.fit.trace import subject as subject_module
-from fdtlearn.fit.trace.subject import estimate_subject
-from fdtlearn.settings import Settings
 from fdtlearn.traces import Condition, Subject, Trial
 
 
@@ -102,7 +100,7 @@ def test_a_caution_leaves_the_verdict_standing(code, tracker, shown):
 
 def test_kinds_of_stimulus_are_never_regressed_together():
     mixed = cell(Langevin(1)).conditions + cell(Langevin(3), targets("sine")).conditions
-    found = list(map(AsRows, estimate_subject(Subject("cell", mixed, "drug"), Settings())))
+    found = list(map(AsRows, judged(Subject("cell", mixed, "drug"))))
     assert [(each.row["group"], each.verdict) for each in found] == [
         ("drug (diffusing)", "fixed-rate"),
         ("drug (sine)", "qft"),
@@ -131,7 +129,7 @@ def test_wild_samples_are_dropped_and_counted():
 
 
 def test_an_accident_in_the_fit_becomes_an_undetermined_row(monkeypatch):
-    monkeypatch.setattr(subject_module, "fit_conditions", lambda *_: 1 / 0)
+    monkeypatch.setattr(estimating, "fit_conditions", lambda *_: 1 / 0)
     found = estimate(cell(Langevin(2)))
     assert (found.verdict, found.reason, len(found.conditions)) == ("undetermined", "fit-failed", 6)
 

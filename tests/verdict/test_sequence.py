@@ -1,31 +1,26 @@
 import numpy as np
 import pytest
-from support.tracking import cell, changed, estimate, targets
+from support.tracking import cell, changed, estimate, targets, with_exponent
 
 from fdtlearn.experiments.simulate.trackers import Langevin
+from fdtlearn.fit.evidence import Evidence
+from fdtlearn.fit.trace.diagnostics import Following, TraceDiagnostics
 from fdtlearn.stats.measured import Measured
-from fdtlearn.verdict import table
-from fdtlearn.verdict.checks import one_mechanism, order_of_blocks
-from fdtlearn.verdict.sequence import run_checks
+from fdtlearn.verdict.checks.exponent import order_decides, two_mechanisms
+from fdtlearn.verdict.judgement import judge
 
 
 def statuses(found):
     return {row["check"]: row["status"] for row in found.checks if row["role"] == "check"}
 
 
-def test_tests_run_in_the_tables_order_and_never_after_a_failure_that_ends_it():
-    checks = run_checks(
-        {
-            table.IMPRECISE: lambda: 1 / 0,
-            table.TOO_FEW_CONDITIONS: table.refusal(table.TOO_FEW_CONDITIONS, "", ""),
-            table.LEADS: lambda: table.refusal(table.LEADS, "", ""),
-        }
-    )
-    assert [(check.code, check.status) for check in checks] == [
-        ("leads", "failed"),
-        ("too-few-conditions", "failed"),
-        ("imprecise", "not-tested"),
-    ]
+def test_checks_run_in_order_and_never_after_a_failure_that_ends_it():
+    early = TraceDiagnostics(Following(0.9, 5.0), latest_lag=-9.0)
+    outcomes = judge(Evidence(model="trace", trace=early)).outcomes
+    assert [each.code for each in outcomes if each.failed] == ["leads", "too-few-conditions"]
+    after = outcomes[[each.code for each in outcomes].index("too-few-conditions") + 1 :]
+    assert "imprecise" in [each.code for each in after]
+    assert {each.status for each in after} == {"not-tested"}
 
 
 def test_what_could_not_be_tested_does_not_pass():
@@ -53,11 +48,21 @@ def test_noise_in_the_stimulus_that_passes_its_check_still_widens_the_interval()
 
 @pytest.mark.parametrize(("error", "failed"), [(0.005, False), (0.08, True)])
 def test_a_class_must_hold_for_any_drift_that_blocks_in_order_allow(error, failed):
-    assert order_of_blocks(Measured(0.36, 0.01), Measured(0.01, error)).failed is failed
+    assert (
+        order_decides.test(
+            with_exponent(Measured(0.36, 0.01), practice_shift=Measured(0.01, error))
+        ).failed
+        is failed
+    )
 
 
 @pytest.mark.parametrize(
     ("beta", "failed"), [((0.15, 0.13), False), ((0.2, 0.07), True), ((0.35, 0.2), True)]
 )
 def test_a_beta_that_is_small_and_unsure_is_no_second_mechanism(beta, failed):
-    assert one_mechanism(Measured(2.6, 0.3), Measured(*beta)).failed is failed
+    assert (
+        two_mechanisms.test(
+            with_exponent(Measured(), order=Measured(2.6, 0.3), beta=Measured(*beta))
+        ).failed
+        is failed
+    )

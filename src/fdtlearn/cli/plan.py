@@ -237,7 +237,7 @@ def _rig(given: dict[str, Any], pilot: Path | None, group: str | None) -> "Rig":
 
     from fdtlearn.experiments.planning.pilot import rig_from_pilot
     from fdtlearn.experiments.planning.rig import Rig
-    from fdtlearn.pipeline.tables.results import read_results
+    from fdtlearn.pipeline.results import read_results
 
     if not pilot:
         return Rig(**given)

@@ -11,9 +11,9 @@ from rich.console import Console
 from rich.table import Column, Table
 
 from fdtlearn.labels import printable
-from fdtlearn.pipeline.store.layout import REPORT, table_file
-from fdtlearn.pipeline.tables.results import Results, read_results
-from fdtlearn.verdict.table import UNDECLARED_TYPE
+from fdtlearn.pipeline.results import Results, read_results
+from fdtlearn.pipeline.store.layout import REPORT
+from fdtlearn.pipeline.tables import TABLES
 
 # With more rows than this, a table gives way to counts.
 MOST_ROWS = 20
@@ -40,11 +40,11 @@ def print_verdicts(out: Path) -> None:
                 f"Mean gain, {pair}: "
                 f"{row['difference']:+z.2f} ({row['low']:+z.2f} to {row['high']:+z.2f})"
             )
-    untyped = [row for row in subjects if row["reason"] == UNDECLARED_TYPE.code]
-    if untyped and all(row["reason"] != UNDECLARED_TYPE.code for row in groups):
+    untyped = [row for row in subjects if row["reason"] == "undeclared-type"]
+    if untyped and all(row["reason"] != "undeclared-type" for row in groups):
         console.print(printable(f"{untyped[0]['subject']}: {untyped[0]['explanation']}"))
     _warn_of_unknown_detail(results)
-    console.print(f"Tables: {out / table_file('summary')}, and beside it", soft_wrap=True)
+    console.print(f"Tables: {out / TABLES['summary'].file}, and beside it", soft_wrap=True)
     if REPORT in results.provenance["outputs"]:
         console.print(f"Report: {out / REPORT}", soft_wrap=True)
 

@@ -1,30 +1,68 @@
-"""What the estimator says of a subject or a group, in the study's own units.
+"""What was measured of a subject or a group, in the study's own units, and what was fitted.
 
-These are what the stages pass on. Rows are made from them only when a table is written.
+It holds no verdict. It travels between jobs as JSON, and rows are made only to write a table.
 """
 
 import math
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
-from fdtlearn.fit.law.classes import nu_interval
-from fdtlearn.fit.steps.evidence import StepEvidence
+from fdtlearn.fit.law.summary import LawSummary
+from fdtlearn.fit.steps.evidence import GainDiagnostics, StepEvidence
+from fdtlearn.fit.trace.diagnostics import TraceDiagnostics
 from fdtlearn.fit.trace.learners import TraceEvidence
 from fdtlearn.fit.trace.profile import Profile
-from fdtlearn.models.learners import ADAPTING
+from fdtlearn.fit.usable import Usable, Valid
 from fdtlearn.stats.measured import UNKNOWN, Measured
 from fdtlearn.traces import Task
-from fdtlearn.verdict.judgement import Judgement
-from fdtlearn.verdict.table import NOT_TRACKING, RULES, Stands
 
 Columns = dict[str, Any]
+# `adapting` is a linear learner behind a stage that adapts, in the place of equation 4.3.
+SubjectModel = Literal["none", "trace", "adapting", "reports", "choices"]
+GroupModel = Literal["summed-likelihoods", "mean-response", "mixed-model"]
+Obstacle = Literal[
+    "", "error", "unclear-type", "misread", "no-condition", "no-outcomes", "too-many", "flat"
+]
+MOST_CONDITIONS = 100  # The fit's cost grows as the cube of their number.
 _OF_THE_RATE = ("log_rate", "delay", "order", "beta", "practice_shift", "gain_rise")
 _OF_THE_LAW = ("inverse_nu_scaling", "inverse_nu_sigma", "inverse_nu_tau")
 _OF_A_CONDITION = ("log_error", "log_rate", "log_rate_constant")
 
 
 @dataclass(frozen=True)
-class Stimulus:
+class Labels:
+    """`group` is `input_group`, or that with the kind of stimulus. A group has no `subject`."""
+
+    subject: str = ""
+    group: str = ""
+    input_group: str = ""
+    animal: str = ""
+
+    @property
+    def unit(self) -> str:
+        """What is independent of the other subjects."""
+        return f"animal {self.animal}" if self.animal else f"subject {self.subject}"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How the recording was taken, before any fit.
+
+    `cautions` are those from its files, and `left_out` gives each unused condition's fault. An
+    `obstacle` left nothing to fit; `detail` is then the error, or the name of the misreading.
+    """
+
+    cautions: dict[str, str] = field(default_factory=dict)
+    left_out: dict[str, str] = field(default_factory=dict)
+    kinds: tuple[str, ...] = ()
+    is_type_assumed: bool = False
+    why_a_trace: str = ""
+    obstacle: Obstacle = ""
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class StimulusSummary:
     """A condition's motion, as in `Drive`."""
 
     kind: str
@@ -55,7 +93,7 @@ class ConditionEstimate:
     n_samples: int
     n_recorded: int
     masked: dict[str, int]
-    stimulus: Stimulus | None = None
+    stimulus: StimulusSummary | None = None
     log_error: Measured = UNKNOWN
     log_rate: Measured = UNKNOWN
     log_rate_constant: Measured = UNKNOWN
@@ -73,6 +111,8 @@ class Fitted:
     `gain_rise` is, in steps, the gain at the strongest drive less that at the weakest.
     """
 
+    inverse_nu: Measured = UNKNOWN
+    dimension_slope: Measured = UNKNOWN
     order: Measured = UNKNOWN
     beta: Measured = UNKNOWN
     delay: Measured = UNKNOWN
@@ -84,7 +124,7 @@ class Fitted:
     inverse_nu_sigma: Measured = UNKNOWN
     inverse_nu_tau: Measured = UNKNOWN
     readout: tuple[str, ...] = ()
-    inverse_nu_by_term: dict[str, float] = field(default_factory=dict)
+    inverse_nu_by_term: dict[str, Measured] = field(default_factory=dict)
     practice_shift: Measured = UNKNOWN
     order_spread: float = math.nan
     beta_spread: float = math.nan
@@ -93,86 +133,137 @@ class Fitted:
 
 
 @dataclass(frozen=True)
-class Labels:
-    """`group` is `input_group`, or that with the kind of stimulus. A group has no `subject`."""
+class Pooling:
+    """How a group's numbers came from its subjects', who are listed by name.
 
-    subject: str = ""
-    group: str = ""
-    input_group: str = ""
-    animal: str = ""
+    It speaks for the `pooled`, of whom those that are `sound` would give a ν alone. `spread` is
+    the sd of 1/ν between subjects, and `p_alike` tests that against zero. `shared` holds what was
+    fitted to all as one, with each unit's influence, and `met` says who met each condition.
+    `is_biased` says that more subjects would hardly narrow the interval. `terms` is the median
+    subject's count of read-out terms, and `inverse_nu_by_term` is moved as that subject's is.
+    """
 
-    @property
-    def unit(self) -> str:
-        """What is independent of the other subjects."""
-        return f"animal {self.animal}" if self.animal else f"subject {self.subject}"
+    pooled: tuple[str, ...] = ()
+    sound: tuple[str, ...] = ()
+    spread: float = math.nan
+    p_alike: float = math.nan
+    shared: dict[str, Measured] = field(default_factory=dict)
+    met: dict[str, list[str]] = field(default_factory=dict)
+    is_biased: bool = False
+    terms: float = 0.0
+    inverse_nu_by_term: dict[str, Measured] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
-class Estimate:
-    """`steps` holds the likelihoods of a task in steps, and `profile` that of a trace, for
-    pooling. `noise_removed` is the share that a waveform explained. `design_finding` compares the
-    conditions of a group that has no ν.
+class GainGap:
+    """The largest of `count` differences in gain between two conditions."""
 
-    `curves` holds what the report draws, by table. No later stage reads it.
+    lower: str
+    higher: str
+    ends: tuple[float, float, float]
+    count: int
+
+
+@dataclass(frozen=True)
+class OwnExponent:
+    """A fitted learner's 1/ν in the long run, and as it reads in the study's own blocks."""
+
+    long_run: Measured = UNKNOWN
+    here: float = math.nan
+    has_exponent: bool = True
+
+
+@dataclass(frozen=True)
+class TwinMiss:
+    """Where a view of the raw answers lies furthest from that of the best learner's twins."""
+
+    view: str
+    place: float
+    subjects: float
+    twins: float
+
+
+@dataclass(frozen=True)
+class BestLearner:
+    """What the comparison of learners found. `names` are the best of those `compared`.
+
+    With `guessing` none learns, and with `none-adapts` only learners that adapt were asked for.
+    `shares` are each one's in a group, with its interval; `parameters` and `exponent` are the
+    first one's. `by_pooled_law` are the best by the group's own m and β, where those differ.
+    `support` and `exponents` are of all our learners in steps, whether or not they were asked for.
     """
 
-    judgement: Judgement
-    fitted: Fitted = field(default_factory=Fitted)
-    conditions: tuple[ConditionEstimate, ...] = ()
+    compared: tuple[str, ...] = ()
+    names: tuple[str, ...] = ()
+    kind: Literal["", "one", "tie", "mixture", "guessing", "none-adapts"] = ""
+    shares: tuple[tuple[float, float, float], ...] = ()
+    parameters: dict[str, Measured] = field(default_factory=dict)
+    exponent: OwnExponent | None = None
+    counted: int = 0  # The subjects that a group's rests on
+    by_pooled_law: tuple[str, ...] = ()
+    support: dict[str, float] = field(default_factory=dict)
+    exponents: dict[str, OwnExponent] = field(default_factory=dict)
+    miss: TwinMiss | None = None
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """`model` is what was fitted, and says which of `law`, `trace` and `gains` are filled in.
+
+    `steps` and `profile` hold likelihoods, for pooling. `noise_removed` is the share that a
+    waveform explained. `odd_terms` are a group's usual read-out terms, where another's differ.
+    `curves` holds what the report draws, by table, and no later stage reads it.
+    """
+
     labels: Labels = Labels()
-    steps: StepEvidence | None = None
-    curves: dict[str, list[Columns]] = field(default_factory=dict, compare=False, repr=False)
     task: Task = "trace"
-    noise_removed: float = math.nan
+    model: SubjectModel | GroupModel = "none"
+    reading: Reading = Reading()
+    fitted: Fitted = Fitted()
+    conditions: tuple[ConditionEstimate, ...] = ()
+    law: LawSummary = LawSummary()
+    trace: TraceDiagnostics = TraceDiagnostics()
+    gains: GainDiagnostics = GainDiagnostics()
+    steps: StepEvidence | None = None
     profile: Profile | None = None
     learners: TraceEvidence | None = None
-    best_learners: tuple[str, ...] = ()
-    learner_finding: str = ""
-    design_finding: str = ""
+    best: BestLearner = BestLearner()
+    pooling: Pooling | None = None
+    gain_gap: GainGap | None = None
+    odd_terms: tuple[str, ...] | None = None
+    noise_removed: float = math.nan
     covariates: dict[str, float] = field(default_factory=dict)
+    usable: Usable = Usable()
+    curves: dict[str, list[Columns]] = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def in_steps(self) -> bool:
         return self.task in ("reports", "choices")
 
     @property
-    def tracks(self) -> bool:
-        """False only where a check found that it does not."""
-        return not self.judgement.fails(NOT_TRACKING)
+    def is_fitted(self) -> bool:
+        """Whether the fit describes the response at all."""
+        return self.reaches(Valid.TRACKING) and "fit" not in self.usable.voids
 
-    @property
-    def adapts(self) -> bool:
-        return bool(self.best_learners) and set(self.best_learners) <= ADAPTING.keys()
-
-    @property
-    def verdict(self) -> str:
-        return self.judgement.verdict
-
-    @property
-    def reason(self) -> str:
-        return self.judgement.reason
-
-    @property
-    def nu(self) -> float:
-        return nu_interval(self.judgement.inverse_nu)[0]
+    def reaches(self, level: Valid) -> bool:
+        return self.usable.level >= level
 
     def sound(self, quantity: str) -> Measured:
-        """`inverse_nu`, `dimension_slope` or a field of `fitted`, if it can be pooled."""
-        needs = Stands.RATE if quantity in _OF_THE_RATE else Stands.EXPONENT
-        source = self.fitted if hasattr(self.fitted, quantity) else self.judgement
-        is_void = quantity in RULES[self.reason].voids or self.judgement.stands < needs
-        return UNKNOWN if is_void else getattr(source, quantity)
+        """A field of `fitted`, if it can be pooled."""
+        needs = Valid.RATE if quantity in _OF_THE_RATE else Valid.EXPONENT
+        is_void = quantity in self.usable.voids or not self.reaches(needs)
+        return UNKNOWN if is_void else getattr(self.fitted, quantity)
 
-    def vouched(self) -> "Estimate":
-        """Without the numbers that its failed check undermines. Only this is ever published."""
-        judgement, fitted, conditions = self.judgement, self.fitted, self.conditions
+    def vouched(self) -> "Evidence":
+        """Without the numbers that are not usable. Only this is ever published."""
+        conditions = self.conditions
         changes: dict[str, Any] = {name: self.sound(name) for name in _OF_THE_RATE + _OF_THE_LAW}
-        if judgement.stands < Stands.BOUNDS:
-            judgement = replace(judgement, inverse_nu=UNKNOWN, dimension_slope=UNKNOWN)
-            changes["inverse_nu_by_term"] = {}
-        if judgement.stands < Stands.RATE:
+        if not self.reaches(Valid.BOUNDS):
+            changes |= {"inverse_nu": UNKNOWN, "dimension_slope": UNKNOWN, "inverse_nu_by_term": {}}
+        if not self.reaches(Valid.RATE):
             changes["relative_error"] = math.nan
             blank: dict[str, Any] = dict.fromkeys(_OF_A_CONDITION, UNKNOWN)
             conditions = tuple(replace(c, **blank, rate_constant_line=math.nan) for c in conditions)
-        fitted = replace(fitted, **changes)
-        return replace(self, judgement=judgement, fitted=fitted, conditions=conditions)
+        if not self.is_fitted:
+            changes |= {"readout": (), "smoothness": math.nan}
+        return replace(self, fitted=replace(self.fitted, **changes), conditions=conditions)

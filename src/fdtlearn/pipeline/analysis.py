@@ -7,21 +7,20 @@ import pandas as pd
 from pydantic import ValidationError
 
 from fdtlearn.errors import InputError
+from fdtlearn.estimating import measure_subject
 from fdtlearn.fit.design.settling import settle
 from fdtlearn.fit.evidence import Labels
-from fdtlearn.fit.trace.subject import estimate_subject
 from fdtlearn.ingest.assemble.tidy import subjects_from_table
 from fdtlearn.ingest.study.schema import StudyFile, Treatment
 from fdtlearn.labels import label_order
 from fdtlearn.learners.step_rule import StepRule, as_learner_model
-from fdtlearn.pipeline.learners.choosing import Wanted
-from fdtlearn.pipeline.learners.fits import fit_learners
-from fdtlearn.pipeline.store.layout import CURVES
+from fdtlearn.pipeline.frames import curve_table, stacked
+from fdtlearn.pipeline.learner_fits import fit_learners
+from fdtlearn.pipeline.results import Results
 from fdtlearn.pipeline.store.manifest import check_readout, describe_method
-from fdtlearn.pipeline.study_tables import later_curves, pool, study_tables
-from fdtlearn.pipeline.tables.frames import stacked
-from fdtlearn.pipeline.tables.results import Results, results_from_tables
-from fdtlearn.pipeline.tables.rows import curve_table
+from fdtlearn.pipeline.study import analyse_evidence
+from fdtlearn.pipeline.tables import made_by
+from fdtlearn.pipeline.wanted import Wanted
 from fdtlearn.settings import Settings
 from fdtlearn.traces import Subject
 
@@ -54,7 +53,7 @@ def analyse_subjects(
     read: Iterable[Subject], name: str, options: Settings, wanted: Wanted | None = None
 ) -> Results:
     subjects = settle(sorted(read, key=lambda subject: label_order(subject.group, subject.name)))
-    estimates = [each for subject in subjects for each in estimate_subject(subject, options)]
+    measured = [each for subject in subjects for each in measure_subject(subject, options)]
     traces, wanted = (
         {(subject.name, subject.group): subject for subject in subjects},
         wanted or Wanted(),
@@ -63,13 +62,15 @@ def analyse_subjects(
     def load(labels: Sequence[Labels]) -> list[Subject]:
         return [traces[each.subject, each.input_group] for each in labels]
 
-    pooled = pool(estimates, fit_learners(estimates, load, wanted.own), load, options, wanted)
-    curves = {n: stacked(n, [curve_table(n, estimates), *later_curves(n, pooled)]) for n in CURVES}
-    if steps := list(later_curves("steps", pooled)):
-        curves["steps"] = pd.concat(steps, ignore_index=True)
+    fits = fit_learners(measured, load, wanted.own)
+    study = analyse_evidence(measured, fits, load, options, wanted)
+    tables = {
+        each.name: stacked(each.name, [curve_table(each.name, measured), *study.frames(each)])
+        for each in made_by("fit", "pool")
+    }
     is_estimate = all(each.response_kind == "estimate" for each in subjects)
     method = describe_method(name, options, is_estimate, subjects[0].readout if subjects else None)
-    return results_from_tables(study_tables(pooled) | curves, method)
+    return Results(tables, method)
 
 
 def _study(given: dict[str, Any]) -> StudyFile:

@@ -13,7 +13,7 @@ from fdtlearn.experiments.planning.plan_folder import read_plan
 from fdtlearn.experiments.simulate.stimuli import Target, crossed, draw_targets
 from fdtlearn.experiments.simulate.subjects import tidy_table
 from fdtlearn.pipeline.analysis import analyse
-from fdtlearn.pipeline.tables.results import Results
+from fdtlearn.pipeline.results import Results
 from fdtlearn.theory.parameters import require_above, require_count
 from fdtlearn.traces import Array, Condition, Subject, Trial, generator_for
 

@@ -8,31 +8,33 @@ from fdtlearn.experiments.references.comparison import MAX_PROTOCOLS, REFERENCE_
 from fdtlearn.experiments.references.protocols import by_protocol, relative_error
 from fdtlearn.experiments.references.recovery import recovery_task
 from fdtlearn.experiments.references.twins import twin_task
-from fdtlearn.fit.evidence import Estimate
+from fdtlearn.fit.evidence import Evidence
 from fdtlearn.pipeline.store.schedule import StoredSubject
-from fdtlearn.pipeline.study_tables import Pooled
+from fdtlearn.pipeline.study import Analysis
 
 # Δ/Σ is rounded to powers of this, so that one more subject seldom asks for a new simulation.
 _ERROR_STEP = 1.05
 
 
-def reference_jobs(pooled: Pooled, entries: Mapping[tuple[str, str], StoredSubject]) -> list[dict]:
+def reference_jobs(study: Analysis, entries: Mapping[tuple[str, str], StoredSubject]) -> list[dict]:
     jobs: list[dict] = []
-    for protocol, members in by_protocol(pooled.subjects, pooled.protocols).items():
-        for task in _tasks(protocol, members, pooled):
+    for protocol, members in by_protocol(study.subjects, study.protocols).items():
+        for task in _tasks(protocol, [each.evidence for each in members], study):
             stored = [entries[name, task["group"]] for name in task["subjects"]]
             shared = {"protocol": protocol, "task": task, "entries": stored}
             jobs += [shared | {"learner": learner} for learner in task["learners"]]
     return jobs
 
 
-def _tasks(protocol: str, members: Sequence[Estimate], pooled: Pooled) -> list[dict[str, Any]]:
+def _tasks(protocol: str, members: Sequence[Evidence], study: Analysis) -> list[dict[str, Any]]:
     if int(protocol.removeprefix("P")) > MAX_PROTOCOLS:
         return []
     labels = members[0].labels
-    group = next((each for each in pooled.learners if each.name == labels.group), None)
+    group = study.in_steps.get(labels.group)
     if group is None or not members[0].steps:
-        return list(filter(None, [_trace_task(members, pooled.fitted_as_one)]))
+        return list(
+            filter(None, [_trace_task(members, [each.evidence for each in study.fitted_as_one])])
+        )
     twins = twin_task(group.library, [each.circumstance for each in group.fits], labels.input_group)
     tasks = [twins] if twins and members[0].steps.has_stimulus else []
     if twins and group.compared and len(group.compared.models) > 1:
@@ -40,7 +42,7 @@ def _tasks(protocol: str, members: Sequence[Estimate], pooled: Pooled) -> list[d
     return tasks
 
 
-def _trace_task(members: Sequence[Estimate], groups: Sequence[Estimate]) -> dict[str, Any] | None:
+def _trace_task(members: Sequence[Evidence], groups: Sequence[Evidence]) -> dict[str, Any] | None:
     """Whose stimuli to use and which error to match. None if the subjects have no error."""
     # Where single records are too short for a fit, the group's mean response knows the error.
     names = {each.labels.group for each in members}

@@ -1,87 +1,47 @@
-"""A group's comparison of learners, from its subjects' fits."""
+"""Subjects × learners, for either task: each one's evidence, parameters and own ν."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from fdtlearn.fit.steps.learner_fit import LearnerFit
-from fdtlearn.models.answers.model import StepModel
-from fdtlearn.models.learners.learner_model import GUESSING
-from fdtlearn.pool.hierarchy import Population, learn_priors
+from fdtlearn.fit.evidence import Labels, OwnExponent
 from fdtlearn.pool.ranking import Ranking
-from fdtlearn.stats.shares import DECISIVE_LOG_BAYES_FACTOR, Best, Shares
+from fdtlearn.stats.measured import Measured
 from fdtlearn.traces import Array
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
-    """`fits` has each subject's by learner. Guessers take no part in what the group learns.
+class FittedParameter:
+    """On the scale where errors are Gaussian, from which `scale` leads to the user's units.
 
-    A learner can win by standing in for an extreme bias or habit, so it counts for nothing in the
-    subjects, or the group, that a check found not to follow the outcomes.
+    `subjects` may be shrunken towards the group, and `own` are not.
     """
 
-    group: str
-    subjects: Sequence[str]
-    models: Sequence[StepModel]
-    fits: Sequence[Mapping[str, LearnerFit]]
-    seed: int
-    subjects_track: Sequence[bool] | bool = True
-    group_tracks: bool = True
+    name: str
+    scale: Callable[[Array], Array]
+    group: Measured
+    subjects: Mapping[Labels, Measured]
+    own: Mapping[Labels, Measured]
 
-    @cached_property
-    def names(self) -> list[str]:
-        return [model.learner.name for model in self.models]
+    def ends(self, measured: Measured) -> list[float]:
+        """The value and its interval, in the user's units, unless the data leave it open."""
+        if self.scale is np.exp and not measured.is_determined:
+            return [np.nan] * 3
+        return list(self.scale(measured.value + measured.margin * np.array([0, -1, 1])))
 
-    @cached_property
-    def over_guessing(self) -> Array:
-        """Each learner's log Bayes factor in each subject, before any prior is learnt."""
-        return np.array(
-            [
-                [each[name].log_evidence - each[GUESSING.name].log_evidence for each in self.fits]
-                for name in self.names
-            ]
-        )
 
-    @cached_property
-    def learns(self) -> np.ndarray:
-        """Whether each subject is seen to learn."""
-        return np.asarray(
-            (self.over_guessing.max(axis=0) > DECISIVE_LOG_BAYES_FACTOR) & self.subjects_track
-        )
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """The arrays have a row for each of the `ranking`'s learners, and a column for each subject.
 
-    @cached_property
-    def counted(self) -> np.ndarray:
-        """Those who are seen to learn, if most are. Otherwise all, if they learn together."""
-        if 2 * self.learns.sum() >= len(self.fits):
-            return self.learns
-        together = (
-            self.group_tracks and self.over_guessing.sum(axis=1).max() > DECISIVE_LOG_BAYES_FACTOR
-        )
-        return np.ones_like(self.learns) if together else self.learns
+    They are NaN where a subject's own fit gave no such number.
+    """
 
-    @cached_property
-    def populations(self) -> list[Population]:
-        fits = [[each[name] for each in self.fits] for name in self.names]
-        return learn_priors(self.models, fits, self.counted)
-
-    @cached_property
-    def log_evidence(self) -> Array:
-        return np.array([each.log_evidence for each in self.populations])
-
-    @cached_property
-    def ranking(self) -> Ranking:
-        return Ranking(self.group, self.names, self.log_evidence, self.counted, self.seed)
-
-    @property
-    def shares(self) -> Shares:
-        return self.ranking.shares
-
-    @property
-    def best(self) -> Best | None:
-        return self.ranking.best
-
-    def parameters(self, learner: int, subject: int) -> dict[str, float]:
-        return self.models[learner].named(self.populations[learner].means[subject])
+    ranking: Ranking
+    subjects: Sequence[Labels]
+    log_evidence: Array
+    log_likelihood: Array
+    sources: Mapping[str, str]
+    exponents: Mapping[str, OwnExponent]
+    parameters: Mapping[str, Sequence[FittedParameter]] = field(default_factory=dict)

@@ -2,19 +2,19 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
 from scipy.special import ndtri
 
-from fdtlearn.fit.evidence import Estimate, Labels
+from fdtlearn.fit.evidence import Evidence, GainGap, Labels, Pooling
 from fdtlearn.fit.trace.mean_response import QUANTITIES
+from fdtlearn.fit.usable import Valid
 from fdtlearn.pool.group import Group
 from fdtlearn.pool.meta_analysis import combine_by_animal, per_subject
 from fdtlearn.stats.measured import Measured
 from fdtlearn.traces import Array
-from fdtlearn.verdict.table import Stands
 
 # With more groups or conditions than this, each is compared with the first alone.
 MOST_GROUPS = 12
@@ -74,73 +74,69 @@ class Contrast:
         return value, low, high
 
 
-def contrasts(groups: Sequence[Group]) -> Iterator[Contrast]:
+def between_groups(groups: Sequence[Group]) -> Iterator[Contrast]:
     few = len(groups) <= MOST_GROUPS
     for a, b in combinations(groups, 2) if few else ((groups[0], other) for other in groups[1:]):
-        names = a.estimate.labels.group, b.estimate.labels.group
-        in_steps = a.estimate.in_steps and b.estimate.in_steps
+        names = a.name, b.name
+        in_steps = a.evidence.in_steps and b.evidence.in_steps
         for quantity in QUANTITIES:
             if quantity != "delay" or not in_steps:
-                yield Contrast(*names, quantity, _between_groups(a, b, quantity))
+                yield Contrast(*names, quantity, _difference(a, b, quantity))
         if in_steps:
-            yield Contrast(*names, "gain", _between_groups(a, b, "log_rate"))
+            yield Contrast(*names, "gain", _difference(a, b, "log_rate"))
 
 
 def condition_pairs(group: Group) -> list[tuple[str, str]]:
-    sources = [group.estimate] if group.estimate.conditions else group.members
+    sources = [group.evidence] if group.evidence.conditions else group.members
     names = list(dict.fromkeys(c.name for each in sources for c in each.conditions if c.stimulus))
     few = len(names) <= MOST_CONDITIONS
     return list(combinations(names, 2)) if few else [(names[0], other) for other in names[1:]]
 
 
-def design_finding(group: Group) -> str:
+def with_gain_gap(group: Group) -> Group:
     """Where there is no ν, the conditions with the lowest and the highest gain are compared."""
-    if group.estimate.judgement.inverse_nu.is_known or not group.estimate.in_steps:
-        return ""
-    gains = [each for each in condition_contrasts(group) if each.quantity == "gain"]
-    if not gains:
-        return ""
+    if group.evidence.fitted.inverse_nu.is_known or not group.evidence.in_steps:
+        return group
+    if not (gains := [each for each in between_conditions(group) if each.quantity == "gain"]):
+        return group
     widest = max(gains, key=lambda each: abs(each.difference.change.value))
     (value, low, high), a, b = widest.in_own_units, widest.a, widest.b
     if value < 0:
         value, low, high, a, b = -value, -high, -low, b, a
-    amount = f"{value:.2f} ({low:z.2f} to {high:.2f})"
-    widest_of = f", the largest of {len(gains)} differences" * (len(gains) > 1)
-    higher = f"higher in condition {b} than in condition {a}"
-    if low > 0:
-        return f"The gain is {higher}, by {amount}{widest_of}."
-    return f"The gain is not clearly {higher}: by {amount}{widest_of}."
+    gap = GainGap(a, b, (value, low, high), len(gains))
+    return Group(replace(group.evidence, gain_gap=gap), group.members)
 
 
-def condition_contrasts(group: Group) -> Iterator[Contrast]:
+def between_conditions(group: Group) -> Iterator[Contrast]:
+    pooling = group.evidence.pooling
+    rates = {each.name: each.log_rate for each in group.evidence.conditions}
     for a, b in condition_pairs(group):
         found = {
             quantity: _paired(*(in_condition(group.members, name, quantity) for name in (a, b)))
             for quantity in ("log_rate", "log_error")
         }
-        if group.rates:
-            start, end = group.rates[a], group.rates[b]
-            both = _overlap(group.met[a], group.met[b])
+        if pooling and pooling.met:
+            start, end, both = rates[a], rates[b], _overlap(pooling.met[a], pooling.met[b])
             found["log_rate"] = Difference(start, end, start.change_to(end), *both)
-        if group.estimate.in_steps:
+        if group.evidence.in_steps:
             found["gain"] = found["log_rate"]
         for quantity, difference in found.items():
             if difference.change.is_known:
                 yield Contrast(a, b, quantity, difference)
 
 
-def in_condition(subjects: Sequence[Estimate], name: str, quantity: str) -> dict[Labels, Measured]:
+def in_condition(subjects: Sequence[Evidence], name: str, quantity: str) -> dict[Labels, Measured]:
     return {
         subject.labels: measured.normal
         for subject in subjects
         for condition in subject.conditions
-        if condition.name == name and subject.judgement.stands >= Stands.RATE
+        if condition.name == name and subject.reaches(Valid.RATE)
         if (measured := getattr(condition, quantity)).is_known
     }
 
 
-def _overlap(first: set[str], second: set[str]) -> tuple[int, bool]:
-    pairs = len(first & second)
+def _overlap(first: Sequence[str], second: Sequence[str]) -> tuple[int, bool]:
+    pairs = len(set(first) & set(second))
     return pairs, pairs >= _NEARLY_ALL * max(len(first), len(second), 1)
 
 
@@ -154,17 +150,18 @@ def _paired(first: Mapping[Labels, Measured], second: Mapping[Labels, Measured])
     return Difference(start, end, change, len(starts), True)
 
 
-def _between_groups(a: Group, b: Group, quantity: str) -> Difference:
-    start, end = a.estimate.sound(quantity), b.estimate.sound(quantity)
+def _difference(a: Group, b: Group, quantity: str) -> Difference:
+    start, end = a.evidence.sound(quantity), b.evidence.sound(quantity)
     change = start.change_to(end, paired=False)
-    if quantity in a.shared and quantity in b.shared:
-        both = _overlap(*({each.labels.subject for each in side.pooled} for side in (a, b)))
+    ours, theirs = (side.evidence.pooling or Pooling() for side in (a, b))
+    if quantity in ours.shared and quantity in theirs.shared:
+        both = _overlap(ours.pooled, theirs.pooled)
         if both[0] and change.is_known:
-            change = a.shared[quantity].change_to(b.shared[quantity])
+            change = ours.shared[quantity].change_to(theirs.shared[quantity])
         return Difference(start, end, change, *both)
     first, second = per_subject(a.members, quantity), per_subject(b.members, quantity)
     paired = _paired(first, second)
     most_are_pairs = paired.pairs >= max(len(first), len(second), 1) / 2
-    if most_are_pairs and change.is_known and quantity not in a.shared | b.shared:
+    if most_are_pairs and change.is_known and quantity not in ours.shared | theirs.shared:
         return paired
     return Difference(start, end, change, paired.pairs)

@@ -1,26 +1,48 @@
-"""What the estimator says of a group."""
+"""A group's evidence, beside that of its subjects."""
 
-import math
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import replace
+from typing import NamedTuple
 
-from fdtlearn.fit.evidence import Estimate
-from fdtlearn.stats.measured import Measured
+from fdtlearn.fit.evidence import Evidence
+from fdtlearn.fit.usable import Valid
 
 
-@dataclass(frozen=True, eq=False)
-class Group:
-    """`members` are all its subjects, and `pooled` those that its estimate speaks for.
+class Group(NamedTuple):
+    evidence: Evidence
+    members: Sequence[Evidence]
 
-    `spread` is the sd of 1/ν between subjects. A group that is fitted as one has `shared`
-    quantities, and may have the log rate of each condition in `rates`, and who `met` it.
-    """
+    @property
+    def name(self) -> str:
+        return self.evidence.labels.group
 
-    estimate: Estimate
-    members: Sequence[Estimate]
-    pooled: Sequence[Estimate]
-    pooling: str
-    spread: float = math.nan
-    shared: dict[str, Measured] = field(default_factory=dict)
-    rates: dict[str, Measured] = field(default_factory=dict)
-    met: dict[str, set[str]] = field(default_factory=dict)
+
+def group_of(pooled: Evidence, members: Sequence[Evidence]) -> Group:
+    """`pooled` is what the members give together, or a lone member's own."""
+    labels = replace(members[0].labels, subject="", animal="")
+    task = Counter(each.task for each in members).most_common(1)[0][0]
+    curves = pooled.curves if len(members) > 1 else {}
+    return Group(replace(pooled, labels=labels, task=task, curves=curves), members)
+
+
+def names_of(subjects: Sequence[Evidence]) -> tuple[str, ...]:
+    return tuple(each.labels.subject for each in subjects)
+
+
+def are_enough(sound: Sequence[Evidence], subjects: Sequence[Evidence]) -> bool:
+    """An interval needs two, and they must be half of those who track."""
+    return len(sound) >= max(2, sum(each.reaches(Valid.TRACKING) for each in subjects) / 2)
+
+
+def noting_readouts(groups: Sequence[Group]) -> list[Group]:
+    """A contrast between groups with different terms compares the terms too."""
+    usual = {}
+    for group in groups:
+        sources = [group.evidence] if group.evidence.model == "mean-response" else group.members
+        if fits := [each.fitted for each in sources if each.reaches(Valid.RATE)]:
+            terms = Counter(term for fitted in fits for term in fitted.readout)
+            usual[group.name] = tuple(sorted(t for t, n in terms.items() if 2 * n > len(fits)))
+    if len(set(usual.values())) < 2:
+        return list(groups)
+    return [Group(replace(g.evidence, odd_terms=usual.get(g.name)), g.members) for g in groups]

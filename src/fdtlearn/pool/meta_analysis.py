@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import chdtrc
 
-from fdtlearn.fit.evidence import Estimate, Labels
+from fdtlearn.fit.evidence import Evidence, Labels
 from fdtlearn.stats.measured import UNKNOWN, Measured
 from fdtlearn.stats.meta_regression import MetaRegression, meta_regression
 from fdtlearn.traces import Array, Indices
@@ -81,17 +81,13 @@ def regress(
     return Line(mean, (*slope, UNKNOWN)[0], math.sqrt(fit.between + np.var(values - fit.residuals)))
 
 
-def per_subject(subjects: Iterable[Estimate], quantity: str) -> dict[Labels, Measured]:
+def per_subject(subjects: Iterable[Evidence], quantity: str) -> dict[Labels, Measured]:
     """The quantity in each subject where it means something."""
     found = {each.labels: each.sound(quantity).normal for each in subjects}
     return {labels: measured for labels, measured in found.items() if measured.is_known}
 
 
-def count_units(subjects: Iterable[Estimate]) -> int:
-    return len({each.labels.unit for each in subjects})
-
-
-def independent_units(subjects: Sequence[Estimate]) -> tuple[list[str], Indices]:
+def independent_units(subjects: Sequence[Evidence]) -> tuple[list[str], Indices]:
     """Their names, and each subject's number among them. A single animal leaves its cells."""
     names = [each.labels.unit for each in subjects]
     if len(set(names)) == 1:

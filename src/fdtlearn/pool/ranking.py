@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from fdtlearn.fit.evidence import BestLearner
 from fdtlearn.stats.shares import Best, Shares, best_of, shares_of
 from fdtlearn.traces import Array, generator_for
 
@@ -37,3 +38,21 @@ class Ranking:
         chances = self.shares.probabilities[:, subject]
         near = (n for n in np.argsort(-chances) if chances[n] >= _TIED * chances.max())
         return tuple(self.names[n] for n in near)
+
+    def share_of(self, learner: int) -> tuple[float, float, float]:
+        shares = self.shares
+        return shares.mean[learner], shares.low[learner], shares.high[learner]
+
+    def of_subject(self, subject: int) -> BestLearner:
+        names = self.best_for(subject)
+        return BestLearner(tuple(self.names), names, "tie" if len(names) > 1 else "one")
+
+    def of_group(self) -> BestLearner:
+        if not self.best:
+            return BestLearner(tuple(self.names), kind="guessing")
+        best = self.best.learners
+        shares = tuple(map(self.share_of, best)) if len(self.counted) > 1 else ()
+        names = tuple(self.names[n] for n in best)
+        return BestLearner(
+            tuple(self.names), names, self.best.kind, shares, counted=int(self.counted.sum())
+        )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fdtlearn.fit.evidence import Estimate
+from fdtlearn.fit.evidence import Evidence
 from fdtlearn.fit.steps.raw import REVERSAL_STEPS
 from fdtlearn.stats.measured import Measured
 from fdtlearn.traces import Array
@@ -24,7 +24,7 @@ class Bin:
     count: int
 
 
-def raw_answers(subjects: Sequence[Estimate], name: str) -> Iterator[Bin]:
+def raw_answers(subjects: Sequence[Evidence], name: str) -> Iterator[Bin]:
     """`name` is `updates` or `reversals`."""
     by_condition: dict[str, list[list[list[float]]]] = defaultdict(list)
     for subject in subjects:

@@ -1,8 +1,8 @@
-"""A group's verdict in a task in steps, from a population model of its subjects' likelihoods."""
+"""A group's numbers in a task in steps, from a mixed model of its subjects' likelihoods."""
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,14 +10,16 @@ from scipy.linalg import block_diag
 from scipy.special import chdtrc
 
 from fdtlearn.fit.design.cells import Design, DesignCell
-from fdtlearn.fit.evidence import ConditionEstimate, Estimate, Labels
+from fdtlearn.fit.evidence import ConditionEstimate, Evidence, Labels, Pooling
 from fdtlearn.fit.law.block_order import order_correlation
-from fdtlearn.fit.steps.evidence import StepEvidence
+from fdtlearn.fit.law.classes import LINEAR_ORDER
+from fdtlearn.fit.steps.evidence import LEAST_LOG_BAYES_FACTOR, GainDiagnostics, StepEvidence
+from fdtlearn.fit.steps.exponent import with_gains
 from fdtlearn.fit.steps.gains import HELD_ORDER, Gains
 from fdtlearn.fit.steps.retuning import read_halves
 from fdtlearn.labels import natural
-from fdtlearn.pool.group import Group
-from fdtlearn.pool.meta_analysis import Combined, combine_by_animal, count_units, independent_units
+from fdtlearn.pool.group import are_enough, names_of
+from fdtlearn.pool.meta_analysis import Combined, combine_by_animal, independent_units
 from fdtlearn.stats.measured import Measured
 from fdtlearn.stats.mixed_model import (
     LEVEL,
@@ -27,82 +29,53 @@ from fdtlearn.stats.mixed_model import (
     slope_spread_evidence,
 )
 from fdtlearn.traces import Array
-from fdtlearn.verdict import group_checks, table
-from fdtlearn.verdict.checks import no_stimulus
-from fdtlearn.verdict.judgement import Judgement
-from fdtlearn.verdict.sequence import Tests
-from fdtlearn.verdict.step_checks import CheckInputs, judge_gains, tracking_check, with_gains
-from fdtlearn.verdict.table import Check, Stands, caution
 
 _BLOCK_ORDER_VARIES = 0.3  # The share of its spread that must lie within cells, to fit its effect
-_DRIVE_VARIES = 0.3  # The share of the drive's variance that must lie within subjects
 
 
-def population_group(subjects: Sequence[Estimate], design: Design) -> Group:
-    pooled, tracking = _trackers(subjects)
-    enough = group_checks.enough_subjects(subjects, pooled)
-    if enough.failed:
-        judgement = Judgement(Measured(), [enough, *group_checks.shared_cautions(subjects)])
-        return Group(Estimate(judgement), subjects, [], "population")
-    model = _Model(pooled, design)
-    gains, spread = model.gains, model.beta_spread
-    earlier: Tests = {
-        table.NOT_TRACKING: tracking,
-        table.TOO_FEW_SUBJECTS: enough,
-        table.HETEROGENEOUS: lambda: group_checks.homogeneity(
-            pooled, model.heterogeneity(gains.law.inverse_nu())
-        ),
-    }
-    if not any(evidence.has_stimulus for evidence in model.evidence):
-        earlier = {**earlier, table.NO_STIMULUS: no_stimulus()}
-    cautions = [
-        *group_checks.left_out(len(subjects) - len(pooled), "did not clearly follow the outcomes"),
-        *group_checks.one_animal(pooled),
-        *group_checks.shared_cautions(pooled, table.OF_THE_LAW),
-        *model.block_order_cautions(),
-        *model.between_subjects(),
-    ]
-    units = "animals" if 1 < count_units(pooled) < len(pooled) else "subjects"
-    given = CheckInputs(
-        sum(evidence.floor for evidence in model.evidence),
+def pool_steps(subjects: Sequence[Evidence], design: Design) -> Evidence:
+    pooled = _trackers(subjects)
+    if not are_enough(pooled, subjects):
+        return Evidence(pooling=Pooling(sound=names_of(pooled)))
+    model, halves = _Model(pooled, design), read_halves(pooled, design)
+    given = GainDiagnostics(
+        sum(each.tracking for each in model.evidence),
+        any(each.has_stimulus for each in model.evidence),
+        sum(each.floor for each in model.evidence),
         0.0 if model.fits_block_order else order_correlation(model.places, model.drive),
-        read_halves(pooled, design),
-        f"as many {units}",
+        model.order_effect,
+        model.drive_within_subjects,
+        halves.beta,
+        halves.late_gain,
     )
-    judgement, fitted = judge_gains(gains, given, earlier, cautions)
-    fitted = replace(fitted, order_spread=model.order_spread, beta_spread=spread)
-    conditions = tuple(with_gains(model.conditions(), gains))
-    return Group(
-        Estimate(judgement, fitted, conditions),
-        subjects,
-        pooled,
-        "population",
-        model.heterogeneity(judgement.inverse_nu).spread,
-        model.shared(judgement.inverse_nu),
-        model.cell_rates(),
-        model.met(),
+    found = with_gains(Evidence(conditions=tuple(model.conditions())), model.gains, given)
+    inverse_nu, names = found.fitted.inverse_nu, names_of(pooled)
+    varied, rates = model.heterogeneity(inverse_nu), model.cell_rates()
+    return replace(
+        found,
+        model="mixed-model",
+        fitted=replace(
+            found.fitted, order_spread=model.order_spread, beta_spread=model.beta_spread
+        ),
+        conditions=tuple(replace(each, log_rate=rates[each.name]) for each in found.conditions),
+        pooling=Pooling(
+            names, names, varied.spread, varied.p_alike, model.shared(inverse_nu), model.met()
+        ),
     )
 
 
-def _trackers(subjects: Sequence[Estimate]) -> tuple[list[Estimate], Check]:
+def _trackers(subjects: Sequence[Evidence]) -> list[Evidence]:
     """Those that clearly track, if most do. Otherwise each is weak, and they may track together."""
-    candidates = {
-        each.labels: each.steps.tracking
-        for each in subjects
-        if each.steps
-        and (each.judgement.stands >= Stands.RATE or each.reason == table.NOT_TRACKING.code)
-    }
-    clear = {labels for labels, factor in candidates.items() if not tracking_check(factor).failed}
-    if 2 * len(clear) < len(subjects) and not tracking_check(sum(candidates.values())).failed:
-        clear = set(candidates)
-    total = tracking_check(sum(candidates[labels] for labels in sorted(clear, key=repr)))
-    return [each for each in subjects if each.labels in clear], total
+    candidates = [each for each in subjects if each.steps and not each.steps.other_units]
+    clear = [each for each in candidates if not each.gains.tracking < LEAST_LOG_BAYES_FACTOR]
+    together = sum(each.gains.tracking for each in candidates) >= LEAST_LOG_BAYES_FACTOR
+    return candidates if together and 2 * len(clear) < len(subjects) else clear
 
 
 class _Model:
     """The populations of log κ and of log m."""
 
-    def __init__(self, subjects: Sequence[Estimate], design: Design) -> None:
+    def __init__(self, subjects: Sequence[Evidence], design: Design) -> None:
         self.subjects = subjects
         self.evidence: list[StepEvidence] = [each.steps for each in subjects if each.steps]
         self.parts = [part for evidence in self.evidence for part in evidence.conditions]
@@ -179,7 +152,7 @@ class _Model:
         p_alike = float(chdtrc(1, slope_spread_evidence(self.kappas))) / 2
         by_slope = Combined(inverse_nu, self.beta_spread, p_alike)
         own = {each.labels: each.sound("inverse_nu").normal for each in self.subjects}
-        if not self.order_spread > table.LINEAR_ORDER - 1:
+        if not self.order_spread > LINEAR_ORDER - 1:
             return by_slope
         by_order = combine_by_animal({k: each for k, each in own.items() if each.is_known})
         return replace(by_order, mean=inverse_nu) if by_order.spread > by_slope.spread else by_slope
@@ -188,26 +161,18 @@ class _Model:
     def fits_block_order(self) -> bool:
         return len(self.kappas.means) > len(self.cells)
 
-    def block_order_cautions(self) -> Iterator[Check]:
+    @property
+    def order_effect(self) -> Measured:
+        """On log κ, from the first block to the last."""
         if not self.fits_block_order:
-            return
-        effect = self.kappas.means[-1]
-        error = np.linalg.norm(self.kappas.influences(self.units)[:, len(self.cells)])
-        if abs(effect) > max(math.log(table.LARGE_RATE_CHANGE), 3 * error):
-            finding = (
-                f"κ changes by a factor of {math.exp(effect):.2g} from the first block to the last."
-            )
-            yield caution("order-effect", f"{finding} The fit allows for that.", math.exp(effect))
+            return Measured()
+        shares = self.kappas.influences(self.units)[:, len(self.cells)]
+        return Measured.sandwich(self.kappas.means[-1], shares)
 
-    def between_subjects(self) -> Iterator[Check]:
+    @property
+    def drive_within_subjects(self) -> float:
         own_means = np.bincount(self.owner, self.drive) / np.bincount(self.owner)
-        within = self.drive - own_means[self.owner]
-        if self.gains.levels > 1 and within.var() < _DRIVE_VARIES * self.drive.var():
-            yield caution(
-                "between-subjects",
-                "Different subjects met different drives, so ν rests on a difference between "
-                "them. It holds only if they were assigned at random. Show each subject several.",
-            )
+        return float(np.var(self.drive - own_means[self.owner]) / self.drive.var())
 
     def _rate(self, weights: Array) -> Measured:
         assert self.gains.influences is not None
@@ -228,9 +193,9 @@ class _Model:
         alone = np.eye(len(self.cells))
         return {cell.name: self._rate(each) for cell, each in zip(self.cells, alone, strict=True)}
 
-    def met(self) -> dict[str, set[str]]:
+    def met(self) -> dict[str, list[str]]:
         return {
-            cell.name: {self.subjects[n].labels.subject for n in self.owner[inside > 0]}
+            cell.name: [self.subjects[n].labels.subject for n in np.unique(self.owner[inside > 0])]
             for cell, inside in zip(self.cells, self.in_cell.T, strict=True)
         }
 

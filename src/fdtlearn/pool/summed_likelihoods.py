@@ -10,16 +10,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fdtlearn.fit.evidence import Estimate
+from fdtlearn import tuned
+from fdtlearn.fit.evidence import Evidence
 from fdtlearn.fit.trace.profile import LOG_ORDERS
 from fdtlearn.pool.meta_analysis import Combined, combine, independent_units
 from fdtlearn.stats.measured import Measured
 from fdtlearn.traces import Array
 
 _ORDERS = np.exp(LOG_ORDERS)
-# Fitting each subject's own parameters leaves a bias that no number of them removes. In
-# simulations it is under this share of a subject's variance, and for 1/ν larger far from ν = 2.
-_BIAS = 0.5
 _DIFFER = 0.01  # Weights that follow a chance variation would bring back the bias.
 
 
@@ -34,7 +32,7 @@ class PooledLaw:
     bias: float
 
 
-def pool_evidence(subjects: Sequence[Estimate]) -> PooledLaw:
+def pool_evidence(subjects: Sequence[Evidence]) -> PooledLaw:
     """All of `subjects` have a profile, and there are at least two."""
     profiles = [each.profile for each in subjects if each.profile]
     smoothness = float(np.median([each.smoothness for each in profiles]))
@@ -43,7 +41,7 @@ def pool_evidence(subjects: Sequence[Estimate]) -> PooledLaw:
     stimulus = subjects[0].conditions[0].stimulus
     beta_per_slope = 0.5 if stimulus and stimulus.drive_name == "diffusion" else 1
     variations = [
-        _variation([each.judgement.inverse_nu for each in subjects]),
+        _variation([each.fitted.inverse_nu for each in subjects]),
         _variation([each.fitted.order for each in subjects]),
         _variation([each.fitted.beta.times(1 / beta_per_slope) for each in subjects]),
     ]
@@ -63,13 +61,15 @@ def pool_evidence(subjects: Sequence[Estimate]) -> PooledLaw:
         for each, error in zip(jackknives, errors, strict=True)
     )
     variances = np.median(own_errors, axis=1) ** 2
-    bias = _BIAS * float(variances[0]) * (1 + 3 * abs(inverse_nu.value - 0.5))
+    bias = tuned.FITTING_BIAS * float(variances[0]) * (1 + 3 * abs(inverse_nu.value - 0.5))
     law_error = float(np.median([each.law_error for each in profiles]))
     inverse_nu = inverse_nu.widened_by("fitting bias", bias).widened_by("rate law", law_error)
     return PooledLaw(
         inverse_nu,
-        order.widened_by("fitting bias", _BIAS * variances[1] / order.value),
-        slope.widened_by("fitting bias", _BIAS * variances[2] / 2).times(beta_per_slope),
+        order.widened_by("fitting bias", tuned.FITTING_BIAS * variances[1] / order.value),
+        slope.widened_by("fitting bias", tuned.FITTING_BIAS * variances[2] / 2).times(
+            beta_per_slope
+        ),
         replace(variations[0], mean=inverse_nu),
         bias,
     )

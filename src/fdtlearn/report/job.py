@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from fdtlearn.files import write_json
-from fdtlearn.pipeline.tables.results import load_results
+from fdtlearn.pipeline.results import load_results
 from fdtlearn.report.study import write_report
 
 

@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 
 from fdtlearn.fit.law.classes import MEANINGS
+from fdtlearn.pipeline.results import Results
 from fdtlearn.pipeline.store.layout import REPORT
-from fdtlearn.pipeline.tables.results import Results
 from fdtlearn.report.drawing.saving import SavedFigure
 from fdtlearn.report.figures.adaptation import draw_cycles, draw_decays
 from fdtlearn.report.figures.dynamics import draw_dynamics, is_mostly_noise
@@ -44,7 +44,7 @@ from fdtlearn.report.reading.cases import Case, Row, choose_cases, subject_label
 from fdtlearn.report.reading.kinds import STEPS, kind_of, units_of
 from fdtlearn.report.reading.units import Units
 from fdtlearn.report.wording import MOST_NAMED
-from fdtlearn.verdict.table import RULES, TOO_FEW_CONDITIONS
+from fdtlearn.verdict.checks import CHECKS
 
 # These keep the page readable, and under 10 MB. The result tables have every row.
 MOST_PROTOCOLS, MOST_CONTRASTS, MOST_SUBJECTS = MOST_NAMED, 300, 5000
@@ -77,7 +77,7 @@ def write_report(results: Results, folder: Path, workers: int = 1) -> Path:
         "groups": partial(draw_groups, results, units),
         "references": partial(draw_references, results, protocols[:MOST_PROTOCOLS], units),
     }
-    if kind is STEPS and results.groups["reason"].eq(TOO_FEW_CONDITIONS.code).all():
+    if kind is STEPS and results.groups["reason"].eq("too-few-conditions").all():
         # Against one level of drive, these would show only the noise in its measurement.
         painters |= dict.fromkeys(("scaling", "gains", "references"), _nothing)
     page_only: set[str] = set()  # Files for print take longer than all the rest of a figure.
@@ -102,7 +102,7 @@ def write_report(results: Results, folder: Path, workers: int = 1) -> Path:
         figures=figures,
         linked=any(each.source.startswith("figures/") for each in figures.values() if each),
         kind=kind,
-        rules=RULES,
+        rules=CHECKS,
         condition_contrasts=condition_contrast_rows(results, units, kind.rate)[:MOST_CONTRASTS],
         answer=in_short,
         learners=ranked_learners(results).head(MOST_CONTRASTS).to_dict("records"),

@@ -3,12 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from fdtlearn.estimating import estimate_alone
 from fdtlearn.experiments.simulate.bayesian import Bayesian
 from fdtlearn.experiments.simulate.readouts import Gaussian
 from fdtlearn.experiments.simulate.stimuli import crossed, draw_targets, in_dimensions
 from fdtlearn.experiments.simulate.subjects import simulate_subject
-from fdtlearn.fit.evidence import Estimate
-from fdtlearn.fit.trace.subject import estimate_subject
 from fdtlearn.learners import NestedLearner, ParametricLearner
 from fdtlearn.learners.targets import static_modes
 from fdtlearn.reproduce.claims import CLOSED_FORM, Claim, Evidence, near
@@ -18,6 +17,7 @@ from fdtlearn.theory.fourier import fourier_density, fourier_phi
 from fdtlearn.theory.learner_models import parametric_models
 from fdtlearn.theory.model_density import universal_learning_curve
 from fdtlearn.traces import Array, Subject, generator_for
+from fdtlearn.verdict.check import Judgement
 
 DIMENSIONS, DIFFUSION, LENGTH, GRID, RUNS = (2, 4, 8), 1e-6, 1_000_000, 32, 3
 MEMORIES = 2.0 ** np.arange(9, 14, 0.25)
@@ -29,8 +29,20 @@ def check(seed: int) -> Evidence:
     nested, fixed = (_estimate(dimension_subject(name, seed)) for name in ("nested", "parametric"))
     slope = "as a subject: slope of log rate on log dimensions"
     claims += [
-        near(f"Nested, {slope}", nested.judgement.dimension_slope.value, -0.5, 0.15, CLOSED_FORM),
-        near(f"Fixed K = 8, {slope}", fixed.judgement.dimension_slope.value, 0, 0.1, CLOSED_FORM),
+        near(
+            f"Nested, {slope}",
+            nested.evidence.fitted.dimension_slope.value,
+            -0.5,
+            0.15,
+            CLOSED_FORM,
+        ),
+        near(
+            f"Fixed K = 8, {slope}",
+            fixed.evidence.fitted.dimension_slope.value,
+            0,
+            0.1,
+            CLOSED_FORM,
+        ),
     ]
     return Evidence(claims, {"nested-test": table})
 
@@ -85,5 +97,5 @@ def dimension_subject(learner: str, seed: int) -> Subject:
     return simulate_subject(learner, Bayesian(learner), shown, Gaussian(0.05), seed=seed)
 
 
-def _estimate(subject: Subject) -> Estimate:
-    return estimate_subject(subject, Settings.model_validate({}))[0]
+def _estimate(subject: Subject) -> Judgement:
+    return estimate_alone(subject, Settings.model_validate({}))

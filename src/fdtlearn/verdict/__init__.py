@@ -1,1 +1,1 @@
-"""The checks and cautions that stand between an exponent and a verdict."""
+"""From evidence to a verdict and its words. `judgement.judge` is the one function that judges."""

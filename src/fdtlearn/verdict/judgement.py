@@ -1,84 +1,69 @@
-"""From an interval and its checks to a verdict, a reason and an explanation."""
+"""The one function that judges, for a subject or a group, of traces or in steps."""
 
 import math
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from fdtlearn.fit.law.classes import (
-    BANDS,
-    MEANINGS,
-    PARAMETRIC_OR_NESTED,
-    UNDETERMINED,
-    band_of,
-    classify,
-    nested_or_parametric,
-    nu_interval,
-)
-from fdtlearn.stats.measured import UNKNOWN, Measured
-from fdtlearn.verdict.table import CAUSES, CLEAR, HETEROGENEOUS, Check, Rule, Stands
+from fdtlearn.fit.evidence import Evidence
+from fdtlearn.fit.usable import Valid
+from fdtlearn.verdict.cautions import CAUTIONS
+from fdtlearn.verdict.check import Check, Judgement, Outcome, of_steps, raised, untested
+from fdtlearn.verdict.checks import SEQUENCE
+
+CARRIED = "carry this caution."  # Ends a group's message that only counts its subjects
+_OF_THE_LAW = {each.code for each in CAUTIONS if each.of_law}
 
 
-@dataclass(frozen=True)
-class Judgement:
-    """`checks` includes the cautions that were raised."""
-
-    inverse_nu: Measured
-    checks: list[Check]
-    dimension_slope: Measured = UNKNOWN
-
-    @property
-    def failure(self) -> Check | None:
-        return next((c for c in self.checks if c.failed and c.role == "check"), None)
-
-    def fails(self, rule: Rule) -> bool:
-        """Whether or not an earlier check has failed too."""
-        return any(check.failed and check.code == rule.code for check in self.checks)
-
-    @property
-    def reason(self) -> str:
-        return self.failure.code if self.failure else CLEAR.code
-
-    @property
-    def verdict(self) -> str:
-        if self.failure:
-            return "mixed" if self.failure.code == HETEROGENEOUS.code else UNDETERMINED
-        name = classify(self.inverse_nu)
-        return nested_or_parametric(self.dimension_slope) if name == PARAMETRIC_OR_NESTED else name
-
-    @property
-    def remedy(self) -> str:
-        return self.failure.remedy if self.failure else ""
-
-    @property
-    def grounds(self) -> str:
-        """The verdict and why, without the remedy."""
-        if self.failure:
-            causes = [check.message for check in self.checks if check.code in CAUSES]
-            return " ".join([f"{self.verdict.capitalize()}.", *causes, self.failure.finding])
-        nu, low, high = nu_interval(self.inverse_nu)
-        end = "∞" if math.isinf(high) else f"{high:.2f}"
-        return (
-            f"ν = {nu:.2f} (95% interval {low:.2f} to {end}), so the class is {self.verdict}. "
-            f"That means {MEANINGS[self.verdict]}.{_near_miss(nu, low, high)}"
-        )
-
-    @property
-    def explanation(self) -> str:
-        return f"{self.grounds} {self.remedy}".strip()
-
-    @property
-    def cautions(self) -> list[str]:
-        return list(dict.fromkeys(check.code for check in self.checks if check.role == "caution"))
-
-    @property
-    def stands(self) -> Stands:
-        return self.failure.stands if self.failure else CLEAR.stands
+def judge(evidence: Evidence, members: Sequence[Judgement] = ()) -> Judgement:
+    """It reads numbers and fits nothing. A group is given its subjects' judgements."""
+    case = _checked(Judgement(evidence, (), members))
+    cautions = [*_own_cautions(case), *_inherited_cautions(case)]
+    return Judgement(replace(evidence, usable=case.usable), [*case.outcomes, *cautions], members)
 
 
-def _near_miss(nu: float, low: float, high: float) -> str:
-    ideal, (start, end) = round(min(nu, 3)), BANDS.get(band_of(nu) or "", (0, math.inf))
-    if math.isinf(end) or low <= ideal <= high or (start <= low and high <= end):
-        return ""
-    return (
-        f" But the interval excludes {ideal} and reaches outside the band of {start:g} to "
-        f"{end:g}, so this is the nearest class, and no exact match."
-    )
+def screened(evidence: Evidence) -> Evidence:
+    """A subject's evidence, marked with which numbers pass their checks, and with no verdict."""
+    return replace(evidence, usable=_checked(Judgement(evidence)).usable)
+
+
+def _checked(case: Judgement) -> Judgement:
+    checks = [each for each in SEQUENCE if each.applies(case.evidence)]
+    outcomes: dict[int, Outcome] = {}
+    ended_by = ""
+    for place, check in sorted(enumerate(checks), key=lambda pair: pair[1].weighs_others):
+        is_moot = ended_by and not check.weighs_others
+        found = untested(f"It means nothing once `{ended_by}` has failed.") if is_moot else None
+        if found := found or check.test(case):
+            outcomes[place] = _as_from(check, found)
+            case = Judgement(case.evidence, [outcomes[n] for n in sorted(outcomes)], case.members)
+            ended_by = outcomes[place].code if found.failed and check.ends else ended_by
+    return case
+
+
+def _as_from(check: Check, found: Outcome) -> Outcome:
+    leaves = (found.leaves or check.leaves) if found.failed else None
+    return replace(found, code=found.code or check.code, leaves=leaves)
+
+
+def _own_cautions(case: Judgement) -> Iterator[Outcome]:
+    evidence = case.evidence
+    for code, message in evidence.reading.cautions.items():
+        yield replace(raised(message), code=code)
+    has_no_law = case.usable.level < Valid.RATE or case.fails("learner-disagrees")
+    for each in CAUTIONS:
+        if not (each.of_law and has_no_law and of_steps(evidence)) and each.applies(evidence):
+            yield from (replace(found, code=each.code) for found in each.test(case))
+
+
+def _inherited_cautions(case: Judgement) -> Iterator[Outcome]:
+    """Those that at least half of the subjects carry. A mean response has raised its own."""
+    if not case.evidence.pooling or case.evidence.model == "mean-response":
+        return
+    subjects = case.pooled or case.members
+    own = _OF_THE_LAW if of_steps(case.evidence) else ()
+    for code, count in Counter(code for each in subjects for code in each.cautions).items():
+        if count >= math.ceil(len(subjects) / 2) and code not in own:
+            yield replace(
+                raised(f"{count} of {len(subjects)} subjects {CARRIED}", count), code=code
+            )

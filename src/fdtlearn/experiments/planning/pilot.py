@@ -9,9 +9,10 @@ from scipy.stats import gmean
 
 from fdtlearn.errors import InputError
 from fdtlearn.experiments.planning.rig import REACH_IN_SIGMAS, Rig
+from fdtlearn.fit.usable import Valid
 from fdtlearn.theory import diffusion_error
 from fdtlearn.theory.parameters import require_above
-from fdtlearn.verdict.table import Stands, stands
+from fdtlearn.verdict.checks import valid_after
 
 _MOST_RATIO = 3  # Between the response times of groups that can share a design
 _LABELS = ["subject", "group"]
@@ -54,7 +55,7 @@ def rig_from_pilot(
 
 
 def _measurements(summary: pd.DataFrame, conditions: pd.DataFrame) -> pd.DataFrame:
-    tracking = summary.loc[[stands(reason) >= Stands.RATE for reason in summary["reason"]]]
+    tracking = summary.loc[[valid_after(reason) >= Valid.RATE for reason in summary["reason"]]]
     rows = conditions.merge(tracking[[*_LABELS, "m", "delay"]], on=_LABELS)
     rows = rows[(rows[["learning_rate", "drive", "noise", "m"]] > 0).all(axis=1)]
     if rows.empty:

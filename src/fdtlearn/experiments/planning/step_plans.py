@@ -8,6 +8,7 @@ import pandas as pd
 
 from fdtlearn import __version__
 from fdtlearn.errors import InputError
+from fdtlearn.estimating import judge_group, measure_subject, pool_groups
 from fdtlearn.experiments.planning.plan_folder import FORMAT_VERSION, PLAN_FILE
 from fdtlearn.experiments.planning.power import (
     Runner,
@@ -21,15 +22,13 @@ from fdtlearn.experiments.planning.verification import EXPONENTS, class_of
 from fdtlearn.experiments.simulate.step_tasks import StepTask
 from fdtlearn.experiments.simulate.studies import write_table_study
 from fdtlearn.files import read_json, write_json
-from fdtlearn.fit.evidence import Estimate
+from fdtlearn.fit.evidence import Evidence, Labels
 from fdtlearn.fit.law.classes import UNDETERMINED
 from fdtlearn.fit.steps.learner_fit import LearnerFit
 from fdtlearn.fit.steps.learners import Circumstance, fit_in_turn, scored_session
-from fdtlearn.fit.trace.subject import estimate_subject
 from fdtlearn.models.answers.model import model_of
 from fdtlearn.models.learners.learner_model import GUESSING
-from fdtlearn.pool.comparison import Comparison
-from fdtlearn.pool.study import estimate_groups
+from fdtlearn.pool.step_learners import HierarchicalFit
 from fdtlearn.settings import Settings
 from fdtlearn.traces import Subject
 
@@ -60,13 +59,13 @@ def group_chances(
     return chances.assign(error=binomial_error(chances["chance"] * groups, groups))
 
 
-def _subject(task: StepTask, seed: int, nu: int, number: int) -> Estimate:
+def _subject(task: StepTask, seed: int, nu: int, number: int) -> Evidence:
     subject = task.answer(task.draw(f"check-{nu}-{number}", number, seed), nu, seed)
-    return replace(estimate_subject(subject, _SETTINGS)[0], curves={})
+    return replace(measure_subject(subject, _SETTINGS)[0], curves={})
 
 
-def _verdict(members: list[Estimate]) -> tuple[str, ...]:
-    verdict = estimate_groups(members, lambda _: (), _SETTINGS)[0].estimate.verdict
+def _verdict(members: list[Evidence]) -> tuple[str, ...]:
+    verdict = judge_group(pool_groups(members, _SETTINGS)[0]).verdict
     return () if verdict == UNDETERMINED else (verdict,)
 
 
@@ -85,7 +84,7 @@ def learner_chances(
         raise InputError("--tell-apart takes two different learners.")
 
     def named(fits: list[dict[str, LearnerFit]]) -> tuple[str, ...]:
-        best = Comparison("", [""] * len(fits), models, fits, seed).best
+        best = HierarchicalFit("", [Labels()] * len(fits), models, fits, seed).best
         return tuple(pair[n] for n in best.learners) if best else ()
 
     truths = [Truth.of_learner(name, partial(_fits, task, pair, seed)) for name in pair]

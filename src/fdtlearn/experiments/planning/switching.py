@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from fdtlearn.errors import InputError
+from fdtlearn.estimating import measure_subject
 from fdtlearn.experiments.planning.design import PlannedDesign
 from fdtlearn.experiments.planning.power import Runner, Truth, describe_power, power
 from fdtlearn.experiments.planning.rig import Rig
 from fdtlearn.experiments.simulate.stimuli import crossed
 from fdtlearn.experiments.simulate.subjects import simulate_subject
 from fdtlearn.experiments.simulate.trackers import PERIODS, AdaptingCell
-from fdtlearn.fit.trace.subject import estimate_subject
 from fdtlearn.models.learners import ADAPTING
 from fdtlearn.pool.ranking import Ranking
 from fdtlearn.settings import Settings
@@ -75,7 +75,7 @@ def _evidence(design: PlannedDesign, seed: int, name: str, number: int) -> list[
     cell = simulate_subject(
         f"check-{name}-{number}", tracker, targets, rig.readout, delay=rig.delay, seed=seed
     )
-    found = estimate_subject(cell, Settings.model_validate({}))[0].learners
+    found = measure_subject(cell, Settings.model_validate({}))[0].learners
     logs = found.log_evidence if found and found.best in ADAPTING else {}
     return [logs[each] for each in ADAPTING] if ADAPTING.keys() <= logs.keys() else []
 

@@ -10,15 +10,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from fdtlearn.estimating import estimate_alone
 from fdtlearn.experiments.planning.design import PlannedDesign, declared
 from fdtlearn.experiments.planning.power import Runner, binomial_error, draw_groups, run_serially
 from fdtlearn.experiments.simulate.subjects import simulate_subject, slowness
-from fdtlearn.fit.evidence import Estimate, Labels
+from fdtlearn.fit.evidence import Labels
 from fdtlearn.fit.law.classes import UNDETERMINED, band_of
-from fdtlearn.fit.trace.subject import estimate_subject
-from fdtlearn.pool.traces import population
+from fdtlearn.pool.traces import pool_traces
 from fdtlearn.settings import Settings
 from fdtlearn.traces import generator_for
+from fdtlearn.verdict.check import Judgement
+from fdtlearn.verdict.judgement import judge
 
 EXPONENTS = (1, 2, 3)
 # The sd of log response time between subjects, since the lab's figure is a rough one.
@@ -114,34 +116,40 @@ def _outcome(design: PlannedDesign, seed: int, which: tuple[int, int]) -> dict[s
         subject = waveform.recorded(subject)
     pairs = zip(subject.conditions, design.drives, strict=True)
     conditions = tuple(replace(condition, declared=declared(drive)) for condition, drive in pairs)
-    found = estimate_subject(replace(subject, conditions=conditions), _SETTINGS)[0]
+    found = estimate_alone(replace(subject, conditions=conditions), _SETTINGS)
     verdict = {"nu": found.nu, "verdict": found.verdict, "reason": found.reason}
     truth = {"true_nu": nu, "mechanism": learner.mechanism}
-    return verdict | truth | {"estimate": replace(found, curves={})}
+    return verdict | truth | {"estimate": _changed(found, curves={})}
 
 
-def _pool(subjects: pd.DataFrame) -> list[Estimate]:
+def _pool(subjects: pd.DataFrame) -> list[Judgement]:
     """Groups are drawn from these few again and again, so their own chance error is taken out."""
     found, truth = list(subjects["estimate"]), 1 / subjects["true_nu"].iloc[0]
-    group = population(_named(found)).estimate
-    miss = group.judgement.inverse_nu.value - truth
-    if not abs(miss) < 1.3 * group.judgement.inverse_nu.margin:
+    group = judge_together(found).evidence.fitted
+    miss = group.inverse_nu.value - truth
+    if not abs(miss) < 1.3 * group.inverse_nu.margin:
         return found  # That is no chance, and real groups would show it too.
-    shift = 2 * group.fitted.order.value * miss  # 1/ν = (1 − B/2)/m
+    shift = 2 * group.order.value * miss  # 1/ν = (1 − B/2)/m
     return [
-        replace(each, profile=replace(its, slopes=[slope + shift for slope in its.slopes]))
-        if (its := each.profile)
+        _changed(each, profile=replace(its, slopes=[slope + shift for slope in its.slopes]))
+        if (its := each.evidence.profile)
         else each
         for each in found
     ]
 
 
-def _named(subjects: Iterable[Estimate]) -> list[Estimate]:
-    return [replace(each, labels=Labels(str(number))) for number, each in enumerate(subjects)]
+def judge_together(subjects: Iterable[Judgement]) -> Judgement:
+    """As a group, in which one that is drawn twice counts as two."""
+    named = [_changed(each, labels=Labels(str(number))) for number, each in enumerate(subjects)]
+    return judge(pool_traces([each.evidence for each in named]), named)
+
+
+def _changed(subject: Judgement, **changes: Any) -> Judgement:
+    return replace(subject, evidence=replace(subject.evidence, **changes))
 
 
 def _failures(
-    pool: Sequence[Estimate], nu: int, size: int, draws: int, rng: np.random.Generator
+    pool: Sequence[Judgement], nu: int, size: int, draws: int, rng: np.random.Generator
 ) -> Iterator[int]:
     for drawn in draw_groups(pool, size, draws, rng, replace=True):
-        yield population(_named(drawn)).estimate.verdict != class_of(nu)
+        yield judge_together(drawn).verdict != class_of(nu)

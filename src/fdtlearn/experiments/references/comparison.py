@@ -10,11 +10,10 @@ from typing import Any
 
 import pandas as pd
 
-from fdtlearn.fit.evidence import Estimate
 from fdtlearn.fit.law.classes import FIXED_RATE, PARAMETRIC_OR_NESTED, UNDETERMINED
 from fdtlearn.stats.measured import Measured
+from fdtlearn.verdict.check import Judgement
 from fdtlearn.verdict.statement import excludes
-from fdtlearn.verdict.table import GAIN_FLOOR
 
 REFERENCE_LEARNERS = ("nested", "qft", "kalman", "delta-rule")
 MAX_PROTOCOLS = 6
@@ -34,8 +33,8 @@ Row = dict[str, Any]
 
 def compare_references(
     runs: Mapping[str, Mapping[str, Row]],
-    protocols: Mapping[str, Sequence[Estimate]],
-    groups: Sequence[Estimate],
+    protocols: Mapping[str, Sequence[Judgement]],
+    groups: Sequence[Judgement],
 ) -> dict[str, pd.DataFrame]:
     """The reference tables, from `runs[protocol][learner]` and each protocol's subjects."""
     rows, curves, distances = [], [], []
@@ -50,7 +49,7 @@ def compare_references(
             {"protocol": protocol, "group": group.labels.group} | row
             for group in groups
             if group.labels.group in members and group.reason in READABLE
-            for row in _distances(group.judgement.inverse_nu.normal, readings, separates)
+            for row in _distances(group.evidence.fitted.inverse_nu.normal, readings, separates)
         ]
         distances += found
         for learner in readings:
@@ -75,16 +74,16 @@ def _readings(runs: Mapping[str, Row]) -> dict[str, Measured]:
     return {name: Measured(row["inverse_nu"], row["inverse_nu_se"]) for name, row in rows.items()}
 
 
-def nearest_reference(subject: Estimate, runs: Mapping[str, Row]) -> str:
+def nearest_reference(subject: Judgement, runs: Mapping[str, Row]) -> str:
     """The nearest learners whose class the subject does not rule out, joined by `;`."""
-    if subject.reason == GAIN_FLOOR.code:
+    if subject.reason == "gain-floor":
         return ";".join(
             name for name, run in runs.items() if run["row"]["reason"] == subject.reason
         )
     if subject.reason not in READABLE or not runs:
         return ""
     readings = _readings(runs)
-    found = _distances(subject.judgement.inverse_nu.normal, readings, _separates(readings))
+    found = _distances(subject.evidence.fitted.inverse_nu.normal, readings, _separates(readings))
     ruled_out = excludes(subject)
     nearest = (row["learner"] for row in found if row["nearest"])
     return ";".join(name for name in nearest if _CLASSES.get(name) not in ruled_out)

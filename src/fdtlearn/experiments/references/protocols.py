@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fdtlearn.fit.evidence import ConditionEstimate, Estimate, Labels
+from fdtlearn.fit.evidence import ConditionEstimate, Evidence, Labels
 from fdtlearn.traces import Array
+from fdtlearn.verdict.check import Judgement
 
 # Length, drive, noise and Δ/Σ match when they lie within this factor.
 TOLERANCE = 1.25
@@ -20,7 +21,7 @@ class _Member:
     log_error: float
 
 
-def assign_protocols(estimates: Sequence[Estimate]) -> dict[Labels, str]:
+def assign_protocols(estimates: Sequence[Evidence]) -> dict[Labels, str]:
     """Protocols are named P1, P2, … from the largest down, whatever the order of the subjects."""
     ordered = sorted(estimates, key=lambda each: (each.labels.group, each.labels.subject))
     members = [_member(each) for each in ordered if each.conditions]
@@ -34,10 +35,10 @@ def assign_protocols(estimates: Sequence[Estimate]) -> dict[Labels, str]:
 
 
 def by_protocol(
-    estimates: Iterable[Estimate], protocols: Mapping[Labels, str]
-) -> dict[str, list[Estimate]]:
+    estimates: Iterable[Judgement], protocols: Mapping[Labels, str]
+) -> dict[str, list[Judgement]]:
     """The subjects of P1, then those of P2, and so on."""
-    members: dict[str, list[Estimate]] = {name: [] for name in protocols.values()}
+    members: dict[str, list[Judgement]] = {name: [] for name in protocols.values()}
     for each in estimates:
         if each.labels in protocols:
             members[protocols[each.labels]].append(each)
@@ -55,7 +56,7 @@ def _log(value: float) -> float:
     return float(np.log(value)) if value > 0 else np.nan
 
 
-def _member(estimate: Estimate) -> _Member:
+def _member(estimate: Evidence) -> _Member:
     if estimate.steps:  # Each twin has its own subject's stimuli, so a group is enough.
         return _Member(estimate.labels, ("in steps", estimate.labels.group), np.zeros(1), np.nan)
     columns = [

@@ -12,7 +12,7 @@ from fdtlearn.fit.steps.learners import fit_in_turn, scored_session
 from fdtlearn.models.answers.model import model_for
 from fdtlearn.models.answers.session import answers_of
 from fdtlearn.models.learners import LEARNERS
-from fdtlearn.pool.comparison import Comparison
+from fdtlearn.pool.step_learners import HierarchicalFit
 from fdtlearn.traces import Subject, generator_for
 
 RECOVERY = "recovery"
@@ -20,7 +20,7 @@ _STEPS, _FEWEST_TWINS, _MOST_TWINS = 6000, 4, 16  # For each learner
 _FAVOURS = 0.8
 
 
-def recovery_task(comparison: Comparison, twins: dict[str, Any]) -> dict[str, Any]:
+def recovery_task(comparison: HierarchicalFit, twins: dict[str, Any]) -> dict[str, Any]:
     """A learner fitted to those who do not follow it shrinks to a delta rule.
 
     So its twins take their parameters from the subjects who favour it, or else typical ones.

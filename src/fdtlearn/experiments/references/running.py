@@ -9,17 +9,18 @@ from typing import Any
 
 import numpy as np
 
+from fdtlearn.estimating import estimate_alone
 from fdtlearn.experiments.references.comparison import READABLE
 from fdtlearn.experiments.references.protocols import relative_error
 from fdtlearn.experiments.references.stimuli import excerpt
 from fdtlearn.experiments.references.subjects import simulate_reference
 from fdtlearn.experiments.references.twins import read_twins
-from fdtlearn.fit.evidence import ConditionEstimate, Estimate
+from fdtlearn.fit.evidence import ConditionEstimate
 from fdtlearn.fit.law.classes import UNDETERMINED, classify, nu_interval
-from fdtlearn.fit.trace.subject import estimate_subject
 from fdtlearn.settings import Settings
 from fdtlearn.stats.measured import Measured
 from fdtlearn.traces import Subject, generator_for
+from fdtlearn.verdict.check import Judgement
 
 _CURVE = ("drive", "delta_rms", "delta_rms_low", "delta_rms_high", "learning_rate")
 
@@ -31,7 +32,7 @@ def run_reference(
     if "circumstances" in task:
         twins, description = read_twins(learner, task, subjects, settings)
         row = _reading(twins) | {"verdict": twins.verdict, "reason": twins.reason}
-        points = list(map(_point, twins.conditions))
+        points = list(map(_point, twins.evidence.conditions))
         return {"row": row | {"settings": description}, "conditions": points}
     wanted = [each for each in subjects[0].conditions if each.name in task["conditions"]]
     conditions, shortened = excerpt(wanted, task["relative_error"])
@@ -39,14 +40,12 @@ def run_reference(
     run, description = simulate_reference(learner, conditions, task["relative_error"], rng)
     # A delay that the user rules out for the subjects may still be this learner's one step.
     settings = settings.model_copy(update={"max_delay": None})
-    (estimate,) = estimate_subject(
-        Subject(learner, tuple(run), task="trace"), settings
-    )  # The kind is declared.
+    estimate = estimate_alone(Subject(learner, tuple(run), task="trace"), settings)
     row = _reading(estimate) | {
-        "delta_ratio": relative_error(estimate.conditions),
+        "delta_ratio": relative_error(estimate.evidence.conditions),
         "settings": f"{description}.{shortened}",
     }
-    return {"row": row, "conditions": list(map(_point, estimate.conditions))}
+    return {"row": row, "conditions": list(map(_point, estimate.evidence.conditions))}
 
 
 def _point(condition: ConditionEstimate) -> dict[str, Any]:
@@ -57,8 +56,8 @@ def _point(condition: ConditionEstimate) -> dict[str, Any]:
     return {"condition": condition.name, **dict(zip(_CURVE, (drive, *logs), strict=True))}
 
 
-def _reading(estimate: Estimate) -> dict[str, Any]:
-    found = estimate.judgement.inverse_nu
+def _reading(estimate: Judgement) -> dict[str, Any]:
+    found = estimate.evidence.fitted.inverse_nu
     reading = Measured(found.value, found.margin / Measured(0, 1).margin)
     if estimate.reason in READABLE:
         verdict = classify(reading)

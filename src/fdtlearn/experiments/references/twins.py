@@ -6,17 +6,16 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from fdtlearn.estimating import judge_group, measure_subject, pool_groups
 from fdtlearn.experiments.simulate.step_twins import learner_for, twin_of
-from fdtlearn.fit.evidence import Estimate
 from fdtlearn.fit.steps.learners import Circumstance, scored_session
-from fdtlearn.fit.trace.subject import estimate_subject
 from fdtlearn.models.answers.model import model_for
 from fdtlearn.models.answers.session import answers_of
 from fdtlearn.models.learners import plainest
-from fdtlearn.pool.comparison import Comparison
-from fdtlearn.pool.study import estimate_groups
+from fdtlearn.pool.step_learners import HierarchicalFit
 from fdtlearn.settings import Settings
 from fdtlearn.traces import Subject, generator_for
+from fdtlearn.verdict.check import Judgement
 
 # Each twin's learner, the parameters in which it differs from its subject, and its description
 TWINS: dict[str, tuple[str, dict[str, float], str]] = {
@@ -29,7 +28,7 @@ MOST_TWINS = 400
 
 
 def twin_task(
-    comparison: Comparison, circumstances: Sequence[Circumstance], input_group: str
+    comparison: HierarchicalFit, circumstances: Sequence[Circumstance], input_group: str
 ) -> dict[str, Any] | None:
     """Each subject who learns, with its fit by the plainest learner. It is plain JSON."""
     plain = comparison.names.index(plainest(comparison.models[0].answers).name)
@@ -39,7 +38,7 @@ def twin_task(
     return {
         "learners": list(TWINS),
         "group": input_group,
-        "subjects": [comparison.subjects[n] for n in chosen],
+        "subjects": [comparison.subjects[n].subject for n in chosen],
         "parameters": [comparison.parameters(plain, n) for n in chosen],
         "circumstances": [asdict(circumstances[n]) for n in chosen],
     }
@@ -51,7 +50,7 @@ def circumstances_in(task: dict[str, Any]) -> list[Circumstance]:
 
 def read_twins(
     learner: str, task: dict[str, Any], subjects: Sequence[Subject], settings: Settings
-) -> tuple[Estimate, str]:
+) -> tuple[Judgement, str]:
     """The twins' estimate as a group, and a description of them."""
     (name, changes, description), answers = TWINS[learner], answers_of(subjects[0])
     model, estimates = model_for(learner_for(name, answers), subjects[0]), []
@@ -60,7 +59,9 @@ def read_twins(
         fading = {"fading": min(own.get("fading", 0.0) / own["gain"], 1.0)}
         rng = generator_for(settings.seed, "twin", learner, subject.name)
         twin = twin_of(subject, scored_session(subject, its), model, own | fading | changes, rng)
-        estimates += estimate_subject(twin, settings)
-    (group,) = estimate_groups(estimates, lambda _: (), settings)
+        estimates += measure_subject(twin, settings)
+    (group,) = pool_groups(estimates, settings)
     alike = "noise" if answers == "reports" else "sensitivity and habit"
-    return group.estimate, f"{description}; {len(subjects)} twins, with the subjects' own {alike}."
+    return judge_group(
+        group
+    ), f"{description}; {len(subjects)} twins, with the subjects' own {alike}."

@@ -1,4 +1,4 @@
-"""The design of a study in steps, judged once for all its subjects.
+"""The design of a study in steps, settled once for all its subjects.
 
 A few dozen steps measure a drive poorly, and chance would make two levels out of one. So the
 conditions that share a label share one drive, unless they differ by more than chance.
@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import chdtri
 
-from fdtlearn.fit.evidence import Estimate, Labels
+from fdtlearn.fit.evidence import Evidence, Labels
 from fdtlearn.fit.steps.evidence import StepStimulus
 
 MOST_CELLS = 24
@@ -36,7 +36,7 @@ Design = dict[tuple[Labels, str], DesignCell]
 _Conditions = dict[tuple[Labels, str], StepStimulus]
 
 
-def judge_design(subjects: Sequence[Estimate]) -> Design:
+def settle_cells(subjects: Sequence[Evidence]) -> Design:
     by_label: dict[str, _Conditions] = defaultdict(dict)
     for subject in subjects:
         for each in subject.steps.conditions if subject.steps else ():

@@ -6,18 +6,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fdtlearn.fit.design.cells import DesignCell, judge_design
+from fdtlearn.fit.design.cells import DesignCell, settle_cells
 from fdtlearn.fit.drive.measuring import count_levels
-from fdtlearn.fit.evidence import Estimate, Labels
+from fdtlearn.fit.evidence import Evidence, Labels
 from fdtlearn.fit.steps.learners import Circumstance, has_ratios
 from fdtlearn.models.answers.session import Setting, with_relatives
 
 _CHOICE_NOISE = 0.2  # The variance of an outcome of 0 or 1, where none was shown to measure it
 
 
-def circumstances_of(estimates: Sequence[Estimate]) -> dict[Labels, Circumstance]:
+def circumstances_of(estimates: Sequence[Evidence]) -> dict[Labels, Circumstance]:
     """For each subject with evidence from steps. A condition that ν left out counts as typical."""
-    design, found = judge_design(estimates), {}
+    design, found = settle_cells(estimates), {}
     cells: dict[str, dict[str, DesignCell]] = defaultdict(dict)
     for (labels, _), cell in design.items():
         cells[labels.group][cell.name] = cell

@@ -10,8 +10,7 @@ from fdtlearn.fit.steps.cleaning import shifted
 from fdtlearn.models.answers.outcomes import scaled_outcomes
 from fdtlearn.models.answers.session import answers_of, trials_of
 from fdtlearn.stats.measured import Measured
-from fdtlearn.traces import Array, Misreading, Subject
-from fdtlearn.verdict.table import LEADS, MISCODED
+from fdtlearn.traces import Array, Subject
 
 _SURE, _SURE_OF_ONE_AMONG_MANY = 4.0, 6.0  # Standard errors
 _MOST = 2 / 3  # Of a group's subjects must show a sign.
@@ -19,50 +18,9 @@ _FEWEST_STEPS, _FEWEST_ANGLES = 20, 8
 _DOMINATES = 4  # The factor by which the wrong cause of the outcomes must beat the right one
 
 # In the order in which they are tested, since one can bring on the signs of those after it
-MISREADINGS = {
-    "wraps": Misreading(
-        MISCODED.code,
-        "Outcomes near one end of their range go with values near the other, as angles do.",
-        "Give the full turn, as in `wrap_at: 360` for degrees or `wrap_at: 6.283185` for radians.",
-    ),
-    "accuracy": Misreading(
-        MISCODED.code,
-        "The rewards follow `response` whatever `stimulus` is, so `response` seems to say whether "
-        "the better option was chosen.",
-        "Give the option that was chosen, such as left or right, and not the accuracy.",
-    ),
-    "reward-is-outcome": Misreading(
-        MISCODED.code,
-        "`reward` follows `stimulus` whatever was chosen, so it seems to say which option won.",
-        "Give that column as `observed`.",
-    ),
-    "outcome-is-reward": Misreading(
-        MISCODED.code,
-        "`observed` depends on what was chosen, so it seems to say whether the choice paid.",
-        "Give that column as `reward`.",
-    ),
-    "after": Misreading(
-        LEADS.code,
-        "Each answer follows the outcome in its own row, so it seems to be made after it.",
-        "If it was, give `answer: after`.",
-    ),
-    "opposes": Misreading(
-        MISCODED.code,
-        "Each report moves away from the last outcome.",
-        "If it opposes the stimulus, as a hand does a rotation, give `response_sign: -1`.",
-    ),
-    "contrary": Misreading(
-        MISCODED.code,
-        "The choices avoid the option that `observed` last favoured.",
-        "`observed` is high when the first of `options` won. Check their order.",
-    ),
-    "avoids": Misreading(
-        MISCODED.code,
-        "An option is avoided after a high `reward`.",
-        "If that column marks a punishment or a cost, give `reward_sign: -1`.",
-    ),
-}
-
+MISREADINGS = (
+    "wraps accuracy reward-is-outcome outcome-is-reward after opposes contrary avoids"
+).split()
 # A misreading shows where each of its measures is surely above zero.
 Signs = dict[str, list[Measured]]
 
@@ -89,17 +47,17 @@ def signs_of(subject: Subject) -> Signs:
     return causes | (_avoidance(steps) if answers == "bandit" else _timing(steps, "contrary"))
 
 
-def misreading_in(subjects: Sequence[Signs], is_one_of_many: bool = False) -> Misreading | None:
+def misreading_in(subjects: Sequence[Signs], is_one_of_many: bool = False) -> str:
     sure = _SURE_OF_ONE_AMONG_MANY if is_one_of_many else _SURE
-    for name, misreading in MISREADINGS.items():
+    for name in MISREADINGS:
         if found := [each[name] for each in subjects if name in each]:
             values, errors = np.array([[(m.value, m.error) for m in f] for f in found]).transpose(
                 2, 0, 1
             )
             is_sure = values.sum(axis=0) > sure * np.linalg.norm(errors, axis=0)
             if is_sure.all() and np.mean((values >= 0).all(axis=1)) >= _MOST:
-                return misreading
-    return None
+                return name
+    return ""
 
 
 class _Regression:

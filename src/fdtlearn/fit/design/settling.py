@@ -11,7 +11,7 @@ from fdtlearn.fit.design.misreadings import Signs, misreading_in, signs_of
 from fdtlearn.fit.drive.measuring import distinct_stimuli, recognise_kinds
 from fdtlearn.fit.drive.structure import Structure
 from fdtlearn.fit.steps.cleaning import clean_reports
-from fdtlearn.fit.steps.screening import follows_late, is_in_other_units, outcome_effect
+from fdtlearn.fit.steps.screening import follows_late, other_scale, outcome_effect
 from fdtlearn.models.answers.outcomes import outcomes_vary
 from fdtlearn.stats.measured import Measured
 from fdtlearn.traces import Kind, Settled, Subject, Task
@@ -141,7 +141,7 @@ def _looks_like_reports(subject: Subject) -> bool:
         return True
     if follows_late(subject.conditions):
         return False
-    return bool(subject.response_kind) or not is_in_other_units(clean_reports(subject.conditions))
+    return bool(subject.response_kind) or not other_scale(clean_reports(subject.conditions))
 
 
 def _effect(subject: Subject, task: Task) -> Measured:

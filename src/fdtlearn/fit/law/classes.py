@@ -14,6 +14,8 @@ BANDS: dict[str, tuple[float, float]] = {
     "qft": (2.25, math.inf),
 }
 PLAUSIBLE_NU = (0.6, 6.0)
+LINEAR_ORDER = 1.2  # An m under this is as good as 1.
+RISING_ORDER = 1.1  # An m surely above this is a gain that rises with the error.
 _WIDER = 1.55
 
 MEANINGS: dict[str, str] = {

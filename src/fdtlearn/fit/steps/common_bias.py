@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from fdtlearn.fit.evidence import Estimate
+from fdtlearn.fit.evidence import Evidence
 from fdtlearn.fit.steps.evidence import BiasKind, StepEvidence
 from fdtlearn.stats.likelihood import Curve
 
 _OWN_KIND_CHI_SQUARE = 10.0  # χ²: a subject whose own kind fits this much better keeps it.
 
 
-def with_common_bias(subjects: Sequence[Estimate]) -> list[Estimate]:
+def with_common_bias(subjects: Sequence[Evidence]) -> list[Evidence]:
     """The subjects with their likelihoods moved to the kind that suits them best together."""
     costs = [_costs(each.steps) for each in subjects if each.steps and each.steps.biases]
     if not costs:
@@ -53,4 +53,6 @@ def _with_bias(evidence: StepEvidence, common: BiasKind) -> StepEvidence:
     ]
     order = moved(evidence.order, -1) if evidence.order else None
     follows = new.kept if kind == "inertia" else 1.0
-    return replace(evidence, conditions=conditions, order=order, biases={}, follows=follows)
+    return replace(
+        evidence, conditions=conditions, order=order, biases={}, follows=follows, bias=kind
+    )

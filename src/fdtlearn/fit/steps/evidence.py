@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from fdtlearn.stats.likelihood import Curve
+from fdtlearn.stats.measured import UNKNOWN, Measured
 
 BiasKind = Literal["none", "leak", "anchoring", "inertia"]
+LEAST_LOG_BAYES_FACTOR = 3.0  # For answers that follow the outcomes: 20 to 1
 
 
 @dataclass(frozen=True)
@@ -91,6 +93,16 @@ class LikelihoodFit:
 
 
 @dataclass(frozen=True)
+class OtherScale:
+    """Reports against their best running mean of the outcomes. `offset` is in the outcomes' sds."""
+
+    slope: float
+    offset: float
+    correlation: float
+    may_be_units: bool
+
+
+@dataclass(frozen=True)
 class StepEvidence:
     """As in `LikelihoodFit`. `regressor_units` are their spreads, in typical errors for reports."""
 
@@ -102,3 +114,32 @@ class StepEvidence:
     has_stimulus: bool = True
     regressor_units: dict[str, float] = field(default_factory=dict)
     follows: float = 1.0  # The share of the way to the estimate that a report goes in one step
+    left_alone: float = 0.0
+    other_units: OtherScale | None = None
+    bias: BiasKind | None = None  # The kind that the curves allow for
+
+
+@dataclass(frozen=True)
+class GainDiagnostics:
+    """The numbers by which a subject's or a group's gains are checked.
+
+    `tracking` and `floor` are as in `LikelihoodFit`, and `order` is m before the law sharpens it.
+    `confounding` is the correlation of the blocks' order with their drive, unless that order was
+    fitted, with the `order_effect` on log κ. `raw_beta` has no model in it, and `late_beta` is
+    what the late halves of the blocks add. The interval of ν allows for a gain that `is_misread`,
+    and for one that `retunes_late`. In the conditions of `other_motion`, the target moves unlike
+    the rest.
+    """
+
+    tracking: float = math.nan
+    has_stimulus: bool = True
+    floor: float = math.nan
+    confounding: float = 0.0
+    order_effect: Measured = UNKNOWN
+    drive_within_subjects: float = math.nan  # As a share of its variance
+    raw_beta: Measured = UNKNOWN
+    late_beta: Measured = UNKNOWN
+    order: Measured = UNKNOWN
+    is_misread: bool = False
+    retunes_late: bool = False
+    other_motion: tuple[str, ...] = ()

@@ -1,29 +1,27 @@
-"""Each subject's own verdict in a task in steps, on the design of the whole study."""
+"""Each subject's own gains in a task in steps, on the design of the whole study."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from fdtlearn.fit.design.cells import Design
-from fdtlearn.fit.evidence import Estimate
+from fdtlearn.fit.evidence import Evidence
 from fdtlearn.fit.law.block_order import order_correlation
+from fdtlearn.fit.steps.common_bias import with_common_bias
+from fdtlearn.fit.steps.evidence import GainDiagnostics
+from fdtlearn.fit.steps.exponent import with_gains
 from fdtlearn.fit.steps.gains import Gains
-from fdtlearn.fit.steps.retuning import HalvesReading, read_halves
+from fdtlearn.fit.steps.retuning import read_halves
 from fdtlearn.stats.measured import Measured
 from fdtlearn.stats.mixed_model import fit_mixed_model, summarise
-from fdtlearn.verdict import table
-from fdtlearn.verdict.step_checks import CheckInputs, judge_gains, tracking_check, with_gains
-from fdtlearn.verdict.table import Stands
 
 # Of level, slope and scatter in log κ. So wide that they only say where a likelihood is read.
 _VAGUE = (4.0, 2.0, 0.1)
 
 
-def judge_members(
-    subjects: Sequence[Estimate], design: Design, halves: HalvesReading
-) -> list[Estimate]:
-    """All of `subjects` have evidence from steps, and `halves` is theirs together."""
+def with_own_gains(group: Sequence[Evidence], design: Design) -> list[Evidence]:
+    """Those of the `group` that have no likelihoods stay as they are."""
+    subjects = with_common_bias([each for each in group if each.steps])
     parts = [
         (n, s.labels, c) for n, s in enumerate(subjects) if s.steps for c in s.steps.conditions
     ]
@@ -38,12 +36,15 @@ def judge_members(
     curves = [condition.curve for _, _, condition in parts]
     alone = fit_mixed_model(curves, owner, np.zeros((len(parts), 0)), drive, _VAGUE, False)
     logs = iter(map(Measured, alone.values, alone.errors))
-    return [_judged(subject, design, logs, halves) for subject in subjects]
+    # One subject's halves are rough, so late retuning that its group shows is taken to be its own.
+    late_beta = read_halves(subjects, design).late_gain
+    found = (_with_own(subject, design, logs, late_beta) for subject in subjects)
+    return [next(found) if each.steps else each for each in group]
 
 
-def _judged(
-    subject: Estimate, design: Design, logs: Iterator[Measured], halves: HalvesReading
-) -> Estimate:
+def _with_own(
+    subject: Evidence, design: Design, logs: Iterator[Measured], late_beta: Measured
+) -> Evidence:
     evidence = subject.steps
     assert evidence
     gains = Gains.of_subject(
@@ -53,21 +54,14 @@ def _judged(
         summarise(evidence.order) if evidence.order else None,
         evidence.follows,
     )
-    own = subject.judgement.checks
-    earlier = {table.RULES[check.code]: check for check in own if check.role == "check"}
-    earlier[table.NOT_TRACKING] = tracking_check(evidence.tracking)
-    # One subject's halves are rough, so late retuning that its group shows is taken to be its own.
-    halves = HalvesReading(read_halves([subject], design).beta, halves.late_gain)
     places = np.array([each.schedule.block_order for each in evidence.conditions])
     sizes = np.array([cell.log_size for cell in gains.cells])
-    confounding = order_correlation(places[np.isfinite(sizes)], sizes[np.isfinite(sizes)])
-    judgement, fitted = judge_gains(
-        gains,
-        CheckInputs(evidence.floor, confounding, halves),
-        earlier,
-        [check for check in own if check.role == "caution"],
+    given = GainDiagnostics(
+        evidence.tracking,
+        evidence.has_stimulus,
+        evidence.floor,
+        order_correlation(places[np.isfinite(sizes)], sizes[np.isfinite(sizes)]),
+        raw_beta=read_halves([subject], design).beta,
+        late_beta=late_beta,
     )
-    conditions, count = list(subject.conditions), len(gains.cells)
-    if judgement.stands >= Stands.RATE:
-        conditions[:count] = with_gains(conditions[:count], gains)
-    return replace(subject, judgement=judgement, fitted=fitted, conditions=tuple(conditions))
+    return with_gains(subject, gains, given)

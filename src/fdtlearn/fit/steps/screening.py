@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from fdtlearn.fit.steps.cleaning import Reports, running_mean, shifted, starts_of
+from fdtlearn.fit.steps.evidence import OtherScale
 from fdtlearn.models.answers.outcomes import scaled_outcomes
 from fdtlearn.models.answers.session import reports_chances
 from fdtlearn.stats.measured import Measured
@@ -46,16 +47,23 @@ def outcome_effect(conditions: Sequence[Condition], are_choices: bool) -> Measur
     )
 
 
-def is_in_other_units(conditions: list[Reports]) -> bool:
+def other_scale(conditions: list[Reports]) -> OtherScale | None:
     """Reports that follow no outcome have no scale to compare, and chances have their own."""
     if reports_chances([Trial(each.outcomes, each.given) for each in conditions]):
-        return False
-    slope, offset, correlation = scale_and_offset(conditions)
-    is_scaled = slope.low > _MOST_SCALE or slope.high < 1 / _MOST_SCALE
-    return abs(correlation) > _CLEARLY_FOLLOWS and (is_scaled or abs(offset) > _MOST_SCALE)
+        return None
+    slope, offset, correlation = _scale_and_offset(conditions)
+    outcomes = np.concatenate([each.outcomes for each in conditions])
+    # A change of units moves the level too, unless that is near zero.
+    expected = (slope.value - 1) * np.nanmean(outcomes) / np.nanstd(outcomes)
+    is_level_off = abs(offset) > _MOST_SCALE
+    may_be_units = is_level_off or not abs(expected) > max(_MOST_SCALE, 2 * abs(offset))
+    is_off = slope.high < 1 / _MOST_SCALE or (slope.low > _MOST_SCALE and may_be_units)
+    if abs(correlation) > _CLEARLY_FOLLOWS and (is_off or is_level_off):
+        return OtherScale(slope.value, offset, correlation, may_be_units)
+    return None
 
 
-def scale_and_offset(conditions: list[Reports]) -> tuple[Measured, float, float]:
+def _scale_and_offset(conditions: list[Reports]) -> tuple[Measured, float, float]:
     """The reports against their best running mean of outcomes: slope, offset in sds, and r."""
     given = np.concatenate([each.given for each in conditions])
     outcomes = np.concatenate([each.outcomes for each in conditions])

@@ -1,64 +1,60 @@
-"""One subject's evidence from a task in steps. It is judged later, with the whole study."""
+"""One subject's evidence from a task in steps. Its gains come later, on the study's design."""
 
 import hashlib
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
+from fdtlearn.fit.conditions import stimulus_of, unfitted_condition
 from fdtlearn.fit.drive.measuring import ROUGH_KINDS, Drive, distinct_stimuli, measure_drives
-from fdtlearn.fit.evidence import ConditionEstimate, Estimate, Stimulus
+from fdtlearn.fit.evidence import (
+    MOST_CONDITIONS,
+    ConditionEstimate,
+    Evidence,
+    Obstacle,
+    Reading,
+    StimulusSummary,
+)
 from fdtlearn.fit.steps import raw
 from fdtlearn.fit.steps.choices import fit_choices
 from fdtlearn.fit.steps.cleaning import Reports, clean_reports
-from fdtlearn.fit.steps.evidence import LikelihoodFit, StepCondition, StepEvidence, StepStimulus
+from fdtlearn.fit.steps.evidence import StepCondition, StepEvidence, StepStimulus
 from fdtlearn.fit.steps.regressors import without_regressors
 from fdtlearn.fit.steps.reports import fit_reports
-from fdtlearn.fit.steps.screening import is_in_other_units, scale_and_offset
-from fdtlearn.fit.trace.summarising import stimulus_of, unfitted_condition
+from fdtlearn.fit.steps.screening import other_scale
 from fdtlearn.models.answers.outcomes import outcomes_vary
 from fdtlearn.models.answers.session import centred_regressors
 from fdtlearn.stats.measured import Measured
 from fdtlearn.traces import Condition, Subject
-from fdtlearn.verdict import table
-from fdtlearn.verdict.checks import no_stimulus, too_many_conditions
-from fdtlearn.verdict.judgement import Judgement
-from fdtlearn.verdict.table import Check, caution, refusal
 
 _FEWEST_STEPS = 8
 _BATCHES = 20
 _LEAST_NOISE = 0.05  # Of the outcomes' mean squared change
 
 
-def gather_evidence(subject: Subject) -> Estimate:
-    """An estimate whose checks are those that need no other subject."""
-    cautions = [
-        caution(code, message)
-        for code, message in subject.cautions.items()
-        if code != "white-stimulus"  # A target that jumps often is no fault in such a task.
-    ]
-    if not subject.response_kind:
-        cautions.append(_type_assumed(subject))
-    usable: list[Condition] = []
-    unused: list[ConditionEstimate] = []
-    for condition in subject.conditions:
-        if fault := _fault(condition):
-            finding = f"Condition {condition.name} is left out, because {fault}."
-            cautions.append(caution("condition-left-out", finding))
-            unused.append(unfitted_condition(condition))
-        else:
-            usable.append(condition)
-    if failure := _refusal(subject, usable):
+def with_likelihoods(unfitted: Evidence, subject: Subject) -> Evidence:
+    faults = {each.name: fault for each in subject.conditions if (fault := _fault(each))}
+    usable = [each for each in subject.conditions if each.name not in faults]
+    reading = Reading(
+        # A target that jumps often is no fault in such a task.
+        {code: words for code, words in subject.cautions.items() if code != "white-stimulus"},
+        faults,
+        is_type_assumed=not subject.response_kind,
+        obstacle=_obstacle(subject, usable),
+        detail=subject.misreading,
+    )
+    if reading.obstacle:
         conditions = tuple(map(unfitted_condition, subject.conditions))
-        return Estimate(Judgement(Measured(), [failure, *cautions]), conditions=conditions)
+        return replace(unfitted, reading=reading, conditions=conditions)
     drives = _drives(usable)
     schedules = list(map(partial(_schedule, subject), usable, drives))
     described = list(map(partial(_described, subject), usable, drives, schedules))
     regressors = centred_regressors([trial for each in usable for trial in each.trials])
     units = np.sqrt(np.mean(regressors**2, axis=(1, 2)))
-    checks = [] if subject.has_stimulus else [no_stimulus()]
+    other_units = None
     if subject.task == "choices":
         answers = fit_choices(usable, subject.options)
         sums = [{"reversals": raw.reversal_sums(c)} if subject.options == 2 else {} for c in usable]
@@ -68,8 +64,7 @@ def gather_evidence(subject: Subject) -> Estimate:
             reports = without_regressors(reports, regressors[:, 0])
         answers = fit_reports(reports)
         units /= np.mean(answers.error_scales)
-        checks += _other_units(reports)
-        cautions += _left_alone(answers)
+        other_units = other_scale(reports)
         pairs = zip(reports, schedules, strict=True)
         sums = [{"updates": raw.update_sums(each, its.noise)} for each, its in pairs]
         described = list(map(partial(_with_raw_error, subject), described, reports))
@@ -83,32 +78,27 @@ def gather_evidence(subject: Subject) -> Estimate:
         answers.biases,
         subject.has_stimulus,
         dict(zip(usable[0].trials[0].regressors, units.tolist(), strict=True)),
+        left_alone=answers.left_alone,
+        other_units=other_units,
     )
-    judgement = Judgement(Measured(), [*checks, *cautions])
-    return Estimate(judgement, conditions=(*described, *unused), steps=evidence)
+    unused = [unfitted_condition(each) for each in subject.conditions if each.name in faults]
+    return replace(
+        unfitted,
+        model="choices" if subject.task == "choices" else "reports",
+        reading=reading,
+        conditions=(*described, *unused),
+        steps=evidence,
+    )
 
 
-def _refusal(subject: Subject, usable: Sequence[Condition]) -> Check | None:
+def _obstacle(subject: Subject, usable: Sequence[Condition]) -> Obstacle:
     if subject.misreading:
-        reason, finding, remedy = subject.misreading
-        return refusal(table.RULES[reason], finding, remedy)
-    remedy = "Check which columns were read, with `fdtlearn check`."
+        return "misread"
     if not usable:
-        return refusal(
-            table.NO_USABLE_DATA, "No condition has enough answers and outcomes.", remedy
-        )
+        return "no-condition"
     if subject.task == "choices" and not outcomes_vary(usable):
-        return refusal(table.NO_USABLE_DATA, "`reward` or `observed` never varies.", remedy)
-    return too_many_conditions(len(usable))
-
-
-def _type_assumed(subject: Subject) -> Check:
-    name = "choices" if subject.task == "choices" else "estimate"
-    return caution(
-        "type-assumed",
-        f"Each answer follows the last outcome, so they were read as `response_type: {name}`, in "
-        "steps. Give that key to confirm it, or `response_type: trace`.",
-    )
+        return "no-outcomes"
+    return "too-many" if len(usable) > MOST_CONDITIONS else ""
 
 
 def _fault(condition: Condition) -> str:
@@ -171,7 +161,7 @@ def _described(
     subject: Subject, condition: Condition, drive: Drive | None, schedule: StepStimulus
 ) -> ConditionEstimate:
     nan = math.nan
-    still = Stimulus("constant", 0.0, nan, 0.0, nan, nan, nan, "diffusion", 0.0)
+    still = StimulusSummary("constant", 0.0, nan, 0.0, nan, nan, nan, "diffusion", 0.0)
     if not subject.has_stimulus:
         still = replace(still, kind="", sigma=nan, diffusion=nan, drive=nan)
     stimulus = stimulus_of(drive) if drive else still
@@ -194,26 +184,3 @@ def _with_raw_error(
         masked=described.masked | masked,
         n_recorded=int(np.isfinite(reports.reports).sum()),
     )
-
-
-def _other_units(reports: list[Reports]) -> Iterator[Check]:
-    if is_in_other_units(reports):
-        slope, offset, correlation = scale_and_offset(reports)
-        yield refusal(
-            table.OTHER_UNITS,
-            f"The response follows the outcomes (r = {correlation:.2f}), but at {slope.value:.3g} "
-            f"times their size and {offset:+.2g} of their sds away.",
-            "An `estimate` has the units of the stimulus, and settles on it. If the units differ, "
-            "convert them. If the subject settles short of the target, as in motor adaptation, "
-            "give `response_type: trace`, which fits the gain.",
-        )
-
-
-def _left_alone(answers: LikelihoodFit) -> list[Check]:
-    share = answers.left_alone
-    finding = (
-        f"The report was left as it was on {share:.0%} of steps. Those are not scored, so the gain "
-        "is that of the updates that were made."
-    )
-    limit = table.OFTEN_LEFT_ALONE
-    return [caution("left-alone", finding, share, limit)] if share > limit else []

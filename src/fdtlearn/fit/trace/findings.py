@@ -7,8 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
+from fdtlearn import tuned
 from fdtlearn.fit.drive.measuring import Drive, drive_levels, varied_axes
 from fdtlearn.fit.law.block_order import block_order_of
+from fdtlearn.fit.law.classes import LINEAR_ORDER
 from fdtlearn.fit.law.rate_law import RateLaw, best_rate_law, rate_law
 from fdtlearn.fit.trace import raw, residuals
 from fdtlearn.fit.trace.least_squares import TrajectoryFit
@@ -21,13 +23,16 @@ from fdtlearn.fit.trace.spectra import Spectrum, spectrum_of
 from fdtlearn.fit.trace.stability import rate_drift
 from fdtlearn.fit.trace.start import fit_plain
 from fdtlearn.fit.trace.tracking_error import TrackingError, tracking_error
-from fdtlearn.models.trace.parameters import ADAPTATION
+from fdtlearn.models.trace.parameters import ADAPTATION, ORDER
 from fdtlearn.models.trace.registry import TERMS, term_named
 from fdtlearn.stats.measured import Measured
 from fdtlearn.traces import Array, Condition, Subject
 
 # The best fit to noise stands out by under 5 sds, and one burst by chance fills too few blocks.
 _PLAIN, _SOME_EVIDENCE = 8.0, 0.4
+MOST_NOISE_IF_LINEAR = (
+    0.5  # Logging noise, over the error's variance: it misleads a linear law less.
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,6 +132,22 @@ class Findings:
     @cached_property
     def inverse_nu(self) -> Measured:
         return Measured() if self.levels < 2 else self.resampled or self.law.inverse_nu()
+
+    @property
+    def is_linear(self) -> bool:
+        return bool(self.fit.local[0, ORDER] <= LINEAR_ORDER)
+
+    @property
+    def inverse_nu_with_allowances(self) -> Measured:
+        """For noise in the logged stimulus, and for terms that the user left out."""
+        measured = self.inverse_nu
+        if self.levels > 1 and (share := self.logging_noise):
+            is_mild = self.is_linear and share <= MOST_NOISE_IF_LINEAR
+            # The noise can pass for retuning, which shrinks 1/ν below 1/m.
+            size = max(abs(measured.value), 1 / self.fit.local[0, ORDER])
+            bias = tuned.LOGGING_NOISE_BIAS_IF_LINEAR if is_mild else tuned.LOGGING_NOISE_BIAS
+            measured = measured.widened_by("logging noise", bias * share * size)
+        return measured.covering("free fit", self.free_inverse_nu)
 
     @property
     def beta(self) -> Measured:

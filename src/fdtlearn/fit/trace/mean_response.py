@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fdtlearn.fit.evidence import Labels
+from fdtlearn.fit.evidence import Evidence, Labels
 from fdtlearn.fit.law.rate_law import rate_law
 from fdtlearn.fit.trace.findings import Findings, fit_conditions
 from fdtlearn.fit.trace.least_squares import TrajectoryFit, minimise
@@ -21,6 +21,8 @@ from fdtlearn.traces import Array, Condition, Indices, Subject, Trial
 
 QUANTITIES = ("inverse_nu", "log_rate", "delay")
 FEWEST_UNITS = 3
+_SHORT_RECORD = 500  # Samples
+_HOPELESS = 0.2  # An error of 1/ν at which the bias of summed likelihoods outweighs their noise
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,16 @@ class MeanResponse:
     part: KindPart
     subjects: list[str]
     quantities: dict[str, Measured]
+
+
+def are_too_short(subjects: Sequence[Evidence]) -> bool:
+    """Whether most say next to nothing alone. Only then does their mean response do better."""
+    lengths = [c.n_samples / c.n_trials for each in subjects for c in each.conditions]
+    useful = sum(
+        bool(each.profile) and each.fitted.inverse_nu.error < _HOPELESS for each in subjects
+    )
+    is_short = max(lengths, default=0) <= _SHORT_RECORD and not subjects[0].in_steps
+    return is_short and useful < len(subjects) / 2
 
 
 def fit_mean_response(
@@ -99,8 +111,12 @@ def _merged(parts: Sequence[KindPart]) -> KindPart:
         # Each subject had an order of its own.
         unordered = tuple(replace(trial, order=None) for trial in trials)
         conditions.append(replace(first, trials=unordered, masked=masked))
-    cautions = {check.code: check for part in parts for check in part.cautions}
-    return replace(parts[0], conditions=conditions, cautions=list(cautions.values()), left_out=[])
+    reading = replace(
+        parts[0].reading,
+        cautions={code: words for part in parts for code, words in part.reading.cautions.items()},
+        left_out={name: fault for part in parts for name, fault in part.reading.left_out.items()},
+    )
+    return replace(parts[0], conditions=conditions, reading=reading, left_out=[])
 
 
 def _sign(conditions: Sequence[Condition]) -> int:

@@ -7,15 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from fdtlearn.estimating import measure_subject
 from fdtlearn.files import atomic_path
-from fdtlearn.fit.evidence import Estimate
-from fdtlearn.fit.trace.subject import estimate_subject
-from fdtlearn.pipeline.store.estimates import save_estimates
-from fdtlearn.pipeline.store.layout import CURVES
+from fdtlearn.fit.evidence import Evidence
+from fdtlearn.pipeline.frames import curve_table
+from fdtlearn.pipeline.store.estimates import save_plain
 from fdtlearn.pipeline.store.schedule import StoredSubject
 from fdtlearn.pipeline.store.traces import load_subjects
-from fdtlearn.pipeline.tables.frames import TEXT
-from fdtlearn.pipeline.tables.rows import curve_table
+from fdtlearn.pipeline.tables import made_by
 from fdtlearn.settings import Settings
 from fdtlearn.traces import Condition, Subject, Trial
 from fdtlearn.workers import map_on_workers
@@ -36,10 +35,12 @@ def estimate_batch(
     shares = [entries[start : start + size] for start in range(0, len(entries), size)]
     fit = partial(_estimate, traces, Settings(**settings))
     estimates = [each for part in map_on_workers(fit, shares, workers) for each in part]
-    for table in CURVES:
-        with atomic_path(outputs[table]) as path:
-            curve_table(table, estimates).to_parquet(path, index=False, use_dictionary=list(TEXT))
-    save_estimates(estimates, outputs["estimates"])
+    for table in made_by("fit"):
+        with atomic_path(outputs[table.name]) as path:
+            curve_table(table.name, estimates).to_parquet(
+                path, index=False, use_dictionary=table.text
+            )
+    save_plain(estimates, outputs["estimates"])
 
 
 def warm_up() -> None:
@@ -47,9 +48,9 @@ def warm_up() -> None:
     stimulus, noise = np.random.default_rng(0).normal(size=(2, 200))
     response = np.convolve(stimulus.cumsum(), [0, 0.4, 0.3, 0.2, 0.1])[:200] + 0.1 * noise
     condition = Condition("", 1.0, (Trial(stimulus.cumsum(), response),))
-    estimate_subject(Subject("", (condition,)), Settings.model_validate({}))
+    measure_subject(Subject("", (condition,)), Settings.model_validate({}))
 
 
-def _estimate(traces: Path, settings: Settings, entries: Sequence[StoredSubject]) -> list[Estimate]:
+def _estimate(traces: Path, settings: Settings, entries: Sequence[StoredSubject]) -> list[Evidence]:
     subjects = load_subjects(entries, traces)
-    return [each for subject in subjects for each in estimate_subject(subject, settings)]
+    return [each for subject in subjects for each in measure_subject(subject, settings)]

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import chain
 from pathlib import Path
 
-from fdtlearn.pipeline.learners.fits import fit_learners
-from fdtlearn.pipeline.store.estimates import load_estimates, save_plain
+from fdtlearn.fit.evidence import Evidence
+from fdtlearn.pipeline.learner_fits import fit_learners
+from fdtlearn.pipeline.store.estimates import load_plain, save_plain
 from fdtlearn.pipeline.store.schedule import read_index
 from fdtlearn.pipeline.store.traces import load_labelled
 
@@ -15,7 +15,7 @@ def fit_study(
     index: Path, batches: Sequence[Path], traces: Path, output: Path, workers: int
 ) -> None:
     entries = {(entry.subject, entry.group): entry for entry in read_index(index)}
-    estimates = list(chain.from_iterable(map(load_estimates, batches)))
+    estimates = [each for path in batches for each in load_plain(Evidence, path)]
     fits = fit_learners(estimates, partial(load_labelled, entries, traces), workers=workers)
     save_plain(fits, output)
     print(f"Fitted the learners to {len(fits)} subjects")

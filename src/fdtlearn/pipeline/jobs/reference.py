@@ -10,14 +10,14 @@ from fdtlearn.experiments.references.protocols import assign_protocols, by_proto
 from fdtlearn.experiments.references.recovery import RECOVERY, recover
 from fdtlearn.experiments.references.running import run_reference
 from fdtlearn.files import read_json, write_json, write_tsv
-from fdtlearn.fit.evidence import Estimate
-from fdtlearn.pipeline.store.estimates import load_estimates
-from fdtlearn.pipeline.store.layout import REFERENCE_TABLES
+from fdtlearn.pipeline.frames import from_rows, typed
+from fdtlearn.pipeline.store.estimates import load_plain
 from fdtlearn.pipeline.store.schedule import StoredSubject
 from fdtlearn.pipeline.store.traces import load_subjects
-from fdtlearn.pipeline.tables.frames import from_rows, typed
-from fdtlearn.pipeline.tables.rows import summary_row
+from fdtlearn.pipeline.tables import made_by
+from fdtlearn.pipeline.tables.verdicts import summary_row
 from fdtlearn.settings import Settings
+from fdtlearn.verdict.check import Judgement
 
 
 def simulate_reference(
@@ -46,14 +46,14 @@ def compare_protocols(
             recovered += read_json(path)
         else:
             runs[job["protocol"]][job["learner"]] = read_json(path)
-    subjects: list[Estimate] = []
-    groups: list[Estimate] = []
-    for each in load_estimates(estimates):
+    subjects: list[Judgement] = []
+    groups: list[Judgement] = []
+    for each in load_plain(Judgement, estimates):
         (subjects if each.labels.subject else groups).append(each)
-    protocols = assign_protocols(subjects)
+    protocols = assign_protocols([each.evidence for each in subjects])
     compared = compare_references(runs, by_protocol(subjects, protocols), groups)
     compared["recovery"] = from_rows("recovery", recovered)
-    for table in REFERENCE_TABLES:
+    for table in (each.name for each in made_by("references")):
         write_tsv(typed(table, compared[table]), outputs[table])
     rows = (
         summary_row(each)

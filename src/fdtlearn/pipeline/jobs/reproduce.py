@@ -9,15 +9,16 @@ from typing import TYPE_CHECKING, Any
 from fdtlearn.errors import InputError
 from fdtlearn.files import read_json, write_json, write_tsv
 from fdtlearn.pipeline.store.digests import code_fingerprint, digest, versions
-from fdtlearn.pipeline.store.layout import FORMAT_VERSION, PROVENANCE, REPORT, STORE, table_file
+from fdtlearn.pipeline.store.layout import FORMAT_VERSION, PROVENANCE, REPORT, STORE
 from fdtlearn.pipeline.store.publishing import copy_out, refuse_foreign_files
 from fdtlearn.pipeline.store.seals import discard
+from fdtlearn.pipeline.tables import TABLES
 from fdtlearn.reproduce.parts import PARTS
 
 if TYPE_CHECKING:
     from fdtlearn.reproduce.claims import Evidence
 
-CLAIMS = table_file("reproduction")
+CLAIMS = "reproduction.tsv"
 
 
 def describe_reproduction(parts: Sequence[str] = (), seed: int = 0) -> dict[str, Any]:
@@ -37,7 +38,7 @@ def describe_reproduction(parts: Sequence[str] = (), seed: int = 0) -> dict[str,
 
 
 def refuse_folder_in_use(out: Path) -> None:
-    if (out / table_file("summary")).exists():
+    if (out / TABLES["summary"].file).exists():
         raise InputError(f"{out} holds the results of a study. Choose another folder with --out.")
     refuse_foreign_files(out, [CLAIMS, REPORT, PROVENANCE])
 

@@ -13,7 +13,7 @@ DIGEST_PATTERN = "[0-9a-f]{20}"
 
 # The libraries whose version can change a number or a figure.
 _LIBRARIES = (
-    "numpy scipy pandas numba pyarrow matplotlib pynwb neo h5py openpyxl snakemake"
+    "numpy scipy pandas statsmodels numba pyarrow matplotlib pynwb neo h5py openpyxl snakemake"
 ).split()
 
 

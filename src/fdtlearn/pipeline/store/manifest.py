@@ -38,7 +38,7 @@ def build_manifest(
     study = load_study(path, overrides)
     check_readout(study.options.readout)
     if study.options.learners or study.options.regressors:
-        from fdtlearn.pipeline.learners.choosing import Wanted
+        from fdtlearn.pipeline.wanted import Wanted
 
         Wanted(study.options.learners).require_new_names(study.options.regressors)
     presentation = study.presentation.model_dump(mode="json")

@@ -10,37 +10,30 @@ from typing import Any, NamedTuple
 
 from fdtlearn.files import read_json
 from fdtlearn.pipeline.store.digests import digest
-from fdtlearn.pipeline.store.layout import (
-    CURVES,
-    ESTIMATE_TABLES,
-    MANIFEST,
-    REFERENCE_TABLES,
-    STORE,
-    table_file,
-)
+from fdtlearn.pipeline.store.layout import MANIFEST, STORE
+from fdtlearn.pipeline.tables import TABLES, made_by
 
 # Starting a job costs as much as fitting a few subjects, which sets the size of a batch.
 BATCH_SUBJECTS = 64
 BATCH_SAMPLES = 12_000_000
 
-
-def _table_files(*names: str) -> dict[str, str]:
-    return {name: table_file(name) for name in names}
-
-
 # What each stage writes in its folder, by the name of the rule's output. Ingest comes first: its
 # index vouches for the traces.
 STAGE_FILES = {
     "ingest": {"listing": "index.json"},
-    "estimate": {"estimates": "estimates.json", **{n: f"{n}.parquet" for n in CURVES}},
+    "estimate": {
+        "estimates": "estimates.json",
+        **{t.name: f"{t.name}.parquet" for t in made_by("fit")},
+    },
     "learners": {"fits": "fits.json"},
     "pool": {
-        **_table_files(*ESTIMATE_TABLES, *CURVES, "steps"),
+        **{each.name: each.file for each in made_by("fit", "pool")},
         "estimates": "estimates.json",
         "reference_jobs": "references.json",
     },
     "reference": {"reading": "run.json"},
-    "compare": _table_files(*REFERENCE_TABLES, "summary"),  # which gains the nearest reference
+    # The summary gains the nearest reference.
+    "compare": {each.name: each.file for each in (*made_by("references"), TABLES["summary"])},
     "report": {"listing": "files.json"},
 }
 
@@ -58,7 +51,7 @@ class StoredSubject(NamedTuple):
     responses: str
     task: str = ""
     kinds: dict[str, str] | None = None
-    misreading: tuple[str, str, str] | None = None
+    misreading: str = ""
 
 
 def split_batches(entries: list[StoredSubject], depth: int = 0) -> Iterator[list[StoredSubject]]:

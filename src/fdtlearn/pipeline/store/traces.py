@@ -15,7 +15,7 @@ import numpy as np
 
 from fdtlearn.files import atomic_path
 from fdtlearn.pipeline.store.schedule import StoredSubject
-from fdtlearn.traces import Array, Condition, FastSummary, Misreading, Settled, Subject, Trial
+from fdtlearn.traces import Array, Condition, FastSummary, Settled, Subject, Trial
 
 _SHARED = ("stimulus", "observed", "counter")
 
@@ -85,7 +85,7 @@ def load_subjects(entries: Iterable[StoredSubject], folder: Path) -> Iterator[Su
         conditions = (_condition(fields, stimuli, responses) for fields in layout["conditions"])
         fast = layout["fast"] and FastSummary(*layout["fast"])
         subject = Subject(**layout | {"conditions": tuple(conditions), "fast": fast})
-        settled: Any = entry.task, entry.kinds, entry.misreading and Misreading(*entry.misreading)
+        settled: Any = entry.task, entry.kinds, entry.misreading
         yield Settled(*settled).applied_to(subject) if entry.task else subject
 
 

@@ -3,7 +3,7 @@
 import pandas as pd
 from matplotlib.lines import Line2D
 
-from fdtlearn.pipeline.tables.results import Results
+from fdtlearn.pipeline.results import Results
 from fdtlearn.report.drawing.marks import Drawing, draw_points, plottable, widen
 from fdtlearn.report.drawing.style import (
     FAINT,

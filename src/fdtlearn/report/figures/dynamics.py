@@ -5,6 +5,7 @@ from collections.abc import Callable
 import pandas as pd
 from matplotlib.axes import Axes
 
+from fdtlearn.fit.law.classes import LINEAR_ORDER
 from fdtlearn.report.drawing.marks import (
     Drawing,
     draw_points,
@@ -17,7 +18,6 @@ from fdtlearn.report.drawing.style import FAINT, INK, NARROW, VERMILION, WIDE, n
 from fdtlearn.report.reading.cases import Case
 from fdtlearn.report.reading.units import Units
 from fdtlearn.report.wording import decimals
-from fdtlearn.verdict.table import LINEAR_ORDER
 
 Painter = Callable[[Axes, pd.DataFrame, Case, Units], pd.DataFrame]
 

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from fdtlearn.fit.law.classes import BANDS
-from fdtlearn.pipeline.tables.results import Results
+from fdtlearn.pipeline.results import Results
 from fdtlearn.report.drawing.marks import Drawing
 from fdtlearn.report.drawing.style import (
     FAINT,

@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
-from fdtlearn.pipeline.tables.results import Results
+from fdtlearn.pipeline.results import Results
 from fdtlearn.report.drawing.marks import Drawing, plottable
 from fdtlearn.report.drawing.style import FAINT, GREY, VERDICT_COLOURS, fit_label, new_figure
 from fdtlearn.report.figures.exponents import LIMITS

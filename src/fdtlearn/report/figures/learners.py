@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from fdtlearn.pipeline.tables.results import Results
+from fdtlearn.pipeline.results import Results
 from fdtlearn.report.drawing.marks import Drawing
 from fdtlearn.report.drawing.style import GREY, INK, SKY, WIDE, fit_label, legend_below, new_figure
 from fdtlearn.report.prose.learners import ranked_learners

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import FigureBase
 from matplotlib.lines import Line2D
 
-from fdtlearn.pipeline.tables.results import Results
+from fdtlearn.pipeline.results import Results
 from fdtlearn.report.drawing.marks import Drawing, error_slope
 from fdtlearn.report.drawing.style import FAINT, GREY, MARKERS, WIDE, fit_label, new_canvas, palette
 from fdtlearn.report.figures.references import series_of

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from fdtlearn.fit.law.classes import FIXED_RATE, UNDETERMINED
-from fdtlearn.pipeline.tables.results import Results
+from fdtlearn.fit.law.classes import FIXED_RATE, LINEAR_ORDER, RISING_ORDER, UNDETERMINED
+from fdtlearn.pipeline.results import Results
 from fdtlearn.report.prose.learners import all_adapt, best_learners
 from fdtlearn.report.prose.once import sentences
 from fdtlearn.report.reading.cases import Row
@@ -18,7 +18,7 @@ from fdtlearn.report.wording import (
     span,
     with_interval,
 )
-from fdtlearn.verdict.table import CLEAR, LINEAR_ORDER, RISING_ORDER, RULES
+from fdtlearn.verdict.checks import CHECKS, failure_of
 
 MIXED = "mixed"
 
@@ -70,7 +70,7 @@ def _verdicts(results: Results, groups: list[Row]) -> str:
 
 def _refusals(results: Results, groups: list[Row]) -> str:
     if len(groups) > 1 and len({row["reason"] for row in groups}) == 1:
-        cause = RULES.get(groups[0]["reason"], CLEAR).failure
+        cause = failure_of(groups[0]["reason"])
         opening = (
             "The responses adapt, and no"
             if all(all_adapt(results, row) for row in groups)
@@ -179,7 +179,7 @@ def _clause(results: Results, group: Row) -> str:
         some = f"{int(group['n_pooled']):,} of " if 0 < group["n_pooled"] < len(members) else ""
         who = who if alone else f"taken together, {some}{who}"
         return f"{who} {verb} {_MANNERS[verdict]}: {exponent(group)}"
-    reason = f": {RULES[group['reason']].failure}" if group["reason"] in RULES else ""
+    reason = f": {CHECKS[group['reason']].failure}" if group["reason"] in CHECKS else ""
     if all_adapt(results, group):
         return f"{who} adapt{'s' * alone}, and no class can be named{reason}"
     return f"no class can be named for {who}{' together' * (not alone)}{reason}"

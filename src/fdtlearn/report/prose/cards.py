@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fdtlearn.fit.law.classes import MEANINGS
-from fdtlearn.pipeline.tables.results import Results
+from fdtlearn.pipeline.results import Results
 from fdtlearn.report.prose.answer import MIXED, members_of, verdict_counts
 from fdtlearn.report.prose.learners import adapts, all_adapt
 from fdtlearn.report.prose.once import Passage, merged, sentences, without
 from fdtlearn.report.reading.cases import Row
 from fdtlearn.report.reading.caveats import group_cautions
 from fdtlearn.report.wording import counted, listed, named, names_of
-from fdtlearn.verdict.table import CLEAR
+from fdtlearn.verdict.check import CLEAR
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def cards_of(results: Results, answer: Sequence[str]) -> list[Card]:
 
 def explanation(row: Row) -> list[str]:
     """Paragraphs that stand beside the verdict, ν and the best learner, and repeat none."""
-    if row["reason"] == CLEAR.code:
+    if row["reason"] == CLEAR:
         grounds = f"This means {MEANINGS[row['verdict']]}."
     else:
         beside = [f"{row['verdict'].capitalize()}.", *sentences(row["learner_finding"])]

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from fdtlearn.fit.law.classes import UNDETERMINED
-from fdtlearn.pipeline.tables.results import Results
+from fdtlearn.pipeline.results import Results
 from fdtlearn.report.prose.answer import MIXED
 from fdtlearn.report.reading.cases import Row
 from fdtlearn.report.reading.units import Units

@@ -5,7 +5,7 @@ import math
 import pandas as pd
 
 from fdtlearn.models.learners import ADAPTING
-from fdtlearn.pipeline.tables.results import Results
+from fdtlearn.pipeline.results import Results
 from fdtlearn.report.prose.once import sentences
 from fdtlearn.report.reading.cases import Row
 from fdtlearn.report.wording import MOST_NAMED, counted, listed, names_of

@@ -6,13 +6,13 @@ import pandas as pd
 
 from fdtlearn import __version__
 from fdtlearn.fit.law.classes import BANDS
-from fdtlearn.pipeline.tables.results import Results
+from fdtlearn.pipeline.results import Results
 from fdtlearn.report.prose.protocols import LEARNER_NAMES
 from fdtlearn.report.reading.caveats import Dropped, tallied
 from fdtlearn.report.reading.kinds import STEPS, kind_of
 from fdtlearn.report.reading.units import Units
 from fdtlearn.report.wording import counted, listed, named, number, percent
-from fdtlearn.verdict.table import RULES
+from fdtlearn.verdict.checks import CHECKS
 
 CITATION = (
     "Nemenman I (2005). Fluctuation-dissipation theorem and models of learning. "
@@ -117,7 +117,7 @@ def _model(results: Results) -> list[str]:
 
 def _why_no_nu(results: Results) -> str:
     return listed(
-        RULES[code].failure for code in results.groups["reason"].unique() if code in RULES
+        CHECKS[code].failure for code in results.groups["reason"].unique() if code in CHECKS
     )
 
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from fdtlearn.pipeline.tables.results import Results
+from fdtlearn.pipeline.results import Results
 from fdtlearn.report.prose.answer import MIXED
 from fdtlearn.report.prose.once import Passage, by_text
 from fdtlearn.report.reading.cases import Row
 from fdtlearn.report.wording import counted, listed, with_interval
-from fdtlearn.verdict.table import RULES
+from fdtlearn.verdict.checks import CHECKS
 
 LEARNER_NAMES = {
     "nested": "nested learner",
@@ -90,7 +90,7 @@ def _learner(row: Row) -> str:
 def _remarks(protocol: Protocol) -> Iterator[str]:
     rows = protocol.references
     if not protocol.has_readings:
-        causes = (RULES[row["reason"]].failure for row in rows if row["reason"] in RULES)
+        causes = (CHECKS[row["reason"]].failure for row in rows if row["reason"] in CHECKS)
         yield (
             f"No reference gets a ν on the protocol: {listed(dict.fromkeys(causes))}. "
             "`fdtlearn plan` finds a design that gives one."

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from fdtlearn.fit.law.classes import UNDETERMINED
-from fdtlearn.pipeline.tables.results import Results
+from fdtlearn.pipeline.results import Results
 from fdtlearn.report.wording import named
 
 Row = dict[Any, Any]

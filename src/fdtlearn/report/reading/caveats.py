@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from fdtlearn.pipeline.tables.results import Results
+from fdtlearn.pipeline.results import Results
 from fdtlearn.report.reading.cases import Row
-from fdtlearn.verdict.group_checks import CARRIED
+from fdtlearn.verdict.judgement import CARRIED
 
 _UNEXPLAINED = "missing in the file"
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from fdtlearn.pipeline.tables.results import Results
+from fdtlearn.pipeline.results import Results
 from fdtlearn.report.reading.units import Units
 
 

@@ -1,54 +1,35 @@
 """The results of a study, in memory and as a folder."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from fdtlearn.errors import InputError
 from fdtlearn.files import read_json
-from fdtlearn.pipeline.store.layout import (
-    FORMAT_VERSION,
-    LARGE_TABLES,
-    PROVENANCE,
-    TABLES,
-    table_file,
-)
-from fdtlearn.pipeline.tables.frames import read_table, typed
+from fdtlearn.pipeline.frames import read_table, typed
+from fdtlearn.pipeline.store.layout import FORMAT_VERSION, PROVENANCE
+from fdtlearn.pipeline.tables import TABLES
 
 
-@dataclass(frozen=True, eq=False)
 class Results:
-    """One DataFrame per result table; docs/results.md describes the columns.
+    """One DataFrame per result table, as an attribute of its name; docs/results.md has them.
 
     Text that does not apply is empty, and a number that does not apply is NaN.
     """
 
-    summary: pd.DataFrame
-    groups: pd.DataFrame
-    contrasts: pd.DataFrame
-    conditions: pd.DataFrame
-    group_conditions: pd.DataFrame
-    checks: pd.DataFrame
-    references: pd.DataFrame
-    reference_conditions: pd.DataFrame
-    reference_distances: pd.DataFrame
-    provenance: dict[str, Any]
-    _curves: Mapping[str, pd.DataFrame | Path] = field(repr=False)
-    condition_contrasts: pd.DataFrame = field(default_factory=lambda: typed("condition_contrasts"))
-    spectra: pd.DataFrame = field(default_factory=lambda: typed("spectra"))
-    updates: pd.DataFrame = field(default_factory=lambda: typed("updates"))
-    reversals: pd.DataFrame = field(default_factory=lambda: typed("reversals"))
-    fast_responses: pd.DataFrame = field(default_factory=lambda: typed("fast_responses"))
-    learners: pd.DataFrame = field(default_factory=lambda: typed("learners"))
-    subject_learners: pd.DataFrame = field(default_factory=lambda: typed("subject_learners"))
-    parameters: pd.DataFrame = field(default_factory=lambda: typed("parameters"))
-    twin_views: pd.DataFrame = field(default_factory=lambda: typed("twin_views"))
-    recovery: pd.DataFrame = field(default_factory=lambda: typed("recovery"))
-    covariates: pd.DataFrame = field(default_factory=lambda: typed("covariates"))
-    adaptation: pd.DataFrame = field(default_factory=lambda: typed("adaptation"))
+    def __init__(
+        self, tables: Mapping[str, pd.DataFrame | Path], provenance: dict[str, Any]
+    ) -> None:
+        """A table that is left out is empty, and a large one may be a Parquet file's path."""
+        self.provenance = provenance
+        self._large = {n: tables.get(n, typed(n)) for n, each in TABLES.items() if each.large}
+        vars(self).update({n: typed(n, tables.get(n)) for n in TABLES if n not in self._large})
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> pd.DataFrame: ...
 
     def trajectories(self, subject: str, group: str = "all") -> pd.DataFrame:
         """An excerpt of each condition with its fit. An empty `subject` means the group's own."""
@@ -79,7 +60,7 @@ class Results:
         return rows[rows["learner"] == learner].reset_index(drop=True)
 
     def _curve(self, name: str, subject: str, group: str) -> pd.DataFrame:
-        source = self._curves[name]
+        source = self._large[name]
         if isinstance(source, Path):
             wanted = [("subject", "==", subject), ("group", "==", group)]
             return typed(name, pd.read_parquet(source, filters=wanted))
@@ -92,26 +73,17 @@ class Results:
         return f"Results by group (each subject is in .summary):\n{shown.to_string(index=False)}"
 
 
-def results_from_tables(
-    tables: Mapping[str, pd.DataFrame | Path], provenance: dict[str, Any]
-) -> Results:
-    """Gather tables by name. One left out is empty; a curve table may be a Parquet file's path."""
-    curves = {name: tables.get(name, typed(name)) for name in LARGE_TABLES}
-    small = {name: typed(name, tables.get(name)) for name in TABLES}
-    return Results(**small, provenance=provenance, _curves=curves)
-
-
 def load_results(files: Mapping[str, Path], provenance: dict[str, Any]) -> Results:
     """Read the tables among `files`, which maps a name in a results folder to where it lies."""
     tables: dict[str, pd.DataFrame | Path] = {}
-    for name in (*TABLES, *LARGE_TABLES):
-        path = files.get(table_file(name))
+    for name, table in TABLES.items():
+        path = files.get(table.file)
         if path is None:
             continue
         if not path.is_file():
             raise InputError(f"{path} is missing. Repeat `fdtlearn run` to restore it.")
-        tables[name] = path.resolve() if name in LARGE_TABLES else read_table(path)
-    return results_from_tables(tables, provenance)
+        tables[name] = path.resolve() if table.large else read_table(path)
+    return Results(tables, provenance)
 
 
 def read_results(folder: Path | str) -> Results:

@@ -1,16 +1,13 @@
 """Who differs: each covariate's slope on each thing that was measured of a group's subjects."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from fdtlearn.fit.evidence import Labels
-from fdtlearn.pipeline.learners.findings import GroupLearners
-from fdtlearn.pipeline.learners.parameters import parameters_of
-from fdtlearn.pipeline.learners.traces import TraceLearners
-from fdtlearn.pipeline.tables.frames import Row
+from fdtlearn.pool.comparison import FittedParameter
 from fdtlearn.pool.contrasts import condition_pairs, in_condition
 from fdtlearn.pool.group import Group
 from fdtlearn.pool.meta_analysis import Line, per_subject, regress
@@ -24,24 +21,30 @@ class _Quantity(NamedTuple):
     """`subjects` are on the scale where errors are Gaussian, from which `scale` leads back."""
 
     name: str
-    subjects: dict[Labels, Measured]
+    subjects: Mapping[Labels, Measured]
     scale: Scale
 
 
-def covariate_rows(group: Group, learners: GroupLearners | TraceLearners | None) -> Iterator[Row]:
+class Slope(NamedTuple):
+    covariate: str
+    quantity: str
+    slope: Measured
+    n_subjects: int
+    n_missing: int
+
+
+def slopes_of(
+    group: Group, has_nu: bool, learners: Mapping[str, Sequence[FittedParameter]]
+) -> Iterator[Slope]:
     names = dict.fromkeys(name for each in group.members for name in each.covariates)
-    quantities = [q for q in _quantities(group, learners) if q.subjects] if names else []
+    quantities = [q for q in _quantities(group, has_nu, learners) if q.subjects] if names else []
     for name in names:
         values = {each.labels: each.covariates.get(name, math.nan) for each in group.members}
         for quantity in quantities:
             known = {k: m for k, m in quantity.subjects.items() if math.isfinite(values[k])}
-            row: Row = {"group": group.estimate.labels.group, "covariate": name}
-            row |= {"quantity": quantity.name, "n_subjects": len(known)}
-            row["n_missing"] = len(quantity.subjects) - len(known)
-            if line := regress(known, values):
-                slope = line.slope.times(_steepness(quantity, line))
-                row |= {"slope": slope.value, "low": slope.low, "high": slope.high}
-            yield row
+            line = regress(known, values)
+            slope = line.slope.times(_steepness(quantity, line)) if line else Measured()
+            yield Slope(name, quantity.name, slope, len(known), len(quantity.subjects) - len(known))
 
 
 def _steepness(quantity: _Quantity, line: Line) -> float:
@@ -52,11 +55,11 @@ def _steepness(quantity: _Quantity, line: Line) -> float:
 
 
 def _quantities(
-    group: Group, learners: GroupLearners | TraceLearners | None
+    group: Group, has_nu: bool, learners: Mapping[str, Sequence[FittedParameter]]
 ) -> Iterator[_Quantity]:
-    members, in_steps = group.members, group.estimate.in_steps
+    members, in_steps = group.members, group.evidence.in_steps
     rate, scale = ("gain", _gain) if in_steps else ("learning_rate", np.exp)
-    if group.estimate.sound("inverse_nu").is_known or group.estimate.verdict == "mixed":
+    if has_nu:
         yield _Quantity("nu", per_subject(members, "inverse_nu"), np.reciprocal)
     yield _Quantity(rate, per_subject(members, "log_rate"), scale)
     for a, b in condition_pairs(group):
@@ -67,14 +70,9 @@ def _quantities(
             if labels in first
         }
         yield _Quantity(f"{rate}: {b} - {a}", changes, np.asarray)
-    for best in group.estimate.best_learners[:1]:
-        if isinstance(learners, TraceLearners):
-            for name, own in learners.subjects(best).items():
-                its: Scale = np.exp if name.startswith("log_") else np.asarray
-                yield _Quantity(f"{best}: {name.removeprefix('log_')}", own, its)
-        elif learners and learners.compared:
-            for each in parameters_of(learners, learners.compared.names.index(best)):
-                yield _Quantity(f"{best}: {each.name}", each.own, each.in_own_units)
+    for learner, parameters in learners.items():
+        for each in parameters:
+            yield _Quantity(f"{learner}: {each.name}", each.own, each.scale)
 
 
 def _gain(log_rate: Array) -> Array:

@@ -1,4 +1,4 @@
-"""The comparison of learners as rows of the result tables."""
+"""Each step of each subject under the fitted learners, as frames of the result tables."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,83 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fdtlearn.fit.law.classes import nu_interval, reciprocal
-from fdtlearn.pipeline.learners.findings import GroupLearners
-from fdtlearn.pipeline.learners.parameters import parameters_of
-from fdtlearn.pipeline.tables.frames import Row, repeated
-from fdtlearn.pool.ranking import Ranking
-from fdtlearn.stats.measured import Z_95
+from fdtlearn.pipeline.frames import repeated
+from fdtlearn.pipeline.step_comparison import StepComparison
 from fdtlearn.traces import Subject
 
 _EXCERPT = 300  # Steps
 
 
-def share_rows(ranking: Ranking | None) -> Iterator[Row]:
-    if not ranking:
-        return
-    for n, name in enumerate(ranking.names):
-        row: Row = {"group": ranking.group, "learner": name}
-        if ranking.counted.any():
-            shares = ranking.shares
-            row |= {
-                "share": shares.mean[n],
-                "share_low": shares.low[n],
-                "share_high": shares.high[n],
-            }
-        yield row | {"log_evidence": ranking.log_evidence[n].sum()}
-
-
-def learner_rows(group: GroupLearners) -> Iterator[Row]:
-    for row in share_rows(group.ranking):
-        own = group.exponents[row["learner"]]
-        row |= dict(zip(("nu", "nu_low", "nu_high"), nu_interval(own.long_run), strict=True))
-        yield row | {"source": own.learner.source, "nu_here": reciprocal(own.here)}
-
-
-def subject_learner_rows(group: GroupLearners) -> Iterator[Row]:
-    if not (compared := group.compared):
-        return
-    for s, subject in enumerate(compared.subjects):
-        for n, name in enumerate(compared.names):
-            yield {
-                "subject": subject,
-                "group": group.name,
-                "learner": name,
-                "log_likelihood": compared.fits[s][name].log_likelihood,
-                "log_evidence": compared.log_evidence[n, s],
-                "probability": compared.shares.probabilities[n, s],
-            }
-
-
-def parameter_rows(group: GroupLearners) -> Iterator[Row]:
-    compared = group.compared
-    for learner, name in enumerate(compared.names if compared else ()):
-        labels = {"group": group.name, "learner": name}
-        found = parameters_of(group, learner)
-        owners = [""] * (len(group.subjects) > 1) + [each.name for each in group.subjects]
-        ends = [each.intervals()[-len(owners) :].tolist() for each in found]
-        for place, subject in enumerate(owners):
-            for each, its in zip(found, ends, strict=True):
-                values = zip(("value", "low", "high"), its[place], strict=True)
-                yield labels | {"subject": subject, "parameter": each.name} | dict(values)
-
-
-def view_rows(group: GroupLearners) -> Iterator[Row]:
-    for point in group.views:
-        margin = Z_95 * point.spread
-        yield {
-            "group": group.name,
-            "view": point.view,
-            "x": point.place,
-            "subjects": point.subjects,
-            "twins": point.twins,
-            "twins_low": point.twins - margin,
-            "twins_high": point.twins + margin,
-            "misses": point.misses,
-        }
-
-
-def step_frames(group: GroupLearners) -> Iterator[pd.DataFrame]:
+def step_frames(group: StepComparison) -> Iterator[pd.DataFrame]:
     """One for each subject, with every learner at that subject's shrunken parameters."""
     if not (compared := group.compared):
         return
@@ -120,7 +51,7 @@ def _places(subject: Subject, learners: int) -> dict[str, Any]:
     }
 
 
-def excerpt_frames(group: GroupLearners) -> Iterator[pd.DataFrame]:
+def excerpt_frames(group: StepComparison) -> Iterator[pd.DataFrame]:
     """The start of each condition. A choice is 1 for the first option."""
     for s, (subject, session) in enumerate(zip(group.subjects, group.sessions, strict=True)):
         fitted = np.full(len(session.answers), np.nan)

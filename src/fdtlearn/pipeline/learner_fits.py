@@ -6,12 +6,12 @@ from functools import partial
 
 import numpy as np
 
+from fdtlearn.estimating import Loader
 from fdtlearn.fit.design.circumstances import circumstances_of
-from fdtlearn.fit.evidence import Estimate, Labels
+from fdtlearn.fit.evidence import Evidence, Labels
 from fdtlearn.fit.steps.learner_fit import LearnerFit
 from fdtlearn.fit.steps.learners import Circumstance, fit_subject
 from fdtlearn.models.learners.learner_model import LearnerModel
-from fdtlearn.pool.traces import Loader
 from fdtlearn.workers import map_on_workers
 
 
@@ -23,7 +23,7 @@ class SubjectFits:
 
 
 def fit_learners(
-    estimates: Sequence[Estimate], load: Loader, own: Sequence[LearnerModel] = (), workers: int = 1
+    estimates: Sequence[Evidence], load: Loader, own: Sequence[LearnerModel] = (), workers: int = 1
 ) -> list[SubjectFits]:
     return list(
         map_on_workers(partial(_fit, load, own), circumstances_of(estimates).items(), workers)

@@ -1,0 +1,66 @@
+"""One column order and one set of types for each result table, however it was made."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fdtlearn.files import read_tsv
+from fdtlearn.pipeline.tables import TABLES
+from fdtlearn.pipeline.tables.table import Row
+
+
+def typed(name: str, table: pd.DataFrame | None = None) -> pd.DataFrame:
+    """The table with all its columns, which fills in those that an earlier version lacked."""
+    table = pd.DataFrame() if table is None else table.reset_index(drop=True)
+    kinds = TABLES[name].columns
+    table = table.reindex(columns=[*kinds, *(column for column in table if column not in kinds)])
+    return pd.DataFrame({key: _typed(kinds.get(str(key)), each) for key, each in table.items()})
+
+
+def from_rows(name: str, rows: Iterable[Row]) -> pd.DataFrame:
+    return typed(name, pd.DataFrame(list(rows), columns=list(TABLES[name].columns)))
+
+
+def read_table(path: Path) -> pd.DataFrame:
+    return typed(path.stem, read_tsv(path, frozenset(TABLES[path.stem].text)))
+
+
+def stacked(name: str, parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    filled = [part for part in parts if len(part)]
+    return typed(name, pd.concat(filled) if filled else None)
+
+
+def curve_table(name: str, fits: Iterable[Any]) -> pd.DataFrame:
+    """Of `Evidence`. Joined as arrays, since a frame for each part would cost more than a fit."""
+    parts = [
+        {"subject": each.labels.subject, "group": each.labels.group} | part
+        for each in fits
+        for part in each.curves.get(name, ())
+    ]
+    if not parts:
+        return typed(name)
+    counts = [max(map(np.size, part.values())) for part in parts]
+
+    def joined(column: str) -> Any:
+        values = [part[column] for part in parts]
+        return repeated(values, counts) if isinstance(values[0], str) else np.concatenate(values)
+
+    return typed(name, pd.DataFrame({column: joined(column) for column in parts[0]}))
+
+
+def repeated(labels: Sequence[Any], counts: Any) -> Any:
+    """A column of text. Converting each row's label would take longer than some fits."""
+    return pd.Index(labels, dtype=str).array.repeat(counts)
+
+
+def _typed(kind: str | None, column: pd.Series) -> pd.Series:
+    if kind == "text" or (len(column) and pd.api.types.infer_dtype(column) == "string"):
+        return (column.astype(object).fillna("") if column.hasnans else column).astype(str)
+    if kind == "flag" or pd.api.types.is_bool_dtype(column):
+        return column.astype("boolean" if column.isna().any() else bool)
+    if kind == "count" and column.notna().all():
+        return column.astype("int64")
+    return column.astype("float64")

@@ -1,1 +1,0 @@
-"""The comparison of learners for a study in steps: which, their fits, and what follows."""

@@ -13,7 +13,7 @@ from itertools import groupby
 import numpy as np
 
 from fdtlearn.fit.conditions import unfitted_condition
-from fdtlearn.fit.design.cells import Design, settle_cells
+from fdtlearn.fit.design.cells import Cells, settle_cells
 from fdtlearn.fit.design.settling import settle
 from fdtlearn.fit.evidence import Evidence, Labels, Reading
 from fdtlearn.fit.steps.members import with_own_gains
@@ -97,7 +97,7 @@ def pool_groups(
     return noting_readouts(groups)
 
 
-def _pooled(members: list[Evidence], design: Design, settings: Settings, load: Loader) -> Group:
+def _pooled(members: list[Evidence], design: Cells, settings: Settings, load: Loader) -> Group:
     if in_steps := any(each.steps for each in members):
         members = list(map(screened, with_own_gains(members, design)))
     if len(members) == 1:

@@ -17,7 +17,7 @@ def study():
     fits = fit_learners(estimates, lambda labels: [people[each.subject] for each in labels])
     wanted = Wanted(["delta-rule", "kalman", "two-rates"])
     group = StepComparison("all", list(people.values()), fits, wanted, 0)
-    return group, twin_task(group.library, [each.circumstance for each in fits], "all")
+    return group, twin_task(group.library, [each.design for each in fits], "all")
 
 
 @pytest.mark.parametrize(

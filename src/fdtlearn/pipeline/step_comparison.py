@@ -54,7 +54,7 @@ class StepComparison:
     @cached_property
     def library(self) -> HierarchicalFit:
         return self._comparison(
-            distinct_learners(answers_of(self.subjects[0]), self.fits[0].circumstance)
+            distinct_learners(answers_of(self.subjects[0]), self.fits[0].design)
         )
 
     @cached_property
@@ -65,9 +65,7 @@ class StepComparison:
 
     @cached_property
     def sessions(self) -> list[Session]:
-        return [
-            scored_session(s, f.circumstance) for s, f in zip(self.subjects, self.fits, strict=True)
-        ]
+        return [scored_session(s, f.design) for s, f in zip(self.subjects, self.fits, strict=True)]
 
     @cached_property
     def exponents(self) -> dict[str, OwnExponent]:
@@ -87,11 +85,11 @@ class StepComparison:
     def _exponents(self, comparison: HierarchicalFit) -> dict[str, OwnExponent]:
         rng, found = generator_for(self.seed, "long runs"), {}
         widest = max(range(len(self.fits)), key=lambda n: len(self.subjects[n].conditions))
-        its = self.fits[widest].circumstance
+        its = self.fits[widest].design
         has_drives = its.has_drives and len(self.subjects[widest].conditions) > 1
         run = long_runs.long_run(self.subjects[widest], its.settings, has_drives, rng)
         own = {
-            n: long_runs.own_run(self.subjects[n], self.fits[n].circumstance.settings)
+            n: long_runs.own_run(self.subjects[n], self.fits[n].design.settings)
             for n in self._simulated(comparison)
         }
         for index, (model, fitted) in enumerate(
@@ -136,7 +134,7 @@ class StepComparison:
     def comparison(self) -> Comparison | None:
         if not (compared := self.compared):
             return None
-        names, units = compared.names, self.fits[0].circumstance.regressor_units
+        names, units = compared.names, self.fits[0].design.regressor_units
         return Comparison(
             compared.ranking,
             compared.subjects,

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.linalg import block_diag
 from scipy.special import chdtrc
 
-from fdtlearn.fit.design.cells import Design, DesignCell
+from fdtlearn.fit.design.cells import Cells, DesignCell
 from fdtlearn.fit.evidence import ConditionEstimate, Evidence, Labels, Pooling
 from fdtlearn.fit.law.block_order import order_correlation
 from fdtlearn.fit.law.classes import LINEAR_ORDER
@@ -33,7 +33,7 @@ from fdtlearn.traces import Array
 _BLOCK_ORDER_VARIES = 0.3  # The share of its spread that must lie within cells, to fit its effect
 
 
-def pool_steps(subjects: Sequence[Evidence], design: Design) -> Evidence:
+def pool_steps(subjects: Sequence[Evidence], design: Cells) -> Evidence:
     pooled = _trackers(subjects)
     if not are_enough(pooled, subjects):
         return Evidence(pooling=Pooling(sound=names_of(pooled)))
@@ -75,7 +75,7 @@ def _trackers(subjects: Sequence[Evidence]) -> list[Evidence]:
 class _Model:
     """The populations of log κ and of log m."""
 
-    def __init__(self, subjects: Sequence[Evidence], design: Design) -> None:
+    def __init__(self, subjects: Sequence[Evidence], design: Cells) -> None:
         self.subjects = subjects
         self.evidence: list[StepEvidence] = [each.steps for each in subjects if each.steps]
         self.parts = [part for evidence in self.evidence for part in evidence.conditions]

@@ -25,7 +25,7 @@ from fdtlearn.files import read_json, write_json
 from fdtlearn.fit.evidence import Evidence, Labels
 from fdtlearn.fit.law.classes import UNDETERMINED
 from fdtlearn.fit.steps.learner_fit import LearnerFit
-from fdtlearn.fit.steps.learners import Circumstance, fit_in_turn, scored_session
+from fdtlearn.fit.steps.learners import SubjectDesign, fit_in_turn, scored_session
 from fdtlearn.models.answers.model import model_of
 from fdtlearn.models.learners.learner_model import GUESSING
 from fdtlearn.pool.step_learners import HierarchicalFit
@@ -96,7 +96,7 @@ def _fits(
     task: StepTask, pair: tuple[str, str], seed: int, name: str, number: int
 ) -> dict[str, LearnerFit]:
     subject = task.answer(task.draw(f"check-{name}-{number}", number, seed), name, seed)
-    session = scored_session(subject, Circumstance(task.settings, True, True))
+    session = scored_session(subject, SubjectDesign(task.settings, True, True))
     return fit_in_turn([*map(task.learner_named, pair), GUESSING], task.answers, session)
 
 

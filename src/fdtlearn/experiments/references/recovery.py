@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from fdtlearn.experiments.references.twins import circumstances_in
+from fdtlearn.experiments.references.twins import designs_in
 from fdtlearn.experiments.simulate.step_twins import twin_of
 from fdtlearn.fit.steps.learners import fit_in_turn, scored_session
 from fdtlearn.models.answers.model import model_for
@@ -31,14 +31,14 @@ def recovery_task(comparison: HierarchicalFit, twins: dict[str, Any]) -> dict[st
         sources = comparison.populations[index].means[favour][:_MOST_TWINS]
         own = [list(model.named(each).items())[model.nuisances :] for each in sources]
         parameters[model.learner.name] = list(map(dict, own)) or [{}]
-    few = {key: twins[key][:_MOST_TWINS] for key in ("subjects", "parameters", "circumstances")}
+    few = {key: twins[key][:_MOST_TWINS] for key in ("subjects", "parameters", "designs")}
     return twins | few | {"learners": [RECOVERY], "own": parameters, "label": comparison.group}
 
 
 def recover(task: dict[str, Any], subjects: Sequence[Subject], seed: int) -> list[dict[str, Any]]:
     """Rows of recovery.tsv. A twin is found to be the learner with the most evidence."""
-    answers, circumstances, rows = answers_of(subjects[0]), circumstances_in(task), []
-    sessions = list(map(scored_session, subjects, circumstances))
+    answers, designs, rows = answers_of(subjects[0]), designs_in(task), []
+    sessions = list(map(scored_session, subjects, designs))
     count = int(np.clip(_STEPS // len(sessions[0].answers), _FEWEST_TWINS, _MOST_TWINS))
     rules = [LEARNERS[name] for name in task["own"]]
     for rule in rules:
@@ -50,7 +50,7 @@ def recover(task: dict[str, Any], subjects: Sequence[Subject], seed: int) -> lis
             }
             parameters = nuisances | sets[number % len(sets)]
             twin = twin_of(subjects[n], sessions[n], model_for(rule, subjects[n]), parameters, rng)
-            fits = fit_in_turn(rules, answers, scored_session(twin, circumstances[n]))
+            fits = fit_in_turn(rules, answers, scored_session(twin, designs[n]))
             found[max(fits, key=lambda name: fits[name].log_evidence)] += 1
         labels = {"group": task["label"], "learner": rule.name, "n_twins": count}
         rows += [labels | {"found": each.name, "share": found[each.name] / count} for each in rules]

@@ -29,7 +29,7 @@ def run_reference(
     learner: str, task: dict[str, Any], subjects: Sequence[Subject], settings: Settings
 ) -> dict[str, Any]:
     """What `learner` reads on the task's stimuli: its `row` of references, and its `conditions`."""
-    if "circumstances" in task:
+    if "designs" in task:
         twins, description = read_twins(learner, task, subjects, settings)
         row = _reading(twins) | {"verdict": twins.verdict, "reason": twins.reason}
         points = list(map(_point, twins.evidence.conditions))

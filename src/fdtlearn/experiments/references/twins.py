@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 
 from fdtlearn.estimating import judge_group, measure_subject, pool_groups
 from fdtlearn.experiments.simulate.step_twins import learner_for, twin_of
-from fdtlearn.fit.steps.learners import Circumstance, scored_session
+from fdtlearn.fit.steps.learners import SubjectDesign, scored_session
 from fdtlearn.models.answers.model import model_for
 from fdtlearn.models.answers.session import answers_of
 from fdtlearn.models.learners import plainest
@@ -28,7 +28,7 @@ MOST_TWINS = 400
 
 
 def twin_task(
-    comparison: HierarchicalFit, circumstances: Sequence[Circumstance], input_group: str
+    comparison: HierarchicalFit, designs: Sequence[SubjectDesign], input_group: str
 ) -> dict[str, Any] | None:
     """Each subject who learns, with its fit by the plainest learner. It is plain JSON."""
     plain = comparison.names.index(plainest(comparison.models[0].answers).name)
@@ -40,12 +40,12 @@ def twin_task(
         "group": input_group,
         "subjects": [comparison.subjects[n].subject for n in chosen],
         "parameters": [comparison.parameters(plain, n) for n in chosen],
-        "circumstances": [asdict(circumstances[n]) for n in chosen],
+        "designs": [asdict(designs[n]) for n in chosen],
     }
 
 
-def circumstances_in(task: dict[str, Any]) -> list[Circumstance]:
-    return TypeAdapter(list[Circumstance]).validate_python(task["circumstances"])
+def designs_in(task: dict[str, Any]) -> list[SubjectDesign]:
+    return TypeAdapter(list[SubjectDesign]).validate_python(task["designs"])
 
 
 def read_twins(
@@ -54,7 +54,7 @@ def read_twins(
     """The twins' estimate as a group, and a description of them."""
     (name, changes, description), answers = TWINS[learner], answers_of(subjects[0])
     model, estimates = model_for(learner_for(name, answers), subjects[0]), []
-    for subject, own, its in zip(subjects, task["parameters"], circumstances_in(task), strict=True):
+    for subject, own, its in zip(subjects, task["parameters"], designs_in(task), strict=True):
         # `forgetting` fades by a rate of its own, and `retuned` by a share of its gain.
         fading = {"fading": min(own.get("fading", 0.0) / own["gain"], 1.0)}
         rng = generator_for(settings.seed, "twin", learner, subject.name)

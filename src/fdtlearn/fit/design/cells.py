@@ -32,16 +32,16 @@ class DesignCell:
     hazard: float
 
 
-Design = dict[tuple[Labels, str], DesignCell]
+Cells = dict[tuple[Labels, str], DesignCell]
 _Conditions = dict[tuple[Labels, str], StepStimulus]
 
 
-def settle_cells(subjects: Sequence[Evidence]) -> Design:
+def settle_cells(subjects: Sequence[Evidence]) -> Cells:
     by_label: dict[str, _Conditions] = defaultdict(dict)
     for subject in subjects:
         for each in subject.steps.conditions if subject.steps else ():
             by_label[each.name][subject.labels, each.name] = each.schedule
-    design: Design = {}
+    design: Cells = {}
     odd_groups = set()
     for name, conditions in by_label.items():
         for part in [conditions] if _are_alike(conditions) else _by_group(conditions).values():
@@ -92,7 +92,7 @@ def _cell(name: str, conditions: _Conditions) -> DesignCell:
     )
 
 
-def _binned(conditions: _Conditions) -> Design:
+def _binned(conditions: _Conditions) -> Cells:
     """Where labels do not stand for drives, conditions of like drive are taken together."""
     motion = np.array([each.motion for each in conditions.values()])
     edges = np.quantile(motion[motion > 0], np.arange(_BINS) / _BINS) if motion.any() else [1.0]
@@ -101,7 +101,7 @@ def _binned(conditions: _Conditions) -> Design:
         conditions.items(), np.searchsorted(edges, motion, side="right"), strict=True
     ):
         bins[int(place)][key] = each
-    design: Design = {}
+    design: Cells = {}
     for place, part in bins.items():
         cell = _cell(f"drive level {place}", part)
         if len(_distinct(part)) > 1:

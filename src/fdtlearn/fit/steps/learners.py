@@ -18,7 +18,7 @@ _ONE_RATIO = 0.3  # A range of log drive over noise that is no more than one lev
 
 
 @dataclass(frozen=True)
-class Circumstance:
+class SubjectDesign:
     """A subject's conditions by name, and whether its group met several levels of drive.
 
     Weights are fitted to regressors in `regressor_units`, which a group shares.
@@ -35,12 +35,12 @@ def has_ratios(settings: Iterable[Setting]) -> bool:
     return bool(ratios) and float(np.ptp(ratios)) > _ONE_RATIO
 
 
-def distinct_learners(answers: Answers, circumstance: Circumstance) -> list[LearnerModel]:
+def distinct_learners(answers: Answers, design: SubjectDesign) -> list[LearnerModel]:
     """In a bandit, a Kalman filter differs from a delta rule at any one drive."""
     has = {
         "": True,
-        "drives": circumstance.has_drives,
-        "ratios": circumstance.has_ratios or answers == "bandit",
+        "drives": design.has_drives,
+        "ratios": design.has_ratios or answers == "bandit",
     }
     return [
         learner
@@ -49,21 +49,21 @@ def distinct_learners(answers: Answers, circumstance: Circumstance) -> list[Lear
     ]
 
 
-def scored_session(subject: Subject, circumstance: Circumstance) -> Session:
+def scored_session(subject: Subject, design: SubjectDesign) -> Session:
     """A report that is careless, or was left as it was, is not scored."""
     scored = None
     if subject.task == "reports":
         scored = np.concatenate([each.reports for each in clean_reports(subject.conditions)])
-    return session_of(subject, circumstance.settings, scored, circumstance.regressor_units)
+    return session_of(subject, design.settings, scored, design.regressor_units)
 
 
 def fit_subject(
-    subject: Subject, circumstance: Circumstance, own: Sequence[LearnerModel] = ()
+    subject: Subject, design: SubjectDesign, own: Sequence[LearnerModel] = ()
 ) -> dict[str, LearnerFit]:
     """Every learner that applies, since the guard on the class needs them all."""
     answers = answers_of(subject)
-    learners = [*distinct_learners(answers, circumstance), *own, GUESSING]
-    return fit_in_turn(learners, answers, scored_session(subject, circumstance))
+    learners = [*distinct_learners(answers, design), *own, GUESSING]
+    return fit_in_turn(learners, answers, scored_session(subject, design))
 
 
 def fit_in_turn(

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from fdtlearn.fit.design.cells import Design
+from fdtlearn.fit.design.cells import Cells
 from fdtlearn.fit.evidence import Evidence
 from fdtlearn.fit.law.block_order import order_correlation
 from fdtlearn.fit.steps.common_bias import with_common_bias
@@ -19,7 +19,7 @@ from fdtlearn.stats.mixed_model import fit_mixed_model, summarise
 _VAGUE = (4.0, 2.0, 0.1)
 
 
-def with_own_gains(group: Sequence[Evidence], design: Design) -> list[Evidence]:
+def with_own_gains(group: Sequence[Evidence], design: Cells) -> list[Evidence]:
     """Those of the `group` that have no likelihoods stay as they are."""
     subjects = with_common_bias([each for each in group if each.steps])
     parts = [
@@ -43,7 +43,7 @@ def with_own_gains(group: Sequence[Evidence], design: Design) -> list[Evidence]:
 
 
 def _with_own(
-    subject: Evidence, design: Design, logs: Iterator[Measured], late_beta: Measured
+    subject: Evidence, design: Cells, logs: Iterator[Measured], late_beta: Measured
 ) -> Evidence:
     evidence = subject.steps
     assert evidence

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fdtlearn.fit.design.cells import Design
+from fdtlearn.fit.design.cells import Cells
 from fdtlearn.fit.evidence import Evidence
 from fdtlearn.fit.steps.gains import moving_alike, noise_column
 from fdtlearn.models.kernels import log_kappa_of
@@ -27,7 +27,7 @@ class HalvesReading:
     late_gain: Measured = UNKNOWN
 
 
-def read_halves(subjects: Sequence[Evidence], design: Design) -> HalvesReading:
+def read_halves(subjects: Sequence[Evidence], design: Cells) -> HalvesReading:
     parts = [
         (n, design[s.labels, c.name], c)
         for n, s in enumerate(subjects)

@@ -9,17 +9,17 @@ import numpy as np
 from fdtlearn.fit.design.cells import DesignCell, settle_cells
 from fdtlearn.fit.drive.measuring import count_levels
 from fdtlearn.fit.evidence import Evidence, Labels
-from fdtlearn.fit.steps.learners import Circumstance, has_ratios
+from fdtlearn.fit.steps.learners import SubjectDesign, has_ratios
 from fdtlearn.models.answers.session import Setting, with_relatives
 
 _CHOICE_NOISE = 0.2  # The variance of an outcome of 0 or 1, where none was shown to measure it
 
 
-def circumstances_of(estimates: Sequence[Evidence]) -> dict[Labels, Circumstance]:
+def subject_designs(estimates: Sequence[Evidence]) -> dict[Labels, SubjectDesign]:
     """For each subject with evidence from steps. A condition that ν left out counts as typical."""
-    design, found = settle_cells(estimates), {}
+    settled, found = settle_cells(estimates), {}
     cells: dict[str, dict[str, DesignCell]] = defaultdict(dict)
-    for (labels, _), cell in design.items():
+    for (labels, _), cell in settled.items():
         cells[labels.group][cell.name] = cell
     for group, own in cells.items():
         members = [each for each in estimates if each.steps and each.labels.group == group]
@@ -48,11 +48,11 @@ def circumstances_of(estimates: Sequence[Evidence]) -> dict[Labels, Circumstance
         for member in members:
             by_name = {
                 each.name: settings[its.name]
-                if (its := design.get((member.labels, each.name)))
+                if (its := settled.get((member.labels, each.name)))
                 else typical
                 for each in member.conditions
             }
-            found[member.labels] = Circumstance(
+            found[member.labels] = SubjectDesign(
                 by_name, levels > 1, levels > 1 or has_ratios(settings.values()), units
             )
     return found

@@ -112,7 +112,8 @@ def _shown(groups: list[Row]) -> str:
 
 def _correction(group: Row) -> str:
     """A gain is stated at the errors that weigh most in the fit, and may be less at small ones."""
-    error = "a large error" if group["m_high"] >= LINEAR_ORDER else "an error"
+    is_level = group["task"] == "choices" or group["m_high"] < LINEAR_ORDER
+    error = "an error" if is_level else "a large error"
     interval = span(group["gain_low"], group["gain_high"])
     return f"{decimals(group['gain'])} of {error} ({interval}) in {_name(group)}"
 

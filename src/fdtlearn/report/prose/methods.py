@@ -7,36 +7,19 @@ import pandas as pd
 from fdtlearn import __version__
 from fdtlearn.fit.law.classes import BANDS
 from fdtlearn.pipeline.results import Results
+from fdtlearn.report.prose import fitted
 from fdtlearn.report.prose.protocols import LEARNER_NAMES
 from fdtlearn.report.reading.caveats import Dropped, tallied
-from fdtlearn.report.reading.kinds import STEPS, kind_of
 from fdtlearn.report.reading.units import Units
-from fdtlearn.report.wording import counted, listed, named, number, percent
+from fdtlearn.report.wording import counted, listed, number, percent
 from fdtlearn.verdict.checks import CHECKS
 
 CITATION = (
     "Nemenman I (2005). Fluctuation-dissipation theorem and models of learning. "
     "Neural Computation 17(9), 2006–2033."
 )
-_MOST_LISTED = 6
-_READOUT_TERMS = {
-    "gain-control": "a gain for each condition",
-    "latency": "a delay that varies between conditions",
-    "kernel": "a low-pass kernel",
-    "curve": "a static nonlinearity",
-    "adaptation": "adaptation",
-    "feedback": "a delay inside the loop",
-}
 _KINDS = {"sine": "sinusoidal", "smooth": "smoothly varying", "steps": "stepping"}
 _DRIVES = {"diffusion": "increment variance per unit time, Ω", "speed": "rms speed, v"}
-_POOLING = {
-    "traces": "Subjects' likelihoods for m and β were summed, each with its own gain, baselines, "
-    "rate and delay, and the interval allowed for a jackknife over them.",
-    "population": "Subjects' likelihoods were combined in a mixed model, in which the level and "
-    "slope of log κ were Gaussian over subjects, with sandwich errors.",
-    "mean-response": "Where single records were short and shared a stimulus, the group's mean "
-    "response was fitted, with intervals from a jackknife over subjects.",
-}
 
 
 def methods_paragraph(results: Results, units: Units, dropped: Dropped) -> str:
@@ -52,15 +35,15 @@ def methods_paragraph(results: Results, units: Units, dropped: Dropped) -> str:
         *_design(results, units),
         _exclusions(dropped),
         _waveform(results),
-        *_model(results),
-        _exponent(results) if has_nu else "",
-        _felt_drive(results),
+        *fitted.models(results),
+        *(fitted.exponent(results) if has_nu else ()),
+        *fitted.felt_drive(results),
         _scaling(results),
         _classes(results) if has_nu else "",
-        *_pooling(results),
-        _subjects_left_out(results),
+        *fitted.pooling(results),
+        *_finer_classes(results),
         *_pairing(results),
-        _learners(results),
+        *fitted.learners(results),
         *_influences(results),
         _references(results),
     ]
@@ -89,60 +72,10 @@ def _waveform(results: Results) -> str:
     )
 
 
-def _model(results: Results) -> list[str]:
-    if kind_of(results) is not STEPS:
-        is_estimate = results.provenance.get("model", {}).get("is_estimate")
-        copy = "copy of x" if is_estimate else "and scaled copy of x"
-        return [
-            "We modelled the learner's estimate x of the stimulus s as "
-            "dx/dt = −k sign(x − s)|x − s|^(2m−1), with one order m per subject and one rate k per "
-            f"condition, and the response as a delayed {copy} plus a baseline. The model "
-            "was simulated from the stimulus alone and fitted to the response by least squares.",
-            _readout(results),
-        ]
-    answers = (
-        "The gain could grow with the error, by an order m. Noise entered both the "
-        "estimate and its "
-        "report, and steps on which the report was left alone were not scored. Anchoring or "
-        "forgetting was fitted in each subject who showed it."
-        if (results.groups["task"] == "reports").any()
-        else "Choices were a softmax function of that estimate and of past choices, with bias, "
-        "sensitivity and habit free in each condition, and m was held at 1."
-    )
-    return [
-        "We modelled each subject as a delta rule with a gain α per step in each condition.",
-        answers,
-    ]
-
-
 def _why_no_nu(results: Results) -> str:
     return listed(
         CHECKS[code].failure for code in results.groups["reason"].unique() if code in CHECKS
     )
-
-
-def _exponent(results: Results) -> str:
-    if kind_of(results) is STEPS:
-        return "ν follows from m and from the slope of log κ on log drive, where κ = α/√(1 − α)."
-    return (
-        "ν follows from m and from the slope of log k on log drive; its 95% interval allows for "
-        "correlated residuals and for scatter of the rates about that line."
-    )
-
-
-def _subjects_left_out(results: Results) -> str:
-    groups = results.groups
-    partial = groups[(groups["n_pooled"] > 0) & (groups["n_pooled"] < groups["n_subjects"])]
-    if partial.empty:
-        return ""
-    counts = listed(
-        f"{row['n_subjects'] - row['n_pooled']:,} of {counted(row['n_subjects'], 'subject')}"
-        + f" in {named('group', row['group'])}" * (len(groups) > 1)
-        for row in partial.head(_MOST_LISTED).to_dict("records")
-    )
-    more = ", and others in further groups" * (len(partial) > _MOST_LISTED)
-    why = "were not seen to follow the outcomes" if kind_of(results) is STEPS else "failed a check"
-    return f"Group estimates left out {counts}{more}, who {why}."
 
 
 def _pairing(results: Results) -> list[str]:
@@ -174,12 +107,16 @@ def _design(results: Results, units: Units) -> list[str]:
     if len(results.groups) > 1:
         sample += f" in {len(results.groups):,} groups, each fitted separately"
     sentences = [f"We analysed {sample}."]
-    if kind_of(results) is STEPS:  # In steps, a jump and a drift are one kind of motion.
-        conditions = conditions.assign(kind="changing")
-    for (kind, drive), rows in conditions.dropna(subset="drive").groupby(["kind", "drive_name"]):
+    if summary["subject"].duplicated().any():
+        sentences.append(f"A subject's data in one group are one data set, of {len(summary):,}.")
+    # Step by step, a jump and a drift are one kind of motion.
+    by_step = summary.loc[summary["task"].isin(["reports", "choices"]), "group"]
+    kinds = conditions["kind"].mask(conditions["group"].isin(by_step), "changing")
+    driven = conditions.assign(kind=kinds).dropna(subset="drive")
+    for (kind, drive), rows in driven.groupby(["kind", "drive_name"]):
         sizes = _range(rows.groupby(["subject", "group"]).size(), "condition")
         trials = _range(rows["n_trials"], "trial")
-        if kind_of(results) is STEPS:
+        if kind == "changing":
             trials = _range(rows["n_samples"], "step")
         sentences.append(
             f"The {_KINDS.get(str(kind), kind)} stimulus had {sizes} per subject, "
@@ -195,21 +132,6 @@ def _exclusions(dropped: Dropped) -> str:
     causes = "; ".join(row["cause"] for row in dropped.causes)
     share = percent(dropped.samples / max(dropped.total, 1))
     return f"We left out {share} of the response samples ({causes})."
-
-
-def _readout(results: Results) -> str:
-    used = {
-        term
-        for terms in (*results.summary["readout"], *results.groups["readout"])
-        for term in terms.split(";")
-    }
-    kept = [name for term, name in _READOUT_TERMS.items() if term in used]
-    if not results.provenance.get("model", {}).get("chooses_readout", True):
-        return f"The read-out was set beforehand to have {listed(kept) or 'no other term'}."
-    outcome = f"those kept in at least one fit were {listed(kept)}" if kept else "none was kept"
-    return (
-        f"Terms for the read-out were added one at a time while they improved the fit; {outcome}."
-    )
 
 
 def _scaling(results: Results) -> str:
@@ -233,16 +155,8 @@ def _classes(results: Results) -> str:
     )
 
 
-def _pooling(results: Results) -> list[str]:
-    pooled = results.groups[
-        (results.groups["verdict"] != "mixed") & (results.groups["n_pooled"] > 1)
-    ]
-    ways = pooled["pooling"].mask(
-        (pooled["pooling"] == "population") & (pooled["task"] == "trace"), "traces"
-    )
-    sentences = [text for name, text in _POOLING.items() if name in set(ways)]
-    if sentences and len(set(results.summary["animal"]) - {""}) > 1:
-        sentences.append("Animals, not subjects, were the independent units.")
+def _finer_classes(results: Results) -> list[str]:
+    sentences = []
     if (results.groups["verdict"] == "mixed").any():
         sentences.append("A group whose subjects differed in class was given no common exponent.")
     if {"nested", "parametric"} & {*results.summary["verdict"], *results.groups["verdict"]}:
@@ -253,38 +167,10 @@ def _pooling(results: Results) -> list[str]:
     return sentences
 
 
-def _felt_drive(results: Results) -> str:
-    if not (results.checks["check"] == "felt-drive").any():
-        return ""
-    return (
-        "Where the rates followed it far better, the drive was the stimulus's effective diffusion "
-        "at the fitted time constant."
-    )
-
-
-def _learners(results: Results) -> str:
-    names = list(results.learners["learner"].unique())
-    if not names:
-        return ""
-    if kind_of(results) is not STEPS:
-        return (
-            f"We compared {counted(len(names), 'learner')} ({', '.join(names)}) by Bayes factors "
-            "from block-jackknife errors, with the learner as a random effect over subjects."
-        )
-    return (
-        f"We fitted {counted(len(names), 'learner')} ({', '.join(names)}) to each subject's "
-        "answers, with one answer model for all. Evidence was by Laplace's approximation, under "
-        "priors learnt from the other subjects, and the learner was a random effect over subjects "
-        "(Stephan and others, 2009)."
-    )
-
-
 def _references(results: Results) -> str:
     simulated = results.references[results.references["reason"] != "not-simulated"]
     learners = [LEARNER_NAMES.get(name, name) for name in simulated["learner"].unique()]
     if not learners:
         return ""
-    return (
-        f"For comparison, {listed(f'a {name}' for name in learners)} were simulated on the same "
-        "stimuli and analysed in the same way."
-    )
+    whom, verb = listed(f"a {name}" for name in learners), "were" if len(learners) > 1 else "was"
+    return f"For comparison, {whom} {verb} simulated on the same stimuli and analysed alike."

@@ -47,7 +47,8 @@ def test_the_methods_know_a_given_readout_and_a_gain_of_one():
 
 def test_the_methods_say_what_was_done_and_nothing_else():
     tables = copies(["a", "b"])
-    tables["summary"] = tables["summary"].assign(animal="rat", readout=["kernel", ""])
+    tables["summary"] = tables["summary"].assign(animal="rat")
+    tables["fits"] = tables["fits"].assign(terms=["kernel", ""])
     text = methods_paragraph(results_of(tables), Units("s", "deg/s"), dropped_data(CONDITIONS))
     for said in ("2 subjects from 1 animal", "4 conditions", "(deg/s)²/s", "5.2%", "low-pass"):
         assert said in text

@@ -17,7 +17,7 @@ from fdtlearn import __version__, analyse
 from fdtlearn.experiments.simulate.subjects import tidy_table
 from fdtlearn.experiments.simulate.trackers import Langevin
 from fdtlearn.fit.law.classes import BANDS
-from fdtlearn.pipeline.results import results_from_tables
+from fdtlearn.pipeline.results import Results
 from fdtlearn.report.prose.answer import answer
 from fdtlearn.report.prose.methods import methods_paragraph
 from fdtlearn.report.reading.caveats import dropped_data
@@ -193,6 +193,13 @@ def unfounded_in_methods(results, text):
     return [each for each in rest if not rounds_to(founded, each).any()]
 
 
+def not_numbers(results, *prose):
+    """The sentences, there or in any table, that hold `inf` or `nan`."""
+    cells = (x for name in TABLES for x in getattr(results, name).to_numpy().flat)
+    texts = {*prose, *(x for x in cells if isinstance(x, str) and " " in x)}
+    return [text for text in texts if re.search(r"(?i)\b(inf|nan)\b", text)]
+
+
 @pytest.fixture(
     params=[
         pytest.param((name, seed), id=f"{name}-{seed}", marks=[pytest.mark.slow] * (seed > 0))
@@ -208,10 +215,7 @@ def test_all_that_is_said_is_in_the_tables(results):
     in_short, paragraph = " ".join(answer(results)), methods(results)
     assert unfounded_in_answer(results, in_short) == [], in_short
     assert unfounded_in_methods(results, paragraph) == [], paragraph
-
-    cells = (getattr(results, name).to_numpy().flat for name in TABLES)
-    texts = {in_short, paragraph, *(x for each in cells for x in each if isinstance(x, str))}
-    assert [x for x in texts if " " in x and re.search(r"(?i)\b(inf|nan)\b", x)] == []
+    assert not_numbers(results, in_short, paragraph) == []
 
     fits = results.fits
     models = set(fits["model"])
@@ -245,7 +249,7 @@ def test_the_studies_reach_every_model_and_outcome():
 
 def with_tables(results, **tables):
     own = {name: getattr(results, name) for name in TABLES}
-    return results_from_tables(own | tables, results.provenance)
+    return Results(own | tables, results.provenance)
 
 
 def test_a_number_that_the_tables_do_not_hold_is_caught():
@@ -257,3 +261,5 @@ def test_a_number_that_the_tables_do_not_hold_is_caught():
     conditions = results.conditions.assign(drive=1.05 * results.conditions["drive"])
     assert unfounded_in_methods(with_tables(results, conditions=conditions), paragraph)
     assert unfounded_in_methods(with_tables(results, fits=results.fits.iloc[2:]), paragraph)
+    checks = results.checks.assign(message="ν reads inf.")
+    assert not_numbers(with_tables(results, checks=checks)) == ["ν reads inf."]

@@ -52,3 +52,11 @@ def test_a_mixture_names_each_sizeable_part_in_the_order_of_its_table_and_figure
     assert [label.get_text() for label in panel.get_yticklabels()] == [*parts, "adapting"]
     first, second, third, rest = map(tuple, panel.collections[1].get_facecolors())
     assert first == second == third != rest
+
+
+def test_a_sentence_on_the_learner_never_stands_without_what_it_refers_to():
+    finding = "The best learner is `kalman`. That rests on 2 of the 3 subjects."
+    results = study({"best_learner": "kalman", "learner_finding": finding}, ["kalman"] * 3)
+    (card,) = cards_of(results, ["The best learner is `kalman`."])
+    assert card.passages == [([], finding)]
+    assert cards_of(results, answer(results))[0].passages == []

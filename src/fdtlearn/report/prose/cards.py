@@ -40,14 +40,18 @@ def cards_of(results: Results, answer: Sequence[str]) -> list[Card]:
     return [_card(results, rows.to_dict("records"), answer) for _, rows in alike]
 
 
-def explanation(row: Row) -> list[str]:
-    """Paragraphs that stand beside the verdict, ν and the best learner, and repeat none."""
+def explanation(row: Row, said: Sequence[str] = ()) -> list[str]:
+    """Paragraphs that stand beside the verdict, ν and the best learner, and repeat none.
+
+    Later sentences on the learner refer to the first, so unless all were `said`, all are given.
+    """
     if row["reason"] == CLEAR:
         grounds = f"This means {MEANINGS[row['verdict']]}."
     else:
         beside = [f"{row['verdict'].capitalize()}.", *sentences(row["learner_finding"])]
         grounds = without(row["explanation"], beside)
-    return [*filter(None, (grounds, " ".join(sentences(row["learner_finding"])[1:])))]
+    is_new = not set(sentences(row["learner_finding"])[1:]) <= set(said)
+    return [*filter(None, (without(grounds, said), row["learner_finding"] * is_new))]
 
 
 def _card(results: Results, groups: list[Row], answer: Sequence[str]) -> Card:
@@ -55,7 +59,7 @@ def _card(results: Results, groups: list[Row], answer: Sequence[str]) -> Card:
         groups[0]["verdict"],
         groups[0]["reason"],
         [row["group"] for row in groups],
-        merged({row["group"]: without(" ".join(explanation(row)), answer) for row in groups}),
+        merged({row["group"]: " ".join(explanation(row, answer)) for row in groups}),
         _one_by_one(results, groups),
         _who_adapts(results, groups),
         _cautions(results, groups),

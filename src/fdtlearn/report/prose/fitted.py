@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from fdtlearn.pipeline.results import Results
-from fdtlearn.report.wording import MOST_NAMED, counted, listed, named, names_of
+from fdtlearn.report.wording import MOST_NAMED, counted, listed, names_of
 from fdtlearn.verdict.checks import CHECKS
 
 _READOUT_TERMS = {
@@ -29,8 +29,8 @@ _POOLING = {
     "mixed-model": "subjects' likelihoods were combined in a mixed model, in which the level of "
     "log κ, and its slope where the drive varied, were Gaussian over subjects, with sandwich "
     "errors",
-    "mean-response": "the subjects shared a stimulus, and that model was fitted to their mean "
-    "response, with intervals from a jackknife over subjects",
+    "mean-response": "the subjects shared a stimulus, and the model of dx/dt was fitted to "
+    "their mean response, with intervals from a jackknife over subjects",
 }
 _OTHER_CAUSES = {"other-stimuli": "the stimuli differed from the rest of the group's"}
 
@@ -49,7 +49,7 @@ def _whom(results: Results, count: int) -> str:
     everyone = _subjects(results)
     noun = "subject" if everyone["subject"].is_unique else "data set"
     if count == len(everyone):
-        return f"the {noun}" if count == 1 else f"each {noun}"
+        return f"this {noun}" if count == 1 else f"each {noun}"
     return f"{count:,} of the {counted(len(everyone), noun)}"
 
 
@@ -91,7 +91,7 @@ def _of_traces(results: Results) -> Iterator[str]:
     whom = _whom(results, len(own)) if len(own) else "a group's mean response"
     yield (
         f"In {whom}, we modelled the learner's estimate x of the stimulus s as "
-        "dx/dt = −k sign(x − s)|x − s|^(2m−1), with one order m, one rate k for each "
+        "dx/dt = −k sign(x − s)|x − s|^(2m−1), with a common order m and one rate k per "
         f"condition, and the response as a delayed {copy} plus a baseline. The model "
         "was simulated from the stimulus alone and fitted to the response by least squares."
     )
@@ -166,7 +166,7 @@ def pooling(results: Results) -> Iterator[str]:
 
 def _left_out(code: str, fits: pd.DataFrame) -> str:
     cause = CHECKS[code].failure if code in CHECKS else _OTHER_CAUSES.get(code, code)
-    whom = named("subject", fits["subject"].iloc[0]) if len(fits) == 1 else f"{len(fits):,}"
+    whom = f"subject {fits['subject'].iloc[0]}" if len(fits) == 1 else f"{len(fits):,}"
     return f"{whom} because {cause} ({code})"
 
 

@@ -108,7 +108,7 @@ def _design(results: Results, units: Units) -> list[str]:
         sample += f" in {len(results.groups):,} groups, each fitted separately"
     sentences = [f"We analysed {sample}."]
     if summary["subject"].duplicated().any():
-        sentences.append(f"A subject's data in one group are one data set, of {len(summary):,}.")
+        sentences.append(f"That made {len(summary):,} data sets, each of one subject in one group.")
     # Step by step, a jump and a drift are one kind of motion.
     by_step = summary.loc[summary["task"].isin(["reports", "choices"]), "group"]
     kinds = conditions["kind"].mask(conditions["group"].isin(by_step), "changing")

@@ -100,7 +100,7 @@ STUDIES = {
     "choices at random": (lambda rng: several(rng, deaf(CHOOSER), size=1), CHOICES),
     "bandits": (lambda rng: two_groups(rng, [GAMBLER], [GAMBLER], 3), CHOICES),
 }
-_NUMBER = r"(?<![\w.])[−-]?\d+(?:,\d{3})*(?:\.\d+)?(?:%|×10⁻[⁴⁵⁶])?"
+_NUMBER = r"(?<![\w.])[<−-]?\d+(?:,\d{3})*(?:\.\d+)?(?:%|×10⁻[⁴⁵⁶])?"
 _INTERVAL = rf"({_NUMBER})[a-z ]*[(,] ?(?:95% interval )?({_NUMBER}) to ({_NUMBER})"
 # What the method fixes, and no study changes
 _GIVEN = rf"{re.escape(__version__)}|95% interval|, 20\d\d\)|\(20\d\d\)|\(2m−1\)|\(1 − α\)|at 1\."
@@ -120,6 +120,8 @@ def methods(results):
 
 def rounds_to(values, printed):
     text = printed.replace("−", "-").replace(",", "")
+    if text == "<0.1%":
+        return (np.asarray(values, float) > 0) & (np.asarray(values, float) < 0.001)
     digits, _, power = text.removesuffix("%").partition("×10⁻")
     scale = 100 if text.endswith("%") else 10 ** unicodedata.digit(power or "0")
     margin = 0.5 * 10.0 ** -len(digits.partition(".")[2])

@@ -39,12 +39,13 @@ def test_one_cell_that_adapts_does_not_speak_for_its_group():
 def test_a_mixture_names_each_sizeable_part_in_the_order_of_its_table_and_figure():
     shares = [("delta-rule", 0.17, 0), ("retuned", 0.41, 90), ("power-law", 0.38, 9)]
     results = study(
-        {"best_learner": "retuned;power-law", "learner_finding": "They are a mixture."},
+        {"best_learner": "retuned;power-law", "learner_finding": "A mixture of two. Of 5."},
         ["delta-rule;retuned", "retuned", "retuned", "power-law", "power-law"],
         [*shares, ("adapting", 0.04, 98)],
     )
     parts = ["retuned", "power-law", "delta-rule"]
     assert answer(results)[-1].split("`")[1::2] == parts
+    assert cards_of(results, answer(results))[0].passages == []
     table = ranked_learners(results)
     assert list(table["learner"]) == [*parts, "adapting"]
     assert list(table["likeliest"]) == [2, 2, 1, 0] and table["behind"].isna().all()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fdtlearn.fit.law.classes import MEANINGS
 from fdtlearn.pipeline.results import Results
 from fdtlearn.report.prose.answer import MIXED, members_of, verdict_counts
-from fdtlearn.report.prose.learners import adapts, all_adapt
+from fdtlearn.report.prose.learners import adapts, all_adapt, is_mixture
 from fdtlearn.report.prose.once import Passage, merged, sentences, without
 from fdtlearn.report.reading.cases import Row
 from fdtlearn.report.reading.caveats import group_cautions
@@ -44,13 +44,14 @@ def explanation(row: Row, said: Sequence[str] = ()) -> list[str]:
     """Paragraphs that stand beside the verdict, ν and the best learner, and repeat none.
 
     Later sentences on the learner refer to the first, so unless all were `said`, all are given.
+    A mixture is left to the answer, which names its smaller parts too.
     """
     if row["reason"] == CLEAR:
         grounds = f"This means {MEANINGS[row['verdict']]}."
     else:
         beside = [f"{row['verdict'].capitalize()}.", *sentences(row["learner_finding"])]
         grounds = without(row["explanation"], beside)
-    is_new = not set(sentences(row["learner_finding"])[1:]) <= set(said)
+    is_new = not set(sentences(row["learner_finding"])[1:]) <= set(said) and not is_mixture(row)
     return [*filter(None, (without(grounds, said), row["learner_finding"] * is_new))]
 
 

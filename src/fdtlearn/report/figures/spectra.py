@@ -40,9 +40,9 @@ def draw_spectra(case: Case, spectra: pd.DataFrame, units: Units) -> Drawing | N
         panels[3].scatter(
             raw["drive"], raw["raw_error"], 12, [colours[name] for name in raw["condition"]]
         )
-        if raw["delta_rms"].notna().any():
+        if len(fitted := plottable(raw, "delta_rms")):
             (keys["the fit's Δrms"],) = panels[3].plot(
-                raw["drive"], raw["delta_rms"], "x", color=GREY, ms=3
+                fitted["drive"], fitted["delta_rms"], "x", color=GREY, ms=3
             )
         panels[3].set(xscale="log", yscale="log", ylabel=units.axis("raw_error"))
         panels[3].set_xlabel(units.axis(raw["drive_name"].iloc[0]))

@@ -21,7 +21,7 @@ from fdtlearn.experiments.simulate.readouts import Spikes, regular_spike_times
 from fdtlearn.experiments.simulate.stimuli import crossed, draw_targets
 from fdtlearn.experiments.simulate.subjects import simulate_subject, tidy_table
 from fdtlearn.experiments.simulate.trackers import Langevin
-from fdtlearn.ingest.study.writing import write_study
+from fdtlearn.ingest.study.study_file import write_study
 from fdtlearn.traces import Subject
 
 COMMAND = Path(sys.executable).with_name("fdtlearn")

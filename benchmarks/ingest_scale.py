@@ -17,7 +17,7 @@ from scipy.signal import lfilter
 import fdtlearn
 from fdtlearn.ingest.assemble.opening import load_study
 from fdtlearn.ingest.assemble.subjects import read_subjects
-from fdtlearn.ingest.study.writing import write_study
+from fdtlearn.ingest.study.study_file import write_study
 
 SIGNALS = {name: name for name in ("time", "stimulus", "response")}
 

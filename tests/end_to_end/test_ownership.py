@@ -6,7 +6,7 @@ import pytest
 from support.runs import cells, execute, tables
 
 import fdtlearn
-from fdtlearn.ingest.study.writing import write_study
+from fdtlearn.ingest.study.study_file import write_study
 
 
 def run(project, *arguments, status=0):

@@ -9,7 +9,7 @@ import pytest
 from fdtlearn.errors import InputError
 from fdtlearn.ingest.assemble.opening import load_study
 from fdtlearn.ingest.assemble.subjects import read_subjects
-from fdtlearn.ingest.study.writing import write_study
+from fdtlearn.ingest.study.study_file import write_study
 
 
 def wander(count, seed=0):

@@ -7,7 +7,7 @@ import pandas as pd
 from fdtlearn.examples.public import PUBLIC_EXAMPLES, write_public_example
 from fdtlearn.ingest.assemble.opening import load_study
 from fdtlearn.ingest.assemble.subjects import read_subjects
-from fdtlearn.ingest.study.writing import write_study
+from fdtlearn.ingest.study.study_file import write_study
 from fdtlearn.pipeline.analysis import analyse_subjects
 from fdtlearn.pipeline.wanted import Wanted
 

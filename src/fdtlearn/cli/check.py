@@ -37,9 +37,8 @@ def check(
     if plot and plot.suffix.lower() not in (".png", ".pdf"):
         raise InputError(f"--plot is {plot}, but its name must end in .png or .pdf.")
 
-    from fdtlearn.ingest.assemble.opening import load_study
+    from fdtlearn.ingest.assemble.opening import load_study, unused_columns
     from fdtlearn.ingest.assemble.subjects import read_subjects
-    from fdtlearn.ingest.assemble.unused import unused_columns
     from fdtlearn.ingest.text.names import listing, suggestion
     from fdtlearn.labels import printable
     from fdtlearn.report.wording import counted

@@ -40,7 +40,7 @@ def init(
     from fdtlearn.ingest.draft.drafting import draft_study
     from fdtlearn.ingest.draft.survey import survey
     from fdtlearn.ingest.study.schema import SHEET_FILE
-    from fdtlearn.ingest.study.writing import write_study
+    from fdtlearn.ingest.study.study_file import write_study
     from fdtlearn.ingest.text.names import listing
     from fdtlearn.labels import printable
 

@@ -11,7 +11,7 @@ import pandas as pd
 
 from fdtlearn.errors import InputError
 from fdtlearn.files import atomic_path
-from fdtlearn.ingest.study.writing import write_study
+from fdtlearn.ingest.study.study_file import write_study
 from fdtlearn.ingest.text.names import listing
 
 HOST = "https://raw.githubusercontent.com"

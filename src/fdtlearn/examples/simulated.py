@@ -17,7 +17,7 @@ from fdtlearn.experiments.simulate.subjects import simulate_subject
 from fdtlearn.experiments.simulate.trackers import PERIODS, AdaptingCell, DeltaRule, Tracker
 from fdtlearn.experiments.simulate.waveforms import Waveform
 from fdtlearn.files import atomic_path
-from fdtlearn.ingest.study.writing import write_study
+from fdtlearn.ingest.study.study_file import write_study
 from fdtlearn.models.learners import ADAPTING
 from fdtlearn.traces import generator_for
 

@@ -9,7 +9,7 @@ from fdtlearn.errors import InputError
 from fdtlearn.ingest.assemble.opening import load_study
 from fdtlearn.ingest.assemble.subjects import read_subjects
 from fdtlearn.ingest.study.schema import StudyFile
-from fdtlearn.ingest.study.writing import write_study
+from fdtlearn.ingest.study.study_file import write_study
 
 TIME = np.arange(400)
 CLEAN = pd.DataFrame({"time": TIME / 50, "stimulus": wander(400), "response": wander(400, 1)})

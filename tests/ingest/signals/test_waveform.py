@@ -15,7 +15,7 @@ from fdtlearn.ingest.assemble.opening import load_study
 from fdtlearn.ingest.assemble.subjects import read_subjects
 from fdtlearn.ingest.signals.fast_response import Frames, fit_fast_response
 from fdtlearn.ingest.signals.waveform import less_fast
-from fdtlearn.ingest.study.writing import write_study
+from fdtlearn.ingest.study.study_file import write_study
 
 FRAMES = 5
 KEYS = {"stimulus": "sigma", "stimulus_rate": 1 / STEP, "stimulus_transform": "log"}

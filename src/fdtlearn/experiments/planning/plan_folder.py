@@ -17,7 +17,7 @@ from fdtlearn.experiments.simulate.readouts import spike_times
 from fdtlearn.experiments.simulate.stimuli import Course, Target
 from fdtlearn.experiments.simulate.waveforms import Waveform
 from fdtlearn.files import read_json, write_json
-from fdtlearn.ingest.study.writing import write_study
+from fdtlearn.ingest.study.study_file import write_study
 from fdtlearn.traces import Array, Subject, generator_for
 
 PLAN_FILE = "plan.json"

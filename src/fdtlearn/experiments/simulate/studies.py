@@ -9,7 +9,7 @@ from fdtlearn.experiments.simulate.stimuli import crossed, draw_targets
 from fdtlearn.experiments.simulate.subjects import simulate_subject, tidy_table
 from fdtlearn.experiments.simulate.trackers import Langevin, Tracker, ignore_targets
 from fdtlearn.files import atomic_path
-from fdtlearn.ingest.study.writing import write_study
+from fdtlearn.ingest.study.study_file import write_study
 from fdtlearn.traces import Subject
 
 DEMO_DELAY = 0.04

@@ -10,8 +10,8 @@ from fdtlearn.errors import InputError
 from fdtlearn.ingest.assemble.library import Library, Sources
 from fdtlearn.ingest.assemble.splits import Cut, split_recording
 from fdtlearn.ingest.formats.addresses import Leaf, fan_out, neighbour
+from fdtlearn.ingest.signals.reading import find_trials
 from fdtlearn.ingest.signals.series import CLOCK_NAMES, find_clock
-from fdtlearn.ingest.signals.structs import find_trials
 from fdtlearn.ingest.study.schema import RecordingKeys, StudyFile
 from fdtlearn.ingest.study.sheet import SheetRow
 from fdtlearn.ingest.text.faults import Faults
@@ -74,11 +74,8 @@ def _entries_of(
     for key, role in ADDRESSES.items():
         if address := getattr(sample, key):
             with faults.at(row.place):
-                leaves[key] = find_trials(
-                    sources[role],
-                    address,
-                    key == "response" and given.response_type == "spike_times",
-                )
+                are_events = key == "response" and given.response_type == "spike_times"
+                leaves[key] = find_trials(sources[role], address, are_events)
     if not (leaves.get("stimulus") and leaves.get("response")):
         if [] in (leaves.get("stimulus"), leaves.get("response")):
             raise InputError("`stimulus` or `response` names an empty cell array. Name another.")
@@ -97,10 +94,8 @@ def _entries_of(
                 f"`keep` picks the rows of a table, but {sources['response'].path} has no column "
                 f"`{column}` beside `{given.response}`."
             )
-    by_subject = split_recording(given, sources, leaves["response"])
-    by_subject = {
-        key: parts for key, parts in by_subject.items() if key[0] not in row.supplied.noise
-    }
+    split = split_recording(given, sources["response"], leaves["response"])
+    by_subject = {key: parts for key, parts in split.items() if key[0] not in row.supplied.noise}
     if len({label for label, _ in by_subject}) > 1 and len(fanned) > 1:
         raise InputError("both `*` and `subject_column` stand for subjects. Keep one.")
     for key, addresses in fanned.items():
@@ -159,10 +154,8 @@ def _refuse_conflicts(entries: list[Entry], faults: Faults) -> None:
         response = (entry.row.files["response"], entry.addresses.get("response", given.response))
         claims: dict[tuple, dict[str, object]] = {owner: {"animal": given.animal}}
         for part in entry.parts:
-            first = seen.setdefault(
-                (*owner, *response, replace(part, condition="", trial="")), place
-            )
-            if first != place:
+            samples = (*owner, *response, replace(part, condition="", trial=""))
+            if (first := seen.setdefault(samples, place)) != place:
                 faults.add(
                     place,
                     f"this is the same response as in {first.rsplit(', ', 1)[-1]}, so it would "
@@ -186,20 +179,17 @@ def _refuse_conflicts(entries: list[Entry], faults: Faults) -> None:
 
 def _refuse_uneven_stars(entries: list[Entry], faults: Faults) -> None:
     """A `*` that counts places makes one subject of those at one place in different files."""
-    names: dict[str, set[str]] = defaultdict(set)
-    rows = {}
+    names: dict[tuple[str | None, str], set[str]] = defaultdict(set)
     for entry in entries:
         if entry.addresses and re.search(r"\*[^.\/]*[)}\]]", str(entry.row.recording.response)):
-            names[entry.row.place].add(entry.subject)
-            rows[entry.row.place] = entry.row
-    counts = {place: len(subjects) for place, subjects in names.items()}
-    first: dict[str | None, str] = {}
-    for place, row in rows.items():
-        other = first.setdefault(row.recording.subject, place)
-        if counts[other] != counts[place]:
+            names[entry.row.recording.subject, entry.row.place].add(entry.subject)
+    first: dict[str | None, tuple[str, int]] = {}
+    for (subject, place), own in names.items():
+        other, count = first.setdefault(subject, (place, len(own)))
+        if count != len(own):
             faults.add(
                 place,
-                f"`*` matches {counts[place]} subjects here, but {counts[other]} in "
+                f"`*` matches {len(own)} subjects here, but {count} in "
                 f"{other.rsplit(', ', 1)[-1]}, and those at one place would be taken for one "
                 "subject. If they are different subjects, give each row a `subject` of its own, "
                 "which goes before their numbers. If not, give each subject a row.",

@@ -57,8 +57,6 @@ class Library:
             names = (given.stimulus, given.response, given.time or "time")
             # Numbers name the columns of a file that has no header.
             expected = tuple(name for name in names if name and not name.isdigit())
-            self._open[path] = (
-                stack.enter_context(open_source(path, self._options.reading(expected))),
-                stack,
-            )
+            source = stack.enter_context(open_source(path, self._options.reading(expected)))
+            self._open[path] = source, stack
         return self._open[path][0]

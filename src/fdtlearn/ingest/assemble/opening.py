@@ -1,23 +1,26 @@
 """Open a study: a tidy table, a study folder or a study.yaml."""
 
 from collections.abc import Mapping
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from fdtlearn.errors import InputError
 from fdtlearn.files import STUDY_FILE, is_yaml
 from fdtlearn.ingest.assemble.entries import list_entries
+from fdtlearn.ingest.assemble.library import Library
 from fdtlearn.ingest.cautions import Cautions, ReadingCaution
 from fdtlearn.ingest.formats.table import Table
 from fdtlearn.ingest.formats.tables import open_table
-from fdtlearn.ingest.study.idle_keys import idle_keys
+from fdtlearn.ingest.signals.series import CLOCK_NAMES
+from fdtlearn.ingest.study.conflicts import idle_keys
 from fdtlearn.ingest.study.layout import find_layout, headers_sought
 from fdtlearn.ingest.study.schema import USUAL_SHEETS, Presentation, RecordingKeys, StudyFile
 from fdtlearn.ingest.study.sheet import SheetRow, build_rows, find_file, read_sheet
 from fdtlearn.ingest.study.sidecar_keys import for_table
 from fdtlearn.ingest.study.study_file import read_study_file
 from fdtlearn.ingest.text.faults import Faults
-from fdtlearn.ingest.text.names import listing
+from fdtlearn.ingest.text.names import listing, matches
 from fdtlearn.settings import Settings
 
 
@@ -77,20 +80,36 @@ def load_study(path: Path | str, overrides: Mapping[str, str] | None = None) -> 
     return study
 
 
+def check_signals(study: Study) -> None:
+    """Open each recording and look up every name that the study uses, reading little else."""
+    faults = Faults()
+    list_entries(study.rows, study.name, study.options, faults)
+    faults.raise_any()
+
+
+def unused_columns(study: Study) -> list[str]:
+    """Those that no key names: of the tidy table, or else of the first response's table."""
+    options = study.options
+    if study.table:
+        return find_layout(open_tidy(study.table, options), options).unused
+    with closing(Library([], options)) as library, library.sources(study.rows[0]) as own:
+        headers = list(own["response"].root) if own["response"].kind == "a table" else []
+    keys = {v for row in study.rows for v in vars(row.recording).values() if isinstance(v, str)}
+    if any("*" in key for key in keys):
+        return []
+    names = (*keys, *CLOCK_NAMES, *options.covariates, *options.keep, *options.regressor_columns)
+    used = {place for name in names for place in matches(name, headers)}
+    return [name for n, name in enumerate(headers) if n not in used and str(n + 1) not in keys]
+
+
 def _table_study(name: str, options: StudyFile, table: Path, files: list[Path]) -> Study:
     supplied = for_table(options, table)
     options, files = options.model_copy(update=supplied.keys), files + supplied.files
     layout = find_layout(open_tidy(table, options), options)
     units = {role: layout.unit(role) for role in ("stimulus", "response")}
     presentation = _presentation(name, options, options, layout.time_unit == "step", **units)
-    return Study(
-        name,
-        options,
-        presentation,
-        files,
-        table,
-        cautions=idle_keys(options, [options], [table]) | supplied.cautions,
-    )
+    cautions = idle_keys(options, [options], [table]) | supplied.cautions
+    return Study(name, options, presentation, files, table, cautions=cautions)
 
 
 def _sheet_study(name: str, options: StudyFile, path: Path, faults: Faults) -> Study | None:
@@ -123,9 +142,7 @@ def _sheet_study(name: str, options: StudyFile, path: Path, faults: Faults) -> S
     cautions |= idle_keys(options, (row.recording for row in rows), files[1:])
     files += [file for row in rows for file in row.supplied.files]
     first = rows[0].recording
-    counts_steps = all(
-        (row.recording.response_time_unit or row.recording.time_unit) == "step" for row in rows
-    )
+    counts_steps = all(row.recording.time_unit_for("response") == "step" for row in rows)
     is_spikes = first.response_type in ("spike_times", "spike_counts") or (
         first.response_type is None and str(first.response).startswith("units/")
     )

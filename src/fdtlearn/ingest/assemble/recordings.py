@@ -1,30 +1,28 @@
-"""Read one entry's stimulus and response from their files, as runs on one grid."""
+"""Read a row's stimulus and response from their files, and pair them trial by trial."""
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import cycle
 
 import numpy as np
 
 from fdtlearn.errors import InputError
-from fdtlearn.ingest.assemble.entries import Entry
-from fdtlearn.ingest.assemble.library import Sources, is_silent
-from fdtlearn.ingest.assemble.splits import Cut
-from fdtlearn.ingest.cautions import Cautions, ReadingCaution
+from fdtlearn.ingest.assemble.library import Sources
+from fdtlearn.ingest.cautions import ReadingCaution
 from fdtlearn.ingest.formats.addresses import find, neighbour
 from fdtlearn.ingest.formats.tree import Signal, Source
 from fdtlearn.ingest.signals import choices, spikes
-from fdtlearn.ingest.signals.alignment import RecordedStimulus, Response, align
+from fdtlearn.ingest.signals.alignment import RecordedStimulus, Response
 from fdtlearn.ingest.signals.intervals import read_intervals
 from fdtlearn.ingest.signals.reading import (
+    find_trials,
     read_choices,
     read_event_times,
     read_labels,
     read_numbers,
 )
-from fdtlearn.ingest.signals.run import Run
 from fdtlearn.ingest.signals.series import Selection, Series, read_series, time_unit_of
 from fdtlearn.ingest.signals.stimulus import reward_fraction
-from fdtlearn.ingest.signals.structs import find_trials
 from fdtlearn.ingest.signals.tracks import Timed, track_of
 from fdtlearn.ingest.signals.waveform import require_same_span
 from fdtlearn.ingest.study.schema import (
@@ -32,82 +30,20 @@ from fdtlearn.ingest.study.schema import (
     ResponseType,
     Role,
     StudyFile,
-    WithoutStimulus,
 )
 from fdtlearn.ingest.text.values import SECONDS
 from fdtlearn.traces import Array
 
 _READERS = {"spike_times": read_event_times, "choices": read_choices}
+_CLOCK_KEYS = ("time", "rate", "time_unit")
 _STIMULUS_KEYS = (
     *("stimulus", "other_stimulus", "observed", "observed_file", "stimulus_type", "time_axis"),
     *("waveform", "waveform_file", "stimulus_off", "stimulus_values"),
-    *(
-        prefix + key
-        for prefix in ("", "stimulus_", "waveform_")
-        for key in ("time", "rate", "time_unit")
-    ),
+    *(role + key for role in ("", "stimulus_", "waveform_") for key in _CLOCK_KEYS),
 )
 
 
-def read_runs(entry: Entry, sources: Sources, study: StudyFile) -> Iterator[tuple[Cut, str, Run]]:
-    """Each trial of an entry: its part, its number if the part holds several, and its run."""
-    given = entry.recording
-    selection, pairs = None, []
-    spikes_in_file, fired = 0, False
-    noted = _own_clocks(given, sources) | entry.row.supplied.cautions
-    for part in entry.parts:
-        if part.selection != selection:
-            selection, pairs = part.selection, _pairs(given, sources, part.selection, study)
-        onset = part.start if given.stimulus_onset == "start" else given.stimulus_onset
-        for number, (stimulus, response) in enumerate(pairs, 1):
-            stop = part.stop
-            if (
-                stop is None
-                and given.stimulus_type == "intervals"
-                and response.type == "spike_times"
-            ):
-                # Spikes do not say when the recording ended, but it lasted until the last of them.
-                off, end = stimulus.track.times[-2:] + (onset or 0.0)
-                stop = float(np.clip(response.track.times.max(initial=off), off, end))
-            run = align(stimulus, response, given, (part.start, stop), onset or 0.0)
-            run.cautions |= noted
-            if given.subject_column:
-                run.cautions.pop(ReadingCaution.SEVERAL_RESULTS, None)
-            run.has_stimulus = not isinstance(given, WithoutStimulus)
-            if not sources["response"].memo.setdefault("counted", False):
-                sources["response"].memo["counted"] = True
-                run.omitted += find(sources["response"], str(given.response))[0].signal.omitted
-            if response.type == "choices":
-                if run.has_stimulus:
-                    choices.refuse_obtained_income(run.stimulus, run.response, stimulus.track.name)
-                run.cautions |= choices.third_option(response.track.values)
-            has_unit = (
-                given.rate or given.response_rate or sources["response"].kind in ("NWB", "Axon ABF")
-            )
-            unit = given.response_time_unit or given.time_unit or ("s" if has_unit else None)
-            run.declare(given.response_type, unit, given.order)
-            if part.is_presumed:
-                run.cautions[ReadingCaution.SILENT_TRIALS] = (
-                    "Some trial numbers have no row of spikes, and were counted as trials without "
-                    "spikes. If they were not recorded, list the others in the sample sheet."
-                )
-            if is_silent(entry.row.files["response"], entry.row):
-                run.cautions[ReadingCaution.SILENT_TRIALS] = (
-                    "Some files of spike times are empty, and were counted as trials without "
-                    "spikes. If they were not recorded, remove them from the sample sheet."
-                )
-            if response.type == "spike_times":
-                spikes_in_file += len(response.track.times)
-                fired |= bool((run.response != 0).any())
-            yield part, str(number) if len(pairs) > 1 else "", run
-    if spikes_in_file and not fired and given.start is None and given.stop is None:
-        run.cautions[ReadingCaution.SPIKES_ELSEWHERE] = (
-            "A recording has spikes, but none during its stimulus. If their clocks differ, give "
-            "`stimulus_onset`: the time, on the clock of the spikes, when the stimulus began."
-        )
-
-
-def _pairs(
+def read_pairs(
     given: RecordingKeys, sources: Sources, selection: Selection, study: StudyFile
 ) -> list[tuple[RecordedStimulus, Response]]:
     source = sources["stimulus"]
@@ -129,35 +65,25 @@ def _pairs(
     leaves = find(sources["response"], str(given.response))
     is_unit = bool(leaves) and leaves[0].signal.is_spike_times
     kind: ResponseType = given.response_type or ("spike_times" if is_unit else "trace")
-    recorded = read_series(
-        sources["response"],
-        str(given.response),
-        given,
-        "response",
-        selection,
-        _READERS.get(kind, read_numbers),
-        None if kind == "spike_times" else len(shown[0].values),
-    )
+    read = _READERS.get(kind, read_numbers)
+    hint = None if kind == "spike_times" else len(shown[0].values)
+    address = str(given.response)
+    recorded = read_series(sources["response"], address, given, "response", selection, read, hint)
     if len(shown) not in (1, len(recorded)):
         raise InputError(
             f"`{given.stimulus}` has {len(shown)} trials, but `{given.response}` has "
             f"{len(recorded)}. Give one stimulus for all trials or one each, or check `time_axis`."
         )
-    if kind not in ("spike_times", "stays"):
-        recorded = [_paired(shown[n % len(shown)], r, given) for n, r in enumerate(recorded)]
     if kind in ("spike_times", "stays"):
         shown = [_with_clock(series, None, "stimulus") for series in shown]
     else:
-        recorded = [
-            _with_clock(r, shown[n % len(shown)], "response") for n, r in enumerate(recorded)
-        ]
-    if any(series.times is None and not series.rate for series in shown):
+        recorded = [_paired(s, r, given) for s, r in zip(cycle(shown), recorded)]
+        recorded = [_with_clock(r, s, "response") for s, r in zip(cycle(shown), recorded)]
+    if not all(series.has_clock for series in shown):
         clocked = [_with_clock(s, r, "stimulus") for s, r in zip(shown, recorded, strict=False)]
         stimuli = _stimuli(clocked, played, given, sources, own)
     else:
-        if (key, "tracks") not in source.memo:
-            source.memo[key, "tracks"] = _stimuli(shown, played, given, sources, own)
-        stimuli = source.memo[key, "tracks"]
+        stimuli = source.once((key, "tracks"), lambda: _stimuli(shown, played, given, sources, own))
 
     if len(shown) == len(recorded) == 1 and _share_rows(shown[0], recorded[0], sources):
         recorded = [replace(recorded[0], beside=shown[0].values)]
@@ -167,7 +93,7 @@ def _pairs(
         span = min(s.track.times[0] for s in stimuli), max(s.track.end for s in stimuli)
         name = f"`{given.response}` in {sources['response'].path}"
         spikes.refuse_wrong_unit([each.track.times for each in responses], name, *span, is_unit)
-    return [(stimuli[n % len(stimuli)], response) for n, response in enumerate(responses)]
+    return list(zip(cycle(stimuli), responses))
 
 
 def _paired(stimulus: Series, response: Series, given: RecordingKeys) -> Series:
@@ -183,55 +109,26 @@ def _paired(stimulus: Series, response: Series, given: RecordingKeys) -> Series:
             f"{finding}, and no clock pairs them. Give each a counter in `response_time` and "
             f"`stimulus_time`, or `stop: {min(counts)}` if those left over are at the end."
         )
-    caution = {
-        ReadingCaution.LENGTHS_DIFFER: f"{finding}. They were paired from the first, "
-        "and the last left out."
-    }
-    return replace(
-        response, signal=replace(response.signal, cautions=response.signal.cautions | caution)
-    )
+    caution = f"{finding}. They were paired from the first, and the last left out."
+    cautions = response.signal.cautions | {ReadingCaution.LENGTHS_DIFFER: caution}
+    return replace(response, signal=replace(response.signal, cautions=cautions))
 
 
 def _share_rows(stimulus: Series, response: Series, sources: Sources) -> bool:
     """Then the rows are judged together, as those of a tidy table are."""
-    if (
-        sources["stimulus"] is not sources["response"]
-        or stimulus.times is None
-        or response.times is None
-    ):
+    if stimulus.times is None or response.times is None:
         return False
-    return np.array_equal(stimulus.times, response.times, equal_nan=True)
-
-
-def _own_clocks(given: RecordingKeys, sources: Sources) -> Cautions:
-    """Where both signals bring their clock, a shared key for one has nothing to act on."""
-    roles = ("stimulus", "response")
-    signals = [
-        leaf.signal for role in roles for leaf in find(sources[role], getattr(given, role))[:1]
-    ]
-    if not all(each.rate or each.times or each.is_spike_times for each in signals):
-        return {}
-    if given.time_unit in ("ms", "us"):
-        raise InputError(
-            "both signals have their file's own clock, in seconds, so `time_unit` cannot apply. If "
-            "the file is wrong, give `stimulus_time_unit` or `response_time_unit`."
-        )
-    key = "rate" if given.rate else "time" if given.time else ""
-    why = (
-        f"`{key}` had no effect, since both signals have their own clock. `response_{key}` "
-        "replaces one."
-    )
-    return {ReadingCaution.KEY_WITHOUT_EFFECT: why} if key else {}
+    is_one_file = sources["stimulus"] is sources["response"]
+    return is_one_file and np.array_equal(stimulus.times, response.times, equal_nan=True)
 
 
 def _with_clock(series: Series, partner: Series | None, role: Role) -> Series:
     """A signal without a clock shares that of the other, if they are equally long."""
-    if series.times is not None or series.rate:
+    if series.has_clock:
         return series
-    has_clock = partner and (partner.times is not None or partner.rate)
-    if partner and has_clock and len(partner.values) == len(series.values):
+    if partner and partner.has_clock and len(partner.values) == len(series.values):
         return replace(series, times=partner.times, rate=partner.rate, start=partner.start)
-    prefix = f"{role}_" if has_clock else ""
+    prefix = f"{role}_" if partner and partner.has_clock else ""
     raise InputError(
         f"{series.name} has no clock. Give its sampling rate in `{prefix}rate`, or name its time "
         f"vector in `{prefix}time`, or give `time_unit: step` if each sample is one step of a task."
@@ -259,9 +156,8 @@ def _stimuli(
         return [each.values for each in found]
 
     def track(series: Series, values: Array) -> Timed:
-        if given.stimulus_type != "trace" or (
-            series.signal.continuity == "step" and series.times is not None
-        ):
+        lists_changes = series.signal.continuity == "step" and series.times is not None
+        if given.stimulus_type != "trace" or lists_changes:
             return replace(track_of(series, values, is_events=True), step=0.0)
         return track_of(series, values, is_events=given.response_type == "choices")
 
@@ -273,16 +169,11 @@ def _stimuli(
         if other is not None:
             values = reward_fraction(values, other, series.name)
         observed = None if seen is None else track(series, seen)
-        target, waveform = (
-            track(series, values),
-            track_of(played, played.values) if played else None,
-        )
-        if played and waveform:
-            require_same_span(
-                waveform,
-                target,
-                not given.waveform_rate and bool(played.signal.rate or played.signal.times),
-            )
+        target, waveform = track(series, values), None
+        if played:
+            waveform = track_of(played, played.values)
+            has_own_clock = bool(played.signal.rate or played.signal.times)
+            require_same_span(waveform, target, has_own_clock and not given.waveform_rate)
         stimuli.append(RecordedStimulus(target, observed, waveform))
     return stimuli
 
@@ -297,7 +188,7 @@ def _waveforms(
             f"`{given.waveform}` has {len(found)} trials, but `{given.stimulus}` has {len(shown)}. "
             "Give one waveform for all trials or one each, or check `time_axis`."
         )
-    return [_with_clock(found[n % len(found)], each, "waveform") for n, each in enumerate(shown)]
+    return [_with_clock(played, each, "waveform") for played, each in zip(cycle(found), shown)]
 
 
 def _responses(

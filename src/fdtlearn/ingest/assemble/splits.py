@@ -1,18 +1,17 @@
 """Cut a recording into subjects, conditions and trials, by a trials table or by label columns."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from fdtlearn.errors import InputError
-from fdtlearn.ingest.assemble.library import Sources
 from fdtlearn.ingest.formats.addresses import Leaf, neighbour
 from fdtlearn.ingest.formats.tree import Source
-from fdtlearn.ingest.signals.reading import label_groups, read_labels, read_numbers
+from fdtlearn.ingest.signals.reading import find_trials, label_groups, read_labels, read_numbers
 from fdtlearn.ingest.signals.series import Selection
-from fdtlearn.ingest.signals.structs import find_trials
 from fdtlearn.ingest.study.schema import RecordingKeys
 from fdtlearn.ingest.text.names import listing
 from fdtlearn.ingest.text.values import SECONDS
@@ -34,10 +33,10 @@ class Cut:
 
 
 def split_recording(
-    given: RecordingKeys, sources: Sources, responses: list[Leaf]
+    given: RecordingKeys, source: Source, responses: list[Leaf]
 ) -> dict[tuple[str, str], list[Cut]]:
     """The parts of each value of `subject_column` and `group_column`, or of "" without one."""
-    source, response = sources["response"], responses[0]
+    response = responses[0]
     levels = _OWNERS if given.trials else (*_OWNERS, "condition", "trial")
     columns = {level: name for level in levels if (name := getattr(given, f"{level}_column"))}
     for level, name in columns.items():
@@ -53,27 +52,20 @@ def split_recording(
     names = tuple(columns.values())
     labelled = (leaf for leaf in responses if all(neighbour(leaf, name) for name in names))
     every = dict.fromkeys(
-        labels for leaf in labelled for labels in label_groups(source, leaf, names)
+        labels for leaf in labelled for labels in label_groups(source, leaf, names)[0]
     )
     found = [dict(zip(columns, labels, strict=True)) for labels in every]
-    has_rows = {tuple(labels.values()) for labels in found}
     if given.response_type == "spike_times":
         found = _with_silent_trials(found)
     parts: dict[tuple[str, str], list[Cut]] = defaultdict(list)
     for labels in found:
-        if all(getattr(given, n) in (None, labels[n]) for n in labels if n not in _OWNERS):
+        named: dict[str, Any] = {n: label for n, label in labels.items() if n not in _OWNERS}
+        if all(getattr(given, level) in (None, label) for level, label in named.items()):
             selection = tuple((columns[level], label) for level, label in labels.items())
-            parts[labels.get("subject", ""), labels.get("group", "")] += [
-                Cut(
-                    labels.get("condition", window.condition),
-                    labels.get("trial", window.trial),
-                    window.start,
-                    window.stop,
-                    selection,
-                    tuple(labels.values()) not in has_rows,
-                )
-                for window in windows
-            ]
+            own = parts[labels.get("subject", ""), labels.get("group", "")]
+            is_presumed = tuple(labels.values()) not in every
+            for window in windows:
+                own.append(replace(window, **named, selection=selection, is_presumed=is_presumed))
     if not parts:
         wanted = " and ".join(
             f"`{columns[n]}` {getattr(given, n)}" for n in columns if n not in _OWNERS
@@ -111,7 +103,7 @@ def _trial_windows(given: RecordingKeys, source: Source) -> list[Cut]:
             raise InputError(f"`{given.trials}/{name}` in {source.path} must be one vector.")
         return leaves[0]
 
-    unit = "s" if source.kind == "NWB" else given.response_time_unit or given.time_unit or "s"
+    unit = "s" if source.kind == "NWB" else given.time_unit_for("response") or "s"
     table = {
         end: read_numbers(source, column(f"{end}_time")).ravel() * SECONDS[unit]
         for end in ("start", "stop")

@@ -4,22 +4,32 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 
+import numpy as np
 import pandas as pd
 
 from fdtlearn.errors import InputError
 from fdtlearn.ingest.assemble.across_subjects import cross_checked
 from fdtlearn.ingest.assemble.entries import Entry, list_entries
-from fdtlearn.ingest.assemble.library import Library, Sources
+from fdtlearn.ingest.assemble.library import Library, Sources, is_silent
 from fdtlearn.ingest.assemble.opening import Study, open_tidy
-from fdtlearn.ingest.assemble.recordings import read_runs
+from fdtlearn.ingest.assemble.recordings import read_pairs
+from fdtlearn.ingest.assemble.splits import Cut
 from fdtlearn.ingest.assemble.tidy import read_tidy
-from fdtlearn.ingest.signals.covariates import Covariates
+from fdtlearn.ingest.cautions import Cautions, ReadingCaution
+from fdtlearn.ingest.formats.addresses import find
+from fdtlearn.ingest.signals import choices
+from fdtlearn.ingest.signals.alignment import align
 from fdtlearn.ingest.signals.gathering import build_subject
-from fdtlearn.ingest.signals.run import Draft
+from fdtlearn.ingest.signals.run import ConditionRuns, Covariates, Run
 from fdtlearn.ingest.signals.series import read_series
+from fdtlearn.ingest.study.schema import (
+    RecordingKeys,
+    StudyFile,
+    WithoutStimulus,
+)
 from fdtlearn.ingest.text.faults import Faults
 from fdtlearn.ingest.text.numbers import to_numbers
-from fdtlearn.labels import natural
+from fdtlearn.labels import label_order
 from fdtlearn.traces import Subject
 
 
@@ -32,13 +42,6 @@ def read_subjects(study: Study) -> Iterator[Subject]:
     return cross_checked(subjects, study.cautions)
 
 
-def check_signals(study: Study) -> None:
-    """Open each recording and look up every name that the study uses, reading little else."""
-    faults = Faults()
-    list_entries(study.rows, study.name, study.options, faults)
-    faults.raise_any()
-
-
 def _read_recordings(study: Study) -> Iterator[Subject]:
     """Names are checked before any subject is read. After a fault, reading only seeks more."""
     faults = Faults()
@@ -48,14 +51,14 @@ def _read_recordings(study: Study) -> Iterator[Subject]:
     uses = [entry.row for entries in owners.values() for entry in entries]
     failed: set[str] = set()
     with closing(Library(uses, study.options)) as library:
-        for name, group in sorted(owners, key=lambda owner: tuple(map(natural, owner))):
-            drafts: dict[str, Draft] = defaultdict(Draft)
+        for name, group in sorted(owners, key=lambda owner: label_order(*owner)):
+            drafts: dict[str, ConditionRuns] = defaultdict(ConditionRuns)
             covariates = Covariates()
             entries = [each for each in owners[name, group] if each.row.place not in failed]
             for number, entry in enumerate(entries, 1):
                 failed.add(entry.row.place)
                 with faults.at(entry.row.place), library.sources(entry.row) as sources:
-                    _add_runs(entry, number, read_runs(entry, sources, study.options), drafts)
+                    _add_runs(entry, number, _runs(entry, sources, study.options), drafts)
                     for each in study.options.covariates:
                         _add_covariate(each, entry, sources, covariates)
                     failed.remove(entry.row.place)
@@ -67,6 +70,79 @@ def _read_recordings(study: Study) -> Iterator[Subject]:
             if not faults:
                 yield subject
     faults.raise_any()
+
+
+def _runs(entry: Entry, sources: Sources, study: StudyFile) -> Iterator[tuple[Cut, str, Run]]:
+    """Each trial of an entry: its part, its number if the part holds several, and its run."""
+    given = entry.recording
+    selection, pairs = None, []
+    spikes_in_file, fired = 0, False
+    noted = _own_clocks(given, sources) | entry.row.supplied.cautions
+    has_unit = given.rate or given.response_rate or sources["response"].kind in ("NWB", "Axon ABF")
+    unit = given.time_unit_for("response") or ("s" if has_unit else None)
+    for part in entry.parts:
+        if part.selection != selection:
+            selection, pairs = part.selection, read_pairs(given, sources, part.selection, study)
+        onset = part.start if given.stimulus_onset == "start" else given.stimulus_onset
+        for number, (stimulus, response) in enumerate(pairs, 1):
+            stop, are_spikes = part.stop, response.type == "spike_times"
+            if stop is None and given.stimulus_type == "intervals" and are_spikes:
+                # Spikes do not say when the recording ended, but it lasted until the last of them.
+                off, end = stimulus.track.times[-2:] + (onset or 0.0)
+                stop = float(np.clip(response.track.times.max(initial=off), off, end))
+            run = align(stimulus, response, given, (part.start, stop), onset or 0.0)
+            run.cautions |= noted
+            if given.subject_column:
+                run.cautions.pop(ReadingCaution.SEVERAL_RESULTS, None)
+            run.has_stimulus = not isinstance(given, WithoutStimulus)
+            if "counted" not in sources["response"].memo:
+                sources["response"].memo["counted"] = True
+                run.omitted += find(sources["response"], str(given.response))[0].signal.omitted
+            if response.type == "choices":
+                if run.has_stimulus:
+                    choices.refuse_obtained_income(run.stimulus, run.response, stimulus.track.name)
+                run.cautions |= choices.third_option(response.track.values)
+            run.declare(given.response_type, unit, given.order)
+            if part.is_presumed:
+                run.cautions[ReadingCaution.SILENT_TRIALS] = (
+                    "Some trial numbers have no row of spikes, and were counted as trials without "
+                    "spikes. If they were not recorded, list the others in the sample sheet."
+                )
+            if is_silent(entry.row.files["response"], entry.row):
+                run.cautions[ReadingCaution.SILENT_TRIALS] = (
+                    "Some files of spike times are empty, and were counted as trials without "
+                    "spikes. If they were not recorded, remove them from the sample sheet."
+                )
+            if are_spikes:
+                spikes_in_file += len(response.track.times)
+                fired |= bool((run.response != 0).any())
+            yield part, str(number) if len(pairs) > 1 else "", run
+    if spikes_in_file and not fired and given.start is None and given.stop is None:
+        run.cautions[ReadingCaution.SPIKES_ELSEWHERE] = (
+            "A recording has spikes, but none during its stimulus. If their clocks differ, give "
+            "`stimulus_onset`: the time, on the clock of the spikes, when the stimulus began."
+        )
+
+
+def _own_clocks(given: RecordingKeys, sources: Sources) -> Cautions:
+    """Where both signals bring their clock, a shared key for one has nothing to act on."""
+    roles = ("stimulus", "response")
+    signals = [
+        leaf.signal for role in roles for leaf in find(sources[role], getattr(given, role))[:1]
+    ]
+    if not all(each.rate or each.times or each.is_spike_times for each in signals):
+        return {}
+    if given.time_unit in ("ms", "us"):
+        raise InputError(
+            "both signals have their file's own clock, in seconds, so `time_unit` cannot apply. If "
+            "the file is wrong, give `stimulus_time_unit` or `response_time_unit`."
+        )
+    key = "rate" if given.rate else "time" if given.time else ""
+    why = (
+        f"`{key}` had no effect, since both signals have their own clock. `response_{key}` "
+        "replaces one."
+    )
+    return {ReadingCaution.KEY_WITHOUT_EFFECT: why} if key else {}
 
 
 def _add_covariate(name: str, entry: Entry, sources: Sources, covariates: Covariates) -> None:
@@ -83,7 +159,7 @@ def _add_covariate(name: str, entry: Entry, sources: Sources, covariates: Covari
             covariates.add(name, each.values, each.locate)
 
 
-def _add_runs(entry: Entry, number: int, runs: Iterator, drafts: dict[str, Draft]) -> None:
+def _add_runs(entry: Entry, number: int, runs: Iterator, drafts: dict[str, ConditionRuns]) -> None:
     given = entry.row.recording
     for part, repeat, run in runs:
         draft = drafts[part.condition]

@@ -24,17 +24,16 @@ from fdtlearn.ingest.signals.clock import (
     tidy_step,
     uneven_stamps,
 )
-from fdtlearn.ingest.signals.covariates import Covariates
 from fdtlearn.ingest.signals.gathering import build_subject
-from fdtlearn.ingest.signals.run import Draft, Run
+from fdtlearn.ingest.signals.run import ConditionRuns, Covariates, Run
 from fdtlearn.ingest.signals.tracks import even_track
-from fdtlearn.ingest.study.idle_keys import idle_keys
+from fdtlearn.ingest.study.conflicts import idle_keys
 from fdtlearn.ingest.study.layout import LENIENT, NUMBERS, STAMPS, Layout, find_layout
 from fdtlearn.ingest.study.schema import StudyFile
-from fdtlearn.ingest.text.names import label
+from fdtlearn.ingest.text.names import coded_labels
 from fdtlearn.ingest.text.numbers import holds_clock_times, to_numbers, to_seconds
 from fdtlearn.ingest.text.values import SECONDS
-from fdtlearn.labels import natural
+from fdtlearn.labels import label_order
 from fdtlearn.traces import Array, Subject
 
 _IN_MEMORY = 2**24  # bytes; more than this goes to a temporary file
@@ -59,9 +58,8 @@ def subjects_from_table(
 
 def read_tidy(table: Table, name: str, options: StudyFile) -> Iterator[Subject]:
     layout = find_layout(table, options)
-    for at in set(table.listed) & set(layout.positions.values()) - {
-        layout.positions.get(n) for n in LABELS
-    }:
+    signals = set(layout.positions.values()) - set(map(layout.positions.get, LABELS))
+    for at in signals.intersection(table.listed):
         raise InputError(
             f"{table.source}: column `{table.headers[at]}` has a list in each cell, so this is no "
             "table with a row for each sample. Name it in `file:`, and each row is a trial."
@@ -86,8 +84,8 @@ def read_tidy(table: Table, name: str, options: StudyFile) -> Iterator[Subject]:
         ownerless = table.omitted + Counter({"rows without values": store.omitted})
         column = f"{table.source}: column `{table.headers[layout.positions['response']]}`"
         meanings = choices.option_values(store.tally, column, options.options)
-        for subject, group in sorted(store.parts, key=lambda key: tuple(map(natural, key))):
-            drafts: dict[str, Draft] = defaultdict(Draft)
+        for subject, group in sorted(store.parts, key=lambda owner: label_order(*owner)):
+            drafts: dict[str, ConditionRuns] = defaultdict(ConditionRuns)
             animals, covariates = set(), Covariates()
             for (_, _, condition, trial, animal), rows in store.trials_of(subject, group):
                 draft = drafts[condition or "1"]
@@ -101,9 +99,8 @@ def read_tidy(table: Table, name: str, options: StudyFile) -> Iterator[Subject]:
                 if store.has_choices:
                     made = ~np.isnan(rows["response"])
                     rows["response"][made] = meanings[rows["response"][made].astype(int)]
-                draft.runs[trial] = _run(rows, layout, options)
-                draft.runs[trial].omitted += ownerless
-                draft.runs[trial].name = trial
+                draft.runs[trial] = run = _run(rows, layout, options)
+                run.name, run.omitted = trial, run.omitted + ownerless
                 ownerless.clear()
                 draft.dimensions = _dimensions(rows, draft.dimensions, layout)
                 draft.kind = options.kind
@@ -138,9 +135,8 @@ class _Store:
             filled |= ~np.isnan(rows[column]) & (column in (*NUMBERS, "waveform"))
         named = [positions[column] for column in LABELS if column in positions]
         if "time" not in positions:  # Then a row with no values is a gap, if it is in a trial.
-            filled |= (piece[named].notna() & piece[named].ne("")).any(axis=1).to_numpy() | (
-                not named
-            )
+            is_labelled = (piece[named].notna() & piece[named].ne("")).any(axis=1).to_numpy()
+            filled |= is_labelled | (not named)
         if not filled.all():
             rows, piece = rows[filled], piece[filled]
             self.omitted += len(filled) - len(rows)
@@ -162,15 +158,13 @@ class _Store:
         table = self.layout.table
         header = table.headers[self.layout.positions[column]]
         if column == "response" and self.has_choices:
-            codes, found = pd.factorize(cells)
-            known = self.choices
-            numbers = [known.setdefault(n, len(known)) if n else np.nan for n in map(label, found)]
-            for name, count in zip(map(label, found), np.bincount(codes + 1)[1:], strict=True):
+            (codes, found), seen = coded_labels(cells), self.choices
+            for name, count in zip(found, np.bincount(codes + 1)[1:], strict=False):
                 self.tally.update({name: int(count)} if name else {})
-            return np.array([*numbers, np.nan])[codes]
+            return np.array([seen.setdefault(n, len(seen)) if n else np.nan for n in found])[codes]
         if column == "forced":
-            codes, found = pd.factorize(cells)
-            return np.append(choices.are_forced(map(label, found)), 0)[codes]
+            codes, found = coded_labels(cells)
+            return choices.are_forced(found)[codes]
         if column == "time" and cells.dtype.kind != "f" and holds_clock_times(cells):
             self.time_unit = "s"
         try:
@@ -211,11 +205,11 @@ def _factorize_labels(
     combined = np.zeros(len(piece), np.intp)
     columns = []
     for column in LABELS:
-        codes, cells = np.full(len(piece), -1), []
+        codes, labels = np.full(len(piece), -1), [""]
         if column in positions:
-            codes, cells = pd.factorize(piece[positions[column]])
-            combined = pd.factorize(combined * (len(cells) + 1) + codes + 1)[0]
-        columns.append((codes, [*map(label, cells), ""]))
+            codes, labels = coded_labels(piece[positions[column]])
+            combined = pd.factorize(combined * len(labels) + codes + 1)[0]
+        columns.append((codes, labels))
     # Codes count up in order of appearance, so each new maximum is a first row.
     firsts = np.flatnonzero(np.diff(np.maximum.accumulate(combined), prepend=-1))
     return combined, [(tuple(text[codes[n]] for codes, text in columns), int(n)) for n in firsts]
@@ -241,7 +235,7 @@ def _run(rows: Rows, layout: Layout, options: StudyFile) -> Run:
     locate, has_stimulus = partial(_locate, rows, layout), "stimulus" in layout.positions
     values = np.stack([rows["stimulus"] if has_stimulus else np.ones(len(rows)), rows["response"]])
     if "time" in layout.positions:
-        counts_steps = options.is_task and layout.time_unit == "step" and not options.step
+        counts_steps = options.has_answers and layout.time_unit == "step" and not options.step
         grid = (counts_steps and counted_grid(rows["time"], values)) or find_grid(
             rows["time"], values, locate, layout.restart_remedy
         )
@@ -255,31 +249,19 @@ def _run(rows: Rows, layout: Layout, options: StudyFile) -> Run:
     name = f"the trial at {locate(0)}"
     if len(grid.slots) < 2:
         return Run(name, np.nan, values[0, :1], values[1, :1])
-    clock = even_track(
-        name, grid.place(values[0]), grid.start * scale, tidy_step(grid.step * scale)
-    )
+    step = tidy_step(grid.step * scale)
+    clock = even_track(name, grid.place(values[0]), grid.start * scale, step)
     kind = options.response_type
-    wanted = [
-        "response",
-        "observed",
-        "waveform",
-        *(f"regressor {n}" for n in options.regressor_columns),
-    ]
-    wanted += ["reward", "forced"] * (kind in (None, "choices"))
+    others = [f"regressor {name}" for name in options.regressor_columns]
+    others += ["reward", "forced"] * (kind in (None, "choices"))
     tracks = {
         column: replace(clock, values=grid.place(rows[column]))
-        for column in wanted
+        for column in ("response", "observed", "waveform", *others)
         if column in layout.positions
     }
-    track, observed, waveform = (tracks.pop(column, None) for column in wanted[:3])
-    assert track
-    response = Response(track, kind or "trace", beside=tracks)
-    run = align(
-        RecordedStimulus(clock, observed, waveform),
-        response,
-        options,
-        (options.start, options.stop),
-    )
+    stimulus = RecordedStimulus(clock, tracks.pop("observed", None), tracks.pop("waveform", None))
+    response = Response(tracks.pop("response"), kind or "trace", beside=tracks)
+    run = align(stimulus, response, options, (options.start, options.stop))
     run.cautions |= grid.cautions | layout.cautions
     run.has_stimulus = has_stimulus
     run.omitted += grid.omitted(len(rows))

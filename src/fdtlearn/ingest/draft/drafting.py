@@ -14,7 +14,6 @@ from fdtlearn.ingest.draft.relations import Pair, clear_pair, following_pairs, h
 from fdtlearn.ingest.draft.survey import MOST_BLOCKS, Found, Surveyed
 from fdtlearn.ingest.draft.tasks import DraftedTask, guess_task
 from fdtlearn.ingest.formats.table import LABELS
-from fdtlearn.ingest.formats.tables import TABLE_SUFFIXES
 from fdtlearn.ingest.signals.series import CLOCK_NAMES
 from fdtlearn.ingest.text.names import matches, words_in
 
@@ -63,9 +62,7 @@ def draft_study(files: list[Surveyed], folder: Path) -> Drafted:
     readable = [file for file in data if any(s.holds != "nothing" for s in file.signals)]
     for file in readable[:_TRIED_AS_TASKS]:
         if task := guess_task(folder / file.name, file):
-            alike = [
-                each for each in readable if set(task.columns.values()) <= set(_addresses(each))
-            ]
+            alike = [each for each in readable if set(task.columns.values()) <= set(each.addresses)]
             left_out = [each.name for each in files if each not in alike]
             return Drafted(*_task_study(task, alike), [], left_out, remarks=task.remarks)
     tidy = [file for file in readable if _is_tidy(file)]
@@ -75,7 +72,7 @@ def draft_study(files: list[Surveyed], folder: Path) -> Drafted:
     rows = _paired([row for file in readable if (row := _row(file))])
     candidates: list[Pair] = []
     if not any({"stimulus", "response"} <= row.keys() for row in rows) and readable:
-        alike = [file for file in readable if _addresses(file) == _addresses(readable[0])]
+        alike = [file for file in readable if file.addresses == readable[0].addresses]
         candidates = following_pairs(alike)
         if pair := clear_pair(candidates):
             rows = _rows_by_values(alike, pair)
@@ -108,11 +105,10 @@ def draft_study(files: list[Surveyed], folder: Path) -> Drafted:
 
 def _task_study(task: DraftedTask, files: list[Surveyed]) -> tuple[Cells, pd.DataFrame | None]:
     paths = [PurePosixPath(file.name) for file in files]
-    if len(paths) == 1 and paths[0].suffix.lower() in TABLE_SUFFIXES:
+    if len(files) == 1 and files[0].is_table:
         renamed = {ours: theirs for ours, theirs in task.columns.items() if ours != theirs}
-        return {"table": files[0].name} | (
-            {"columns": renamed} if renamed else {}
-        ) | task.keys, None
+        columns = {"columns": renamed} if renamed else {}
+        return {"table": files[0].name} | columns | task.keys, None
     keys = {
         ours + "_column" * (ours in LABELS): theirs
         for ours, theirs in task.columns.items()
@@ -128,10 +124,6 @@ def _subject_of(path: PurePosixPath, others: list[PurePosixPath]) -> str:
     if found := re.search(r"sub-([^\W_]+)", str(path)):
         return found[1]
     return str(path.parent) if len({each.parent for each in others}) > 1 else path.stem
-
-
-def _addresses(file: Surveyed) -> list[str]:
-    return [signal.address for signal in file.signals]
 
 
 def _rows_by_values(files: list[Surveyed], pair: Pair) -> list[Cells]:
@@ -165,9 +157,8 @@ def _lacks(row: Cells, key: str) -> bool:
 
 
 def _is_tidy(file: Surveyed) -> bool:
-    headers = [signal.address for signal in file.signals]
-    is_table = PurePosixPath(file.name).suffix.lower() in TABLE_SUFFIXES
-    return is_table and all(matches(name, headers) for name in ("time", "stimulus", "response"))
+    needed = ("time", "stimulus", "response")
+    return file.is_table and all(matches(name, file.addresses) for name in needed)
 
 
 def _is_clock(signal: Found) -> bool:
@@ -190,9 +181,8 @@ def _row(file: Surveyed) -> Cells:
     """What one file offers: a stimulus, a response, both, or nothing that can be recognised."""
     usable = [s for s in file.signals if s.holds not in ("nothing", "scalar")]
     signals = [s for s in usable if not _is_clock(s) and not s.address.startswith("trials/")]
-    stimulus = _best(
-        [s for s in signals if s.holds not in ("labels", "blocks", "constant")], _STIMULUS
-    )
+    moving = [s for s in signals if s.holds not in ("labels", "blocks", "constant")]
+    stimulus = _best(moving, _STIMULUS)
     response = _best([s for s in signals if s is not stimulus], _RESPONSE)
     in_name = set(words_in(PurePosixPath(file.name).stem))
     if signals and not (stimulus or response):
@@ -200,11 +190,8 @@ def _row(file: Surveyed) -> Cells:
             stimulus = signals[0]
         elif in_name & set(_RESPONSE):
             response = signals[0]
-    row: Cells = {
-        role: signal.address
-        for role, signal in (("stimulus", stimulus), ("response", response))
-        if signal
-    }
+    roles = {"stimulus": stimulus, "response": response}
+    row: Cells = {role: signal.address for role, signal in roles.items() if signal}
     if not row:
         return {}
     row["file"] = file.name
@@ -246,12 +233,12 @@ def _response_cells(response: Found, file: Surveyed, in_name: set[str]) -> Cells
         cells["response_type"] = "choices"
         if response.holds == "labels" and len(response.value) == 2:
             cells["options"] = ", ".join(response.value)
-    names = [signal.address for signal in file.signals]
+    names = file.addresses
     if "trials/start_time" in names:
         cells["trials"] = "trials"
         if "trials/condition" in names:
             cells["condition_column"] = "condition"
-    elif PurePosixPath(file.name).suffix.lower() in TABLE_SUFFIXES:
+    elif file.is_table:
         for key, wanted in _SPLITS.items():
             if column := next((n for n in names if wanted & set(words_in(n)[:1])), None):
                 cells[key] = column

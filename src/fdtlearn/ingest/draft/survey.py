@@ -13,6 +13,7 @@ from fdtlearn.ingest.formats import READERS, open_source
 from fdtlearn.ingest.formats.addresses import Leaf
 from fdtlearn.ingest.formats.sidecars import bids_sidecar
 from fdtlearn.ingest.formats.table import reading
+from fdtlearn.ingest.formats.tables import TABLE_SUFFIXES
 from fdtlearn.ingest.formats.tree import Signal, Source, Unreadable
 from fdtlearn.ingest.signals.reading import read_labels, read_numbers
 from fdtlearn.labels import natural
@@ -46,6 +47,14 @@ class Surveyed:
     name: str
     signals: list[Found] = field(default_factory=list)
     fault: str = ""
+
+    @property
+    def addresses(self) -> list[str]:
+        return [signal.address for signal in self.signals]
+
+    @property
+    def is_table(self) -> bool:
+        return Path(self.name).suffix.lower() in TABLE_SUFFIXES
 
 
 def survey(folder: Path) -> list[Surveyed]:

@@ -38,17 +38,7 @@ _NAMES = {
         "forced": "forced",
     }.items()
 }
-_OF_SOMETHING_ELSE = {
-    "rt",
-    "latency",
-    "onset",
-    "duration",
-    "prev",
-    "previous",
-    "last",
-    "total",
-    "cum",
-}
+_OF_SOMETHING_ELSE = set("rt latency onset duration prev previous last total cum".split())
 _COUNTS = 0.7  # The share of rows on which a counter rises by one
 _MOST_ROWS, _MOST_CONDITIONS = 200_000, 24
 
@@ -66,9 +56,8 @@ class DraftedTask:
 
 def guess_task(path: Path, file: Surveyed) -> DraftedTask | None:
     words = {word for signal in file.signals for word in words_in(signal.address)}
-    if words.isdisjoint(_NAMES["outcome"]) or words.isdisjoint(
-        _NAMES["choice"] + _NAMES["estimate"]
-    ):
+    answers = _NAMES["choice"] + _NAMES["estimate"]
+    if words.isdisjoint(_NAMES["outcome"]) or words.isdisjoint(answers):
         return None
     guess = _Guess(_labels_in(path, file))
     if guess.take("time", "time", _counts) is None:
@@ -158,9 +147,8 @@ class _Guess:
         outcomes = self.take("observed", "outcome", _are_numbers)
         if outcomes is None or "response" not in columns:
             return False
-        if "time" not in columns and any(
-            words_in(n) == [c] for n in self._free() for c in CLOCK_NAMES
-        ):
+        has_clock = any(words_in(name) == [clock] for name in self._free() for clock in CLOCK_NAMES)
+        if "time" not in columns and has_clock:
             if choices is None:
                 return False
             keys["rate"] = 1  # The rows are the steps, whatever that clock says.
@@ -172,9 +160,8 @@ class _Guess:
                 keys["answer"] = "after"
             return True
         stays, first = (choices == choices.shift(-1)) * 1.0, (choices == options[0]) * 1.0
-        is_shown = len(options) == 2 and _go_together(news, first.shift(-1)) > _go_together(
-            news, stays
-        )
+        draws_choices = _go_together(news, first.shift(-1)) > _go_together(news, stays)
+        is_shown = len(options) == 2 and draws_choices
         if not is_shown and words_in(columns["observed"]) != ["observed"]:
             columns["reward"] = columns.pop("observed")
         self.take("forced", "forced", _are_choices)

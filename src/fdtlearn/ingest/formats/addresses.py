@@ -42,13 +42,10 @@ def fan_out(source: Source, address: str) -> dict[str, str]:
     if address.count("*") > 1:
         raise InputError(f"`{address}` has more than one `*`. Only one can stand for subjects.")
     try:
-        with reading(source.path, source.kind):
-            list(_walk(source.root, address, "", source.root))
+        find(source, address)
     except _FansOutError as fan:
         before = address[: len(address) - len(fan.rest)]
         return {label: before + rest for label, rest in fan.rests.items()}
-    except _NotFoundError as fault:
-        raise InputError(f"in {source.path}, {fault}") from None
     return {"": address}  # the star is part of a name
 
 

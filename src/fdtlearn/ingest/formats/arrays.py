@@ -1,6 +1,5 @@
 """NumPy's .npy and .npz files. Pickled objects are never loaded."""
 
-from collections.abc import Callable
 from contextlib import ExitStack
 from functools import lru_cache, partial
 from pathlib import Path
@@ -21,7 +20,7 @@ _PICKLED = (
 def read(path: Path, stack: ExitStack) -> dict[str, Any]:
     """The one array of an .npy file is called `data`."""
     if path.suffix.lower() == ".npy":
-        return {"data": _node(partial(np.load, path, mmap_mode="r", allow_pickle=False))}
+        return {"data": _mapped(path)}
     archive = np.load(stack.enter_context(path.open("rb")), allow_pickle=False)
     sizes = {item.filename.removesuffix(".npy"): item.file_size for item in archive.zip.filelist}
 
@@ -39,13 +38,11 @@ def read(path: Path, stack: ExitStack) -> dict[str, Any]:
     return {name: Signal(partial(member, name)) for name in archive.files}
 
 
-def _node(load: Callable[[], np.ndarray]) -> Any:
+def _mapped(path: Path) -> Any:
     try:
-        values = load()
+        values = np.load(path, mmap_mode="r", allow_pickle=False)
     except ValueError as fault:
         if "pickle" in str(fault) or "objects" in str(fault):
             return Unreadable(_PICKLED)
         raise
-    if values.dtype.names:
-        return {name: held(values[name]) for name in values.dtype.names}
-    return held(values)
+    return {name: held(values[name]) for name in values.dtype.names or ()} or held(values)

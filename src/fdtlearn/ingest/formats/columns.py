@@ -16,7 +16,7 @@ from fdtlearn.ingest.formats.records import are_records, is_json, load, records_
 from fdtlearn.ingest.formats.table import Reading, Table, frame_table
 from fdtlearn.ingest.formats.tables import open_table
 from fdtlearn.ingest.formats.tree import MAX_SAMPLES, Signal, Unreadable, cells_of, held
-from fdtlearn.ingest.text.names import label, split_unit
+from fdtlearn.ingest.text.names import coded_labels, label, split_unit
 from fdtlearn.ingest.text.numbers import to_numbers, to_seconds
 
 _PYTHON = re.compile(r"np\.\w+\(([-+.\de]+)\)|\b(?:None|nan|True|False)\b|'")
@@ -51,9 +51,8 @@ def _node(value: Any, source: str, how: Reading, in_rows: bool = False) -> Any:
     items = value if isinstance(value, list) else [value]
     kinds = set(map(type, items))
     if str in kinds and not kinds & {list, dict}:
-        return _columns(frame_table(pd.DataFrame({"list": items}, dtype=object), source, 1), how)[
-            "list"
-        ]
+        table = frame_table(pd.DataFrame({"list": items}, dtype=object), source, 1)
+        return _columns(table, how)["list"]
     try:
         return held(np.array(items, float), has_trials_in_rows=in_rows)
     except (ValueError, TypeError):
@@ -72,13 +71,8 @@ def _lists_in(cells: pd.Series) -> list[Any] | None:
                 cell = json.loads(_PYTHON.sub(_as_json, cell))
             except ValueError:
                 return None
-        lists.append(
-            cell.tolist()
-            if isinstance(cell, np.ndarray)
-            else cell
-            if isinstance(cell, list)
-            else []
-        )
+        items = cell.tolist() if isinstance(cell, np.ndarray) else cell
+        lists.append(items if isinstance(items, list) else [])
     return lists
 
 
@@ -104,9 +98,8 @@ def _columns(table: Table, how: Reading) -> dict[str, Any]:
     def frame() -> pd.DataFrame:
         """All columns in one pass, since a wide table's may each be a subject."""
         whole = gather(table.data((), every))
-        blank = whole.isna() | whole.drop(columns=list(listed)).eq("").reindex(
-            columns=every, fill_value=False
-        )
+        is_empty = whole.drop(columns=list(table.listed)).eq("")
+        blank = whole.isna() | is_empty.reindex(columns=every, fill_value=False)
         filled = np.flatnonzero(~blank.all(axis=1))
         # Rows of missing values within the data are samples, on which a rate's clock counts.
         end = filled[-1] + 1 if len(filled) else 0
@@ -120,16 +113,15 @@ def _columns(table: Table, how: Reading) -> dict[str, Any]:
             return frame()[at]
         if form == "labels":
             # Read again as text, so that `001` and `1` stay apart.
-            codes, cells = pd.factorize(gather(table.pieces([at], ()))[at].loc[rows])
-            return pd.Series(np.array([*map(label, cells), ""], object)[codes], rows, object)
+            codes, labels = coded_labels(gather(table.pieces([at], ()))[at].loc[rows])
+            return pd.Series(np.array(labels, object)[codes], rows, object)
         is_clock = re.search(r"time|stamp|date|clock|^t\b", table.headers[at], re.IGNORECASE)
-        values = (to_seconds if is_clock else to_numbers)(
-            frame()[at], table.source, table.headers[at], table.decimal
-        )
-        return pd.Series(values, rows)
+        convert = to_seconds if is_clock else to_numbers
+        return pd.Series(convert(frame()[at], table.source, table.headers[at], table.decimal), rows)
 
     def signal(at: int) -> Any:
-        if at in listed and (lists := _lists_in(frame()[at])):
+        # Only a table that has lists is read before one of its columns is asked for.
+        if at in table.listed and (lists := _lists_in(frame()[at])):
             return _node(lists, table.source, how, in_rows=True)
         return Signal(
             lambda: column(at, "numbers").to_numpy(),
@@ -139,8 +131,6 @@ def _columns(table: Table, how: Reading) -> dict[str, Any]:
             cautions=table.cautions,
         )
 
-    # Only a table that has lists is read before one of its columns is asked for.
-    listed = table.listed
     counts = Counter(table.headers)
     twice = Unreadable("names more than one column. Give its number, counting from 1.")
     signals = list(map(signal, every))

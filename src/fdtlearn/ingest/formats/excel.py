@@ -30,11 +30,11 @@ def open_excel(path: Path, names: set[str], decimal: str | None, of_numbers: boo
             f"{path}: the worksheets {listing(fitting)} all have the columns sought. Put their "
             "rows on one worksheet, or save each as a file of its own."
         )
-    _, skip, headers = found[fitting[0]]
+    sheet, head, (_, skip, headers) = sheets[fitting[0]], heads[fitting[0]], found[fitting[0]]
     if of_numbers:
-        skip, headers = below_subheaders(heads[fitting[0]], skip, headers)
-    numbers = list(sheets[fitting[0]])[skip:]
-    rows = [sheets[fitting[0]][number][: len(headers)] for number in numbers]
+        skip, headers = below_subheaders(head, skip, headers)
+    numbers = list(sheet)[skip:]
+    rows = [sheet[number][: len(headers)] for number in numbers]
     frame = pd.DataFrame(rows, numbers, dtype=object).reindex(columns=range(len(headers)))
     blank = numbers[-1] - numbers[0] + 1 - len(numbers) if numbers else 0
     if len(headers) == 1 and blank:  # In a lone column, an empty row is a missing sample.
@@ -43,14 +43,8 @@ def open_excel(path: Path, names: set[str], decimal: str | None, of_numbers: boo
     def pieces(text: Positions, numbers: Positions) -> Iterator[pd.DataFrame]:
         yield from [frame[sorted({*text, *numbers})]] * bool(len(frame))
 
-    return Table(
-        str(path),
-        headers,
-        pieces,
-        decimal or ".",
-        Counter({EMPTY_ROWS: blank}),
-        listed=with_lists(heads[fitting[0]][skip:]),
-    )
+    omitted, listed = Counter({EMPTY_ROWS: blank}), with_lists(head[skip:])
+    return Table(str(path), headers, pieces, decimal or ".", omitted, listed=listed)
 
 
 def _read(path: Path, formulas: bool) -> dict[str, Sheet]:
@@ -62,13 +56,9 @@ def _read(path: Path, formulas: bool) -> dict[str, Sheet]:
             sheet.reset_dimensions()  # One stray cell would otherwise pad every row out to it.
             rows = enumerate(sheet.iter_rows(values_only=True), 1)
             sheets[sheet.title] = {
-                n: list(row) for n, row in rows if any(map(label, filter(_is_set, row)))
+                n: list(row) for n, row in rows if any(label(c) for c in row if c is not None)
             }
     return sheets
-
-
-def _is_set(cell: Any) -> bool:
-    return cell is not None
 
 
 def _with_saved_values(path: Path, sheets: dict[str, Sheet]) -> dict[str, Sheet]:

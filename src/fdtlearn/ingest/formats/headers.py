@@ -1,9 +1,8 @@
 """Find a table's header below any title, and where its data start."""
 
 from collections import Counter
-from functools import lru_cache
 
-from fdtlearn.ingest.text.names import plain, split_unit
+from fdtlearn.ingest.text.names import name_in
 from fdtlearn.ingest.text.numbers import MISSING, parse_number
 from fdtlearn.ingest.text.values import time_unit_named
 
@@ -28,33 +27,23 @@ def with_lists(rows: list[list[str]]) -> set[int]:
 
 def has_row_names(rows: list[list[str]], names: list[str], are_quoted: bool) -> bool:
     """R writes a number before each row, and no name above them."""
-    if (
-        not rows
-        or {len(row) for row in rows} != {len(names) + 1}
-        or not any(row[-1] for row in rows)
-    ):
-        return False
-    if not all(row[0].isdigit() for row in rows):
+    are_numbered = all(len(row) == len(names) + 1 and row[0].isdigit() for row in rows)
+    if not (are_numbered and any(row[-1] for row in rows)):
         return False
     counts = [row[0] for row in rows] == [str(n + 1) for n in range(len(rows))]
     # Unquoted, they could be the first named column, if that is a counter and the next is not.
-    is_counter = time_unit_named(names[0]) == "step" or _name_in(names[0]) in ("time", "t", "n")
+    is_counter = time_unit_named(names[0]) == "step" or name_in(names[0]) in ("time", "t", "n")
     second = [parse_number(row[1]) for row in rows if is_number(row[1]) and "," not in row[1]]
     return are_quoted or (
         counts and (not is_counter or (len(second) > 2 and second == sorted(set(second))))
     )
 
 
-@lru_cache(2**16)
-def _name_in(cell: str) -> str:
-    return plain(split_unit(cell)[0])
-
-
 def find_header(rows: list[list[str]], names: set[str]) -> tuple[tuple[int, int], int, list[str]]:
     """How well the rows read as a table, how many precede the data, and the column names."""
     usual = Counter(width_of(row) for row in rows if any(row)).most_common(1)
     width = usual[0][0] if usual else 0
-    hits = [len(names.intersection(map(_name_in, row))) for row in rows[:200]]
+    hits = [len(names.intersection(map(name_in, row))) for row in rows[:200]]
     if any(hits):
         best = max(range(len(hits)), key=lambda n: (hits[n], width_of(rows[n]) >= width))
         return (hits[best], width), *_with_units(rows, best)

@@ -82,6 +82,7 @@ def _series(series: Any, gaps: Array | None) -> Signal | Unreadable:
         f"`{series.name}` is {rows} × {columns}, and was read as {rows} frames, since in NWB time "
         "is the first axis. If it is transposed, write it again."
     )
+    are_intervals = isinstance(series, pynwb.misc.IntervalSeries)
     is_scaled = np.dtype(series.data.dtype).kind in "biuf"
     return held(
         series.data,
@@ -91,9 +92,7 @@ def _series(series: Any, gaps: Array | None) -> Signal | Unreadable:
         rate=float(series.rate) if series.rate else None,
         start=float(series.starting_time or 0),
         has_channels=True,
-        continuity="intervals"
-        if isinstance(series, pynwb.misc.IntervalSeries)
-        else series.continuity or "",
+        continuity="intervals" if are_intervals else series.continuity or "",
         cautions={ReadingCaution.WIDE_SERIES: warning} if is_wide and columns > 10 * rows else {},
         gaps=gaps,
     )
@@ -113,12 +112,10 @@ def _units(units: Any, gaps: Array | None) -> dict[str, Signal] | Unreadable:
     return {
         str(unit): held(
             spikes.target.data,
-            index=(slice(first, last),),
+            index=(slice(ends[row], ends[row + 1]),),
             is_spike_times=True,
             spans=None if spans is None else np.reshape(spans[row], (-1, 2)),
             gaps=gaps,
         )
-        for row, (unit, first, last) in enumerate(
-            zip(units.id[:], ends[:-1], ends[1:], strict=True)
-        )
+        for row, unit in enumerate(units.id[:])
     }

@@ -14,7 +14,7 @@ from fdtlearn.errors import InputError
 from fdtlearn.ingest.cautions import ReadingCaution
 from fdtlearn.ingest.formats.table import MAX_COLUMNS, Table, frame_table
 from fdtlearn.ingest.formats.tree import MAX_SAMPLES
-from fdtlearn.ingest.text.names import plain, split_unit
+from fdtlearn.ingest.text.names import name_in, plain
 
 JSON = (".json", ".jsonl", ".ndjson")
 MAX_BYTES = 2**28
@@ -67,11 +67,8 @@ def results_table(values: list[Any], source: str) -> Table | None:
         f"{Path(source).name} holds {len(results)} results, and only the added column `{added}` "
         "tells them apart. If each is a person, make that the subject's column."
     )
-    cautions = (
-        {}
-        if tells_apart.drop(added, errors="ignore").any()
-        else {ReadingCaution.SEVERAL_RESULTS: caution}
-    )
+    is_told = tells_apart.drop(added, errors="ignore").any()
+    cautions = {} if is_told else {ReadingCaution.SEVERAL_RESULTS: caution}
     return replace(frame_table(frame, source, 1), cautions=cautions)
 
 
@@ -102,7 +99,7 @@ def _is_nested(values: list[Any], expected: Collection[str]) -> bool:
 
     def cells(records: list[dict[str, Any]]) -> int:
         keys = Counter(key for record in records for key in record)
-        return sum(count for key, count in keys.items() if plain(split_unit(key)[0]) in names)
+        return sum(count for key, count in keys.items() if name_in(key) in names)
 
     return cells(inner) >= cells(outer)
 

@@ -31,27 +31,20 @@ def bids_sidecar(path: Path) -> Sidecar:
         return Sidecar(start=0.0 if path.name.endswith("_events.tsv") else None)
     parts, files = set(path.name.split(".tsv")[0].split("_")), []
     for folder in path.absolute().parents[:_FOLDERS]:
-        own = (
-            file for file in folder.glob(f"*{found[2]}.json") if set(file.stem.split("_")) <= parts
-        )
+        own = (f for f in folder.glob(f"*{found[2]}.json") if set(f.stem.split("_")) <= parts)
         files += sorted(own, key=lambda file: -len(file.name))
         if (folder / "dataset_description.json").exists():
             break
-    sidecar = Sidecar(files)
+    rate, start, columns = None, None, list[str]()
     for file in reversed(files):
         with reading(file, "a BIDS sidecar"):
             keys = json.loads(file.read_bytes())
-            rate, start = (
-                keys.get("SamplingFrequency", sidecar.rate),
-                keys.get("StartTime", sidecar.start),
-            )
+            rate, start = keys.get("SamplingFrequency", rate), keys.get("StartTime", start)
             if rate is not None and not float(rate) > 0:
                 raise ValueError(f"its SamplingFrequency is {rate}")
-            columns = list(map(str, keys.get("Columns", sidecar.columns)))
-            sidecar = Sidecar(
-                files, rate and float(rate), None if start is None else float(start), columns
-            )
-    return sidecar
+            rate, start = rate and float(rate), None if start is None else float(start)
+            columns = list(map(str, keys.get("Columns", columns)))
+    return Sidecar(files, rate, start, columns)
 
 
 def phy_sidecar(times: Path, clusters: Path | None) -> Sidecar:
@@ -63,11 +56,8 @@ def phy_sidecar(times: Path, clusters: Path | None) -> Sidecar:
         with reading(params, "phy's parameters"):
             found = re.search(rb"(?m)^sample_rate *= *(\d[\d._]*(?:e\+?\d+)?)", params.read_bytes())
             files, rate = [params], float(found[1]) if found and counts_samples else None
-    if (
-        clusters
-        and clusters.name == "spike_clusters.npy"
-        and (groups := clusters.with_name("cluster_group.tsv")).is_file()
-    ):
+    is_phy = clusters and clusters.name == "spike_clusters.npy"
+    if clusters and is_phy and (groups := clusters.with_name("cluster_group.tsv")).is_file():
         with reading(groups, "phy's groups"):
             table = pd.read_csv(groups, sep="\t", dtype=str, keep_default_na=False)
             is_noise = table.iloc[:, -1].str.strip().str.lower() == "noise"

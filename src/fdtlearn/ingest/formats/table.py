@@ -12,7 +12,15 @@ import pandas as pd
 
 from fdtlearn.errors import InputError
 from fdtlearn.ingest.cautions import Cautions
-from fdtlearn.ingest.text.names import label, listing, matches, plain, split_unit, word
+from fdtlearn.ingest.text.names import (
+    coded_labels,
+    label,
+    listing,
+    matches,
+    name_in,
+    split_unit,
+    word,
+)
 
 LABELS = ("subject", "group", "condition", "trial", "animal")
 ROWS_PER_PIECE = 200_000
@@ -62,8 +70,8 @@ class Table:
             for piece in self.pieces({*text, *wanted}, set(numbers) - set(wanted)):
                 is_kept = np.ones(len(piece), bool)
                 for at, names in wanted.items():
-                    codes, cells = pd.factorize(piece[at])
-                    seen |= dict.fromkeys(labels := [*map(label, cells), ""])
+                    codes, labels = coded_labels(piece[at])
+                    seen |= dict.fromkeys(labels)
                     is_kept &= np.isin(list(map(word, labels)), list(map(word, names)))[codes]
                 kept, dropped = kept + is_kept.sum(), dropped + (~is_kept).sum()
                 yield from [piece.loc[is_kept, sorted({*text, *numbers})]] * bool(is_kept.any())
@@ -98,26 +106,20 @@ class Table:
             return np.zeros(len(piece), bool)
         names = {header for header in self.headers if header and not header.isdigit()}
         names |= {split_unit(name)[0] for name in names}
-        is_header = np.full(
-            len(piece), len(words) == sum(1 for at in piece if self.headers[at] or at in words)
-        )
+        are_words = bool(words) and all(at in words for at in piece if self.headers[at])
+        is_header = np.full(len(piece), are_words)
         for at in words:
             if is_header.any() and self.headers[at]:
                 is_header &= piece[at].isin(names).to_numpy()
-        is_header &= bool(words)
         for row, *cells in piece.loc[is_header, words].itertuples(name=None):
             own = [self.headers[at] for at in words]
-            if any(h and _name(cell) != _name(h) for cell, h in zip(cells, own, strict=True)):
+            if any(h and name_in(cell) != name_in(h) for cell, h in zip(cells, own, strict=True)):
                 raise InputError(
                     f"{self.source}, row {row}: this is a second header, with {listing(cells)} "
                     f"where the first has {listing(own)}. Put the columns in one order before "
                     "joining files, or list the files in a sample sheet."
                 )
         return is_header
-
-
-def _name(header: object) -> str:
-    return plain(split_unit(str(header))[0])
 
 
 @contextmanager

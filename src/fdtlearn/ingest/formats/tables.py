@@ -20,7 +20,7 @@ from fdtlearn.ingest.formats.table import (
     reading,
 )
 from fdtlearn.ingest.formats.text import open_text
-from fdtlearn.ingest.text.names import plain, split_unit
+from fdtlearn.ingest.text.names import name_in
 
 TEXT = (".csv", ".tsv", ".txt", ".tab", ".dat", ".gz")
 EXCEL = (".xlsx", ".xlsm")
@@ -38,7 +38,7 @@ def open_table(path: Path, how: Reading, of_numbers: bool = True) -> Table:
         )
     if not path.stat().st_size:
         raise empty(path)
-    names = {plain(split_unit(name)[0]) for name in (*how.expected, *how.keep)}
+    names = {name_in(name) for name in (*how.expected, *how.keep)}
     with reading(path, "a table"):
         if suffix in PARQUET:
             table = _open_parquet(path)
@@ -58,10 +58,8 @@ def _open_parquet(path: Path) -> Table:
     import pyarrow.parquet as parquet
 
     schema = parquet.read_schema(path)
-    headers, listed = (
-        schema.names,
-        [at for at, kind in enumerate(schema.types) if "list<" in str(kind)],
-    )
+    headers = schema.names
+    listed = [at for at, kind in enumerate(schema.types) if "list<" in str(kind)]
 
     def pieces(text: Positions, numbers: Positions) -> Iterator[pd.DataFrame]:
         used, row = sorted({*text, *numbers}), 1

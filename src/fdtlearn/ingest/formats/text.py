@@ -2,10 +2,10 @@
 
 import csv
 import gzip
-import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import IO
 
@@ -43,11 +43,8 @@ csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_LINE))
 
 
 def _opened(path: Path, encoding: str) -> IO[str]:
-    return (
-        gzip.open(path, "rt", encoding=encoding)
-        if path.suffix.lower() == ".gz"
-        else path.open(encoding=encoding)
-    )
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    return opener(path, "rt", encoding=encoding)
 
 
 def _line(file: IO[str], path: Path) -> str:
@@ -76,12 +73,8 @@ def _likely_rows(path: Path) -> float:
     if size * (_MOST_PACKING if is_packed else 1) < MAX_SAMPLES:
         return 0
     with path.open("rb") as file:
-        count = (
-            (gzip.GzipFile(fileobj=file) if is_packed else file)
-            .read(_LONGEST_LINE * 4)
-            .count(b"\n")
-        )
-        return count * size / file.tell()
+        start = (gzip.GzipFile(fileobj=file) if is_packed else file).read(_LONGEST_LINE * 4)
+        return start.count(b"\n") * size / file.tell()
 
 
 def _too_many_rows(path: Path) -> InputError:
@@ -224,26 +217,19 @@ class _Lines:
         """A full row is data, whose first label may well be `#12`."""
         if not line.startswith("#") or line.startswith(("#N/A", "#NULL!")):
             return False
-        return (
-            self.columns == 1
-            or line.startswith("# ")
-            or len(_split(line, self.separator)) != self.columns
-        )
+        is_full = self.columns > 1 and len(_split(line, self.separator)) == self.columns
+        return line.startswith("# ") or not is_full
 
 
 def _refuse_open_quote(path: Path, encoding: str, separator: str, skip: int, columns: int) -> None:
     """A cell may hold several lines, but not lines that are themselves rows of the table."""
     with _opened(path, encoding) as file:
         delimiter = " " if separator == _SPACES else separator
-        reader = csv.reader(
-            itertools.islice(file, skip, None), delimiter=delimiter, skipinitialspace=True
-        )
+        reader = csv.reader(islice(file, skip, None), delimiter=delimiter, skipinitialspace=True)
         row = skip + 1
         for cells in reader:
             inner = [line for cell in cells for line in cell.splitlines()[1:]]
-            if inner and 2 * sum(line.count(delimiter) >= columns - 1 for line in inner) > len(
-                inner
-            ):
+            if 2 * sum(line.count(delimiter) >= columns - 1 for line in inner) > len(inner):
                 raise InputError(
                     f"{path}, row {row}: a quotation mark opens here, and swallows the next "
                     f"{len(inner)} rows. Remove it, or close it in the same cell."

@@ -89,6 +89,11 @@ class Source:
     root: dict[str, Any]
     memo: dict[Any, Any] = field(default_factory=dict)
 
+    def once(self, key: Any, make: Callable[[], Any]) -> Any:
+        if key not in self.memo:
+            self.memo[key] = make()
+        return self.memo[key]
+
 
 def held(values: Any, **fields: Any) -> Signal:
     return Signal(lambda: values, **fields)

@@ -112,9 +112,7 @@ def align(
     target, observed, noted = stimulus.on_grid(round(start - onset, 12), step, count, options)
     values, masked = _response_values(response, start, step, count, options)
     cautions |= noted | response.track.cautions
-    beside = {
-        k: tracks.nearest_values(each, start, step, count) for k, each in response.beside.items()
-    }
+    beside = {k: tracks.nearest_values(t, start, step, count) for k, t in response.beside.items()}
     if (reward := beside.pop("reward", None)) is not None:
         reward = np.where(missing_codes(reward), np.nan, reward)
     run = Run(response.track.name, step, target, values, observed, masked, cautions, reward, start)

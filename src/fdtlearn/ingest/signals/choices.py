@@ -26,10 +26,8 @@ _MISS = re.compile(
 
 def choices_in(series: Series, options: tuple[str, ...] | None) -> Array:
     """Counting down to 0 from the first option, and NaN for anything else, such as a miss."""
-    labels, codes, counts = np.unique(
-        series.values.astype(str), return_inverse=True, return_counts=True
-    )
-    tally = dict(zip(map(str, labels), counts.tolist(), strict=True))
+    labels, codes = np.unique(series.values.astype(str), return_inverse=True)
+    tally = dict(zip(map(str, labels), np.bincount(codes).tolist(), strict=True))
     return option_values(tally, series.name, options)[codes]
 
 
@@ -47,12 +45,8 @@ def option_values(tally: Mapping[str, int], name: str, options: tuple[str, ...] 
             * bool(rest)
         )
     values = {word(option): float(n) for n, option in enumerate(reversed(options or ("1", "0")))}
-    strays = [tally[label] for label in found if word(label) not in values]
-    if (
-        options
-        and max(strays, default=0) > _MISSPELT * sum(tally.values())
-        and set(values) - spelled
-    ):
+    commonest_stray = max((tally[label] for label in found if word(label) not in values), default=0)
+    if options and commonest_stray > _MISSPELT * sum(tally.values()) and set(values) - spelled:
         raise InputError(
             f"`options` are {listing(options)}, but {name} holds {listing(found)}. Spell "
             "them as the file does."

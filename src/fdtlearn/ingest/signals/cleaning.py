@@ -49,6 +49,15 @@ def clean(track: Timed, options: Treatment, counts: Counter[str]) -> Array:
     return values
 
 
+def fill_gaps(values: Array) -> Array:
+    """Straight lines across whatever is not finite; there must be one finite value."""
+    known = np.isfinite(values)
+    if known.all():
+        return values
+    index = np.arange(len(values))
+    return np.where(known, values, np.interp(index, index[known], values[known]))
+
+
 def missing_codes(values: Array) -> Mask:
     """The numbers that rigs write for "no value", where they stand far from all the others."""
     codes = np.isin(values, _CODES)
@@ -72,11 +81,8 @@ def _lost(values: Array) -> Mask:
     if len(np.unique(rest[:: 1 + len(rest) // 1000])) < 8:
         return lost
     reach = _FAR * np.ptp(rest)
-    return (
-        lost
-        | ((values == high) & (high - rest.max() > reach))
-        | ((values == low) & (rest.min() - low > reach))
-    )
+    lost |= (values == high) & (high - rest.max() > reach)
+    return lost | ((values == low) & (rest.min() - low > reach))
 
 
 def within(times: Array, intervals: Iterable[Iterable[float]], width: float = 0.0) -> Mask:
@@ -85,7 +91,5 @@ def within(times: Array, intervals: Iterable[Iterable[float]], width: float = 0.
     slack = 1e-6 * (width or (times[-1] - times[0]) / len(times) if len(times) else 0)
     first = np.searchsorted(times, ends[:, 0] - width + (slack if width else -slack))
     last = np.searchsorted(times, ends[:, 1] - slack)
-    size = len(times) + 1
-    return (
-        np.cumsum(np.bincount(first, minlength=size) - np.bincount(last, minlength=size))[:-1] > 0
-    )
+    entered, left = (np.bincount(each, minlength=len(times) + 1) for each in (first, last))
+    return np.cumsum(entered - left)[:-1] > 0

@@ -169,10 +169,8 @@ def _nearest_samples(times: Array, order: Index) -> Grid:
         "Samples are unevenly spaced in time, so each point of an even grid took its nearest "
         "sample. Time constants of a few samples are unreliable."
     )
-    slots = np.flatnonzero(close)
-    return Grid(
-        float(times[0]), step, order[nearest[close]], slots, {ReadingCaution.UNEVEN_CLOCK: caution}
-    )
+    cautions = {ReadingCaution.UNEVEN_CLOCK: caution}
+    return Grid(float(times[0]), step, order[nearest[close]], np.flatnonzero(close), cautions)
 
 
 def _refuse_stray_stamp(times: Array, order: Index, locate: Locate) -> None:
@@ -260,10 +258,8 @@ def _repeated_stamps(
                 f"Time stamps repeat, since they are coarser than the sampling. Rows were taken "
                 f"in the file's order, {step:.4g} apart. Give the sampling `rate` to confirm it."
             )
-            every = np.arange(len(times))
-            return Grid(
-                float(times[0]), step, every, every, {ReadingCaution.REPEATED_STAMPS: caution}
-            )
+            every, cautions = np.arange(len(times)), {ReadingCaution.REPEATED_STAMPS: caution}
+            return Grid(float(times[0]), step, every, every, cautions)
     raise InputError(
         f"{locate(at)}: the time {times[at]:.10g} repeats within one trial (first at "
         f"{locate(before).rsplit(', ', 1)[-1]}). {remedy} If instead the stamps are coarser than "

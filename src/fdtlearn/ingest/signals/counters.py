@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from fdtlearn.ingest.cautions import Cautions, ReadingCaution
-from fdtlearn.ingest.signals.run import Draft, Run
+from fdtlearn.ingest.signals.run import ConditionRuns, Run
 from fdtlearn.traces import Array
 
 _BREAK = 15  # Usual gaps between a trial's rows. More part two blocks.
 _MOST_MISSED = 0.25  # The share of gaps that rows for missed steps can explain
 
 
-def count_steps(drafts: Sequence[Draft]) -> Cautions:
+def count_steps(drafts: Sequence[ConditionRuns]) -> Cautions:
     """Give each run a sample for each of its own steps. Returns a caution, if any changed."""
     runs = [run for draft in drafts for run in draft.runs.values() if run.in_steps or run.step == 1]
     for run in runs:
@@ -24,19 +24,14 @@ def count_steps(drafts: Sequence[Draft]) -> Cautions:
             if run.is_task and 1 < len(own := numbers[id(run)]) < len(run.response):
                 others = [each for each in numbers.values() if not np.isin(own, each).any()]
                 first, *later = _blocks(run, own, np.concatenate([[], *others]), changes)
-                draft.runs |= {name: first} | {
-                    f"{name} part {n}": r for n, r in enumerate(later, 2)
-                }
+                draft.runs[name] = first
+                draft.runs |= {f"{name} part {n}": each for n, each in enumerate(later, 2)}
     return {ReadingCaution.STEPS_RECOUNTED: " ".join(sorted(changes))} if changes else {}
 
 
 def _numbers(run: Run) -> Array:
     assert run.counter is not None
-    signals = [
-        run.stimulus,
-        run.response,
-        *(s for s in (run.observed, run.reward) if s is not None),
-    ]
+    signals = [s for s in (run.stimulus, run.response, run.observed, run.reward) if s is not None]
     return run.counter[np.isfinite(signals).any(axis=0)]
 
 

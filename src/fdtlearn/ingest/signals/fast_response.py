@@ -82,11 +82,9 @@ def _totals(waveform: Array, response: Array) -> tuple[float, float, float]:
     count, responses, waveforms = 0.0, 0.0, 0.0
     for i in range(len(response)):
         if not math.isnan(response[i]):
-            count, responses, waveforms = (
-                count + 1,
-                responses + response[i],
-                waveforms + waveform[i],
-            )
+            count += 1
+            responses += response[i]
+            waveforms += waveform[i]
     return count, responses, waveforms
 
 

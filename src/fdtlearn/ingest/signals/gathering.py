@@ -3,14 +3,14 @@
 import hashlib
 import weakref
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
 from fdtlearn.errors import InputError
 from fdtlearn.ingest.cautions import Cautions, ReadingCaution, as_text
-from fdtlearn.ingest.signals.run import Draft, Run
+from fdtlearn.ingest.signals.cleaning import fill_gaps
+from fdtlearn.ingest.signals.run import ConditionRuns, Run
 from fdtlearn.ingest.signals.tasks import as_meant, regressors_of
 from fdtlearn.ingest.signals.waveform import without_fast_response
 from fdtlearn.ingest.study.schema import StudyFile
@@ -30,26 +30,16 @@ def _shared(values: Array) -> Array:
     """The one array with this content, so that equal stimuli are stored once."""
     values = np.ascontiguousarray(values)
     key = hashlib.sha256(values.data).digest()
-    known = _in_use.get(key)
-    if known is None:
+    if (known := _in_use.get(key)) is None:
         known = _in_use[key] = values.copy()
     return known
-
-
-def fill_gaps(values: Array) -> Array:
-    """Straight lines across whatever is not finite; there must be one finite value."""
-    known = np.isfinite(values)
-    if known.all():
-        return values
-    index = np.arange(len(values))
-    return np.where(known, values, np.interp(index, index[known], values[known]))
 
 
 def build_subject(
     name: str,
     group: str,
     animal: str | None,
-    drafts: dict[str, Draft],
+    drafts: dict[str, ConditionRuns],
     study: StudyFile,
     covariates: dict[str, float],
 ) -> Subject:
@@ -143,7 +133,7 @@ def _has_values(signal: Array | None) -> bool:
 
 
 def _build_condition(
-    name: str, draft: Draft, runs: list[Run], cautions: Cautions, study: StudyFile
+    name: str, draft: ConditionRuns, runs: list[Run], cautions: Cautions, study: StudyFile
 ) -> Condition:
     longest = max(runs, key=lambda run: len(run.stimulus))
     for run in runs:
@@ -168,12 +158,9 @@ def _build_condition(
             unknown |= ~np.isfinite(run.observed) & (not keeps_gaps)
         guessed += int(np.count_nonzero(unknown))
         stimulus = _shared(fill_gaps(run.stimulus))
-        trial = Trial(
-            stimulus, run.response, observed, run.reward, run.order, run.name, run.counter
-        )
-        trials.append(
-            replace(trial, forced=run.beside.get("forced"), regressors=regressors_of(run, study))
-        )
+        trial = Trial(stimulus, run.response, observed, run.reward, run.order, run.name)
+        forced, regressors = run.beside.get("forced"), regressors_of(run, study)
+        trials.append(replace(trial, counter=run.counter, forced=forced, regressors=regressors))
     share = guessed / sum(len(run.stimulus) for run in runs)
     if share > 0.05:
         cautions[ReadingCaution.STIMULUS_GAPS] = (
@@ -216,9 +203,8 @@ def _is_white(stimulus: Array) -> bool:
     return bool(len(centred) >= 500 and max(lagged) < 0.2 * power)
 
 
-def _borrow_stimuli(runs: Iterable[Run]) -> None:
+def _borrow_stimuli(runs: list[Run]) -> None:
     """Fill a trial's missing stimulus from its repeats, so that they can still be averaged."""
-    runs = list(runs)
     if all(np.isfinite(run.stimulus).all() for run in runs):
         return
     families: list[tuple[Array, list[Run]]] = []

@@ -10,16 +10,7 @@ from fdtlearn.ingest.signals.cleaning import mask
 from fdtlearn.ingest.signals.run import Run
 from fdtlearn.traces import Array
 
-MISS_CODES = (
-    0,
-    -1,
-    -2,
-    -9,
-    -10,
-    -100,
-    -1000,
-    *(way * (10**n - 1) for n in (2, 3, 4) for way in (1, -1)),
-)
+_CODES = (0, -1, -2, -9, -10, -100, -1000, 99, -99, 999, -999, 9999, -9999)
 _FEWEST_LEVELS = 8  # With fewer, the values are categories, and none is far from another.
 _FAR = 4  # Times the distance from the target that nine in ten steps keep within
 _OFTEN = 3
@@ -29,9 +20,8 @@ _MOST_STRAY_REWARDS = 0.02  # As a share of steps
 def read_misses(runs: Sequence[Run]) -> Cautions:
     """Correct one subject's runs, and say what was done."""
     cautions, are_choices = {}, runs[0].response_kind == "choices"
-    roles = ["response"] * (not are_choices) + ["observed"] * all(
-        r.observed is not None for r in runs
-    )
+    roles = [] if are_choices else ["response"]
+    roles += ["observed"] * all(run.observed is not None for run in runs)
     if found := [code for role in roles for code in _blank_codes(runs, role)]:
         cautions[ReadingCaution.MISS_CODES] = (
             f"{' and '.join(found)}, far from the other values, which was taken as a code for a "
@@ -48,7 +38,7 @@ def _joined(runs: Sequence[Run], role: str) -> Array:
 
 def _blank_codes(runs: Sequence[Run], role: str) -> Iterator[str]:
     values = _joined(runs, role)
-    for code in np.intersect1d(values, MISS_CODES):
+    for code in np.intersect1d(values, _CODES):
         if _is_code(code, values, runs, role):
             for run in runs:
                 own = getattr(run, role)

@@ -1,21 +1,65 @@
-"""Read a signal's values as numbers, labels, choices or the times of events."""
+"""Find a signal's trials, and read them as numbers, labels, choices or the times of events."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from fdtlearn.errors import InputError
-from fdtlearn.ingest.formats.addresses import Leaf, neighbour
+from fdtlearn.ingest.formats.addresses import Leaf, find, neighbour
 from fdtlearn.ingest.formats.table import reading
-from fdtlearn.ingest.formats.tree import Source, held
-from fdtlearn.ingest.text.names import label
+from fdtlearn.ingest.formats.tree import Signal, Source, held
+from fdtlearn.ingest.text.names import coded_labels, label
 from fdtlearn.traces import Array
 
 _FEWEST_LETTERS = 16
+
+
+def find_trials(source: Source, address: str, are_events: bool = False) -> list[Leaf]:
+    """Elements with one value each are the samples of one trial, and others a trial each.
+
+    So a struct array is the table that it stands for. A field with one value in every element
+    lies beside them as one vector, so it can label them.
+    """
+    if (key := ("trials", address, are_events)) not in source.memo:
+        with reading(source.path, source.kind):
+            source.memo[key] = _as_table(find(source, address), address, are_events)
+    return list(source.memo[key])
+
+
+def _as_table(leaves: list[Leaf], address: str, are_events: bool) -> list[Leaf]:
+    if len(leaves) < 2:
+        return leaves
+    beside, fields = leaves[0].neighbours, {}
+    if beside is not leaves[1].neighbours:
+        every = {name: [leaf.neighbours.get(name) for leaf in leaves] for name in beside}
+        fields = {name: _joined(nodes) for name, nodes in every.items() if _are_single(nodes)}
+    signals = [leaf.signal for leaf in leaves]
+    if not are_events and _are_single(signals):
+        return [Leaf(_joined(signals), address, beside | fields)]
+    return [replace(e, neighbours=e.neighbours | fields) for e in leaves] if fields else leaves
+
+
+def _are_single(nodes: Sequence[Any]) -> bool:
+    return all(
+        node is None or (isinstance(node, Signal) and math.prod(node.shape) <= 1) for node in nodes
+    )
+
+
+def _joined(signals: Sequence[Any]) -> Signal:
+    return Signal(cache(partial(_values, signals)))
+
+
+def _values(signals: Sequence[Signal | None]) -> np.ndarray:
+    cells = [next(iter(each.read().flat), None) if each else None for each in signals]
+    if any(isinstance(cell, str) for cell in cells):
+        return np.array([label(c.item() if isinstance(c, np.generic) else c) for c in cells])
+    return np.array(cells, float)
 
 
 @contextmanager
@@ -57,12 +101,8 @@ def read_event_times(source: Source, leaf: Leaf) -> Array:
         signal = leaf.signal
         if signal.times:  # The stamps are the events, but for those at which an interval ends.
             stamps = signal.times.read()
-            leaf = replace(
-                leaf,
-                signal=held(
-                    stamps[signal.read() > 0] if signal.continuity == "intervals" else stamps
-                ),
-            )
+            events = stamps[signal.read() > 0] if signal.continuity == "intervals" else stamps
+            leaf = replace(leaf, signal=held(events))
         values = leaf.signal.read()
     if values.dtype == np.float32:
         return values.astype(float) + np.abs(np.spacing(values)) / 2 * (values != 0)
@@ -74,16 +114,15 @@ def read_labels(source: Source, leaf: Leaf) -> np.ndarray:
         if leaf.signal.column:
             return leaf.signal.column("labels").to_numpy(object)
         values = leaf.signal.read()
-        codes, cells = pd.factorize(values.ravel())
-        return np.array([*map(label, cells.tolist()), ""], object)[codes].reshape(values.shape)
+        codes, labels = coded_labels(values.ravel())
+        return np.array(labels, object)[codes].reshape(values.shape)
 
 
-def label_groups(source: Source, leaf: Leaf, columns: tuple[str, ...]) -> dict[tuple, np.ndarray]:
-    """The positions of each combination of labels in the columns that lie beside a signal."""
+def label_groups(source: Source, leaf: Leaf, columns: tuple[str, ...]) -> tuple[dict, int]:
+    """The positions of each combination of labels in the columns beside a signal, of how many."""
     found = [column for name in columns if (column := neighbour(leaf, name))]
     if (key := tuple(column.signal for column in found)) not in source.memo:
         labels = [read_labels(source, column).ravel() for column in found]
-        source.memo[key, "count"] = len(labels[0])
         # Rows such as instructions have neither a label nor a value.
         needs_label: Any = True
         if leaf.signal.column:
@@ -96,11 +135,5 @@ def label_groups(source: Source, leaf: Leaf, columns: tuple[str, ...]) -> dict[t
                 )
         groups = pd.DataFrame(dict(enumerate(labels))).groupby(list(range(len(labels)))).indices
         groups = {k if isinstance(k, tuple) else (k,): at for k, at in groups.items()}
-        source.memo[key] = {each: at for each, at in groups.items() if all(each)}
+        source.memo[key] = {each: at for each, at in groups.items() if all(each)}, len(labels[0])
     return source.memo[key]
-
-
-def label_count(source: Source, leaf: Leaf, columns: tuple[str, ...]) -> int:
-    label_groups(source, leaf, columns)
-    signals = tuple(column.signal for name in columns if (column := neighbour(leaf, name)))
-    return int(source.memo[signals, "count"])

@@ -1,12 +1,14 @@
-"""One trial on an even grid, before it is gathered into a Subject."""
+"""A trial on an even grid, a condition and covariates, before they make a Subject."""
 
 import math
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from fdtlearn.errors import InputError
 from fdtlearn.ingest.cautions import Cautions, ReadingCaution
 from fdtlearn.ingest.signals.cleaning import mask
 from fdtlearn.ingest.signals.waveform import Played
@@ -80,10 +82,26 @@ class Run:
 
 
 @dataclass
-class Draft:
+class ConditionRuns:
     """A condition's runs by trial name, and what the user declared about it."""
 
     runs: dict[str, Run] = field(default_factory=dict)
     dimensions: float | None = None
     kind: Kind | None = None
     declared: dict[str, float] = field(default_factory=dict)
+
+
+class Covariates(dict[str, float]):
+    """What describes a subject, such as its age: one number, or NaN where no row has a value."""
+
+    def add(self, name: str, values: Array, locate: Callable[[int], str]) -> None:
+        known = np.flatnonzero(np.isfinite(values))
+        if math.isnan(self.setdefault(name, math.nan)) and len(known):
+            self[name] = float(values[known[0]])
+        for place in known[values[known] != self[name]][:1]:
+            raise InputError(
+                f"{locate(int(place))}: the covariate `{name}` is {values[place]:g}, but "
+                f"{self[name]:g} earlier for the same subject. A covariate has one value for each "
+                "subject. What varies between steps belongs in `regressors`, and between blocks "
+                "in `condition`."
+            )

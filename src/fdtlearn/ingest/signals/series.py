@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,14 +11,13 @@ from fdtlearn.errors import InputError
 from fdtlearn.ingest.formats.addresses import Leaf, neighbour
 from fdtlearn.ingest.formats.tree import Signal, Source
 from fdtlearn.ingest.signals.reading import (
-    label_count,
+    find_trials,
     label_groups,
     read_choices,
     read_event_times,
     read_labels,
     read_numbers,
 )
-from fdtlearn.ingest.signals.structs import find_trials
 from fdtlearn.ingest.study.schema import RecordingKeys, Role
 from fdtlearn.ingest.text.numbers import holds_clock_times
 from fdtlearn.ingest.text.values import SECONDS, TimeUnit, time_unit_named
@@ -54,6 +54,10 @@ class Series:
     beside: Array | None = None  # The stimulus, where it has the same rows
     counts_steps: bool = False
 
+    @property
+    def has_clock(self) -> bool:
+        return self.times is not None or bool(self.rate)
+
     def locate(self, sample: int) -> str:
         place = f"sample {sample + 1}" if self.rows is None else f"row {self.rows[sample]}"
         return f"{self.name}, {place}"
@@ -61,8 +65,7 @@ class Series:
 
 def time_unit_of(given: RecordingKeys, role: Role, signal: Signal, place: str) -> TimeUnit:
     """The row's unit, or else the one in a header such as `time (ms)`."""
-    unit = getattr(given, f"{role}_time_unit") or given.time_unit
-    if unit := unit or time_unit_named(signal.unit or "s"):
+    if unit := given.time_unit_for(role) or time_unit_named(signal.unit or "s"):
         return unit
     raise InputError(
         f"the unit of {place} is `{signal.unit}`, not one of s, ms, us or step. Convert the times, "
@@ -99,8 +102,7 @@ def find_clock(source: Source, leaf: Leaf, given: RecordingKeys, role: Role) -> 
     if vectors:
         place = f"`{vectors[0].name}` in {source.path}"
         return Clock(vectors, time_unit_of(given, role, vectors[0].signal, place))
-    counts_steps = (getattr(given, f"{role}_time_unit") or given.time_unit) == "step"
-    return Clock([], rate=1.0 if counts_steps else None)
+    return Clock([], rate=1.0 if given.time_unit_for(role) == "step" else None)
 
 
 def read_series(
@@ -113,15 +115,20 @@ def read_series(
     length_hint: int | None = None,
 ) -> list[Series]:
     """`length_hint` is a likely number of samples, which can tell a matrix's time axis."""
-    leaves = find_trials(source, address, read is read_event_times)
-    clocks = [find_clock(source, leaf, given, role) for leaf in leaves[:1]]
-    if not clocks:
+
+    def loaded(leaf: Leaf, how: Read) -> np.ndarray:
+        """A vector of which each subject takes a part is read for the first of them only."""
+        load = partial(how, source, leaf)
+        return (source.once((leaf.signal, how), load) if selection else load()).squeeze()
+
+    if not (leaves := find_trials(source, address, read is read_event_times)):
         raise InputError(f"`{address}` in {source.path} is an empty cell array. Name another.")
+    first = find_clock(source, leaves[0], given, role)
     series: list[Series] = []
     # Labels that are not for samples: their column, their count, and those chosen
     of_trials: tuple[str, int, Any] | None = None
     for number, leaf in enumerate(leaves):
-        clock = clocks[0]
+        clock = first
         if number and not (given.time or getattr(given, f"{role}_time")):
             clock = find_clock(source, leaf, given, role)
         if len(clock.vectors) not in (0, 1, len(leaves)):
@@ -131,26 +138,17 @@ def read_series(
             )
         vector = clock.vectors[number % len(clock.vectors)] if clock.vectors else None
         name = f"`{leaf.name}` in {source.path}"
-        values, rows, at = (
-            np.atleast_1d(_once(source, leaf, read, bool(selection)).squeeze()),
-            None,
-            None,
-        )
-        times = (
-            None
-            if vector is None
-            else _once(source, vector, read_numbers, bool(selection)).squeeze()
-        )
+        values, rows, at = np.atleast_1d(loaded(leaf, read)), None, None
+        times = loaded(vector, read_numbers) if vector else None
         if vector and vector.signal.column and holds_clock_times(vector.signal.column("cells")):
             clock = replace(clock, unit="s")
         if leaf.signal.column:
-            rows = leaf.signal.column(
-                "labels" if read in (read_labels, read_choices) else "numbers"
-            ).index
+            form = "labels" if read in (read_labels, read_choices) else "numbers"
+            rows = leaf.signal.column(form).index
         if present := tuple(pair for pair in selection if neighbour(leaf, pair[0])):
             columns, labels = zip(*present, strict=True)
-            groups = label_groups(source, leaf, columns)
-            at, labelled = groups.get(labels, np.zeros(0, int)), label_count(source, leaf, columns)
+            groups, labelled = label_groups(source, leaf, columns)
+            at = groups.get(labels, np.zeros(0, int))
             if values.ndim > 1 or len(values) != labelled:
                 at, of_trials = None, (columns[0], labelled, at)
         hint = length_hint if times is None or times.ndim != 1 else len(times)
@@ -168,18 +166,10 @@ def read_series(
             stamps = clock_rows[trial % len(clock_rows)]
             if at is not None:
                 trace, stamps, rows = (x if x is None else x[at] for x in (trace, stamps, rows))
-            series.append(
-                Series(
-                    f"trial {trial + 1} of {name}" if len(trials) > 1 else name,
-                    leaf.signal,
-                    trace,
-                    None if stamps is None else stamps * SECONDS[clock.unit],
-                    clock.rate,
-                    clock.start,
-                    rows,
-                    counts_steps=given.counts_steps,
-                )
-            )
+            own = f"trial {trial + 1} of {name}" if len(trials) > 1 else name
+            seconds = None if stamps is None else stamps * SECONDS[clock.unit]
+            each = Series(own, leaf.signal, trace, seconds, clock.rate, clock.start, rows)
+            series.append(replace(each, counts_steps=True) if given.counts_steps else each)
     if of_trials and of_trials[1] == len(series):
         series = [series[trial] for trial in of_trials[2]]
     elif of_trials and role == "response":
@@ -189,15 +179,6 @@ def read_series(
         )
     # A row of instructions has no list, and an element may have no sample with these labels.
     return [each for each in series if len(each.values) or read is read_event_times] or series
-
-
-def _once(source: Source, leaf: Leaf, read: Read, is_shared: bool) -> np.ndarray:
-    """A vector of which each subject takes a part is read for the first of them only."""
-    if not is_shared:
-        return read(source, leaf)
-    if (key := (leaf.signal, read)) not in source.memo:
-        source.memo[key] = read(source, leaf)
-    return np.asarray(source.memo[key])
 
 
 def _trials(

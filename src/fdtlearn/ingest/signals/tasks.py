@@ -7,20 +7,21 @@ import numpy as np
 
 from fdtlearn.errors import InputError
 from fdtlearn.ingest.cautions import Cautions
+from fdtlearn.ingest.signals.cleaning import fill_gaps
 from fdtlearn.ingest.signals.counters import count_steps
 from fdtlearn.ingest.signals.misses import read_misses
-from fdtlearn.ingest.signals.run import Draft, Run
+from fdtlearn.ingest.signals.run import ConditionRuns, Run
 from fdtlearn.ingest.signals.stimulus import unwrapped
 from fdtlearn.ingest.study.schema import StudyFile
 from fdtlearn.traces import Array
 
 
-def as_meant(drafts: Mapping[str, Draft], study: StudyFile, omitted: Counter[str]) -> Cautions:
+def as_meant(
+    drafts: Mapping[str, ConditionRuns], study: StudyFile, omitted: Counter[str]
+) -> Cautions:
     """Change one subject's runs in place, and return the cautions."""
     cautions = count_steps(list(drafts.values()))
-    runs = [
-        run for draft in drafts.values() for run in draft.runs.values() if len(run.response) > 1
-    ]
+    runs = [run for each in drafts.values() for run in each.runs.values() if len(run.response) > 1]
     if len({len(run.keys.options or "10") for run in runs}) > 1:
         raise InputError(f"{runs[0].source}: give every row of a subject as many `options`.")
     if runs and all(run.is_task for run in runs):
@@ -66,12 +67,10 @@ def _unwrap(run: Run, turn: float) -> None:
     def near(values: Array, guide: Array) -> Array:
         return values - turn * np.nan_to_num(np.round((values - guide) / turn))
 
-    guide = unwrapped(
-        run.stimulus if run.has_stimulus or run.observed is None else run.observed, turn
-    )
-    known = np.flatnonzero(np.isfinite(guide))
+    target = run.stimulus if run.has_stimulus or run.observed is None else run.observed
+    guide = unwrapped(target, turn)
     run.stimulus = guide if run.has_stimulus else run.stimulus
-    guide = np.interp(np.arange(len(guide)), known, guide[known]) if len(known) else guide
+    guide = fill_gaps(guide) if np.isfinite(guide).any() else guide
     if run.observed is not None:
         run.observed = near(run.observed, guide)
     if run.is_task and run.keys.answer == "before":  # It has not seen this step's jump.

@@ -54,54 +54,31 @@ def track_of(series: Series, values: Array, is_events: bool = False) -> Timed:
     """Put a series in order of time. Events, such as choices, may come at any intervals."""
     if len(values) < (1 if is_events else 2):
         raise InputError(f"{series.name} has under two samples. Check its name and labels.")
-    cautions, times = series.signal.cautions, series.times
+    name, cautions, times = series.name, series.signal.cautions, series.times
     if times is None:
         assert series.rate
-        cautions = cautions | (
-            {}
-            if series.rows is None or NOT_KEPT in series.signal.omitted
-            else skipped_rows(series.rows)
-        )
-        track = even_track(series.name, values, series.start, tidy_step(1 / series.rate))
+        if series.rows is not None and NOT_KEPT not in series.signal.omitted:
+            cautions = cautions | skipped_rows(series.rows)
+        track = even_track(name, values, series.start, tidy_step(1 / series.rate))
         return replace(track, cautions=cautions)
     if series.counts_steps and (counted := counted_grid(times, values[None])):
         take = counted.take
-        return Timed(
-            series.name, times[take], values[take], 1.0, cautions, counted.omitted(len(times))
-        )
-    is_row = np.isfinite(times) | ~np.isnan(values)
-    if (
-        is_events
-        and (gaps := np.diff(times[is_row])).min(initial=1) > 0
-        and np.isfinite(times[is_row]).all()
-    ):
-        step, left = tidy_step(np.median(gaps)) if len(gaps) else 0, int((~is_row).sum())
-        return Timed(
-            series.name,
-            times[is_row],
-            values[is_row],
-            step,
-            cautions,
-            Counter({OFF_THE_CLOCK: left}),
-        )
+        return Timed(name, times[take], values[take], 1.0, cautions, counted.omitted(len(times)))
+    if is_events:
+        is_row = np.isfinite(times) | ~np.isnan(values)
+        if (gaps := np.diff(times[is_row])).min(initial=1) > 0 and np.isfinite(times[is_row]).all():
+            step = tidy_step(np.median(gaps)) if len(gaps) else 0
+            omitted = Counter({OFF_THE_CLOCK: int((~is_row).sum())})
+            return Timed(name, times[is_row], values[is_row], step, cautions, omitted)
     signals = values[None] if series.beside is None else np.stack([series.beside, values])
     grid = find_grid(times, signals, series.locate, _RESTART)
     if not grid.step > 0:
-        raise InputError(f"{series.name} has under two samples. Check its time vector.")
+        raise InputError(f"{name} has under two samples. Check its time vector.")
     take = grid.take[np.r_[True, np.diff(grid.take) != 0]]
-    stamps = (
-        grid.start + grid.step * grid.slots
-        if ReadingCaution.REPEATED_STAMPS in grid.cautions
-        else times[take]
-    )
-    return Timed(
-        series.name,
-        stamps,
-        values[take],
-        grid.step,
-        cautions | grid.cautions,
-        grid.omitted(len(times)),
-    )
+    are_coarse = ReadingCaution.REPEATED_STAMPS in grid.cautions
+    stamps = grid.start + grid.step * grid.slots if are_coarse else times[take]
+    omitted = grid.omitted(len(times))
+    return Timed(name, stamps, values[take], grid.step, cautions | grid.cautions, omitted)
 
 
 def _positions(times: Array, start: float, step: float) -> Array:

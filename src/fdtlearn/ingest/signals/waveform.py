@@ -31,10 +31,6 @@ class Played:
     step: float
 
 
-def frames_in_step(waveform: Timed, step: float) -> int:
-    return max(math.floor(step / max(waveform.step, _SHORTEST_FRAME) + 1e-6), 1)
-
-
 def require_same_span(waveform: Timed, stimulus: Timed, has_own_clock: bool) -> None:
     """A waveform with its own time stamps may run on beyond the stimulus."""
     (first, last), (start, end) = ((each.times[0], each.end) for each in (waveform, stimulus))
@@ -53,7 +49,7 @@ def require_same_span(waveform: Timed, stimulus: Timed, has_own_clock: bool) -> 
 
 def over_its_spread(waveform: Timed, start: float, step: float, stimulus: Array) -> Array:
     """The waveform on a trial's steps, in units of the spread that the stimulus gives it."""
-    frames = frames_in_step(waveform, step)
+    frames = max(math.floor(step / max(waveform.step, _SHORTEST_FRAME) + 1e-6), 1)
     values = _on_frames(waveform, start, step / frames, len(stimulus) * frames).reshape(-1, frames)
     values = values - np.median(values.ravel()[:: 1 + values.size // 5000]) * _is_off_centre(values)
     return values / _spread(np.einsum("ij,ij->i", values, values) / frames, stimulus)[:, None]

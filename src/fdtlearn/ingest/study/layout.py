@@ -6,8 +6,8 @@ from itertools import combinations
 from fdtlearn.errors import InputError
 from fdtlearn.ingest.cautions import Cautions, ReadingCaution
 from fdtlearn.ingest.formats.table import LABELS, Table
+from fdtlearn.ingest.study.conflicts import task_faults
 from fdtlearn.ingest.study.schema import StudyFile
-from fdtlearn.ingest.study.task_keys import task_faults
 from fdtlearn.ingest.text.names import listing, matches, nearest, split_unit, suggestion
 from fdtlearn.ingest.text.values import TimeUnit, time_unit_named
 
@@ -35,11 +35,8 @@ class Layout:
 
     def unit(self, column: str) -> str:
         """The unit in a header such as `response (Hz)`."""
-        return (
-            split_unit(self.table.headers[self.positions[column]])[1]
-            if column in self.positions
-            else ""
-        )
+        at = self.positions.get(column)
+        return "" if at is None else split_unit(self.table.headers[at])[1]
 
     @property
     def restart_remedy(self) -> str:
@@ -81,11 +78,9 @@ def find_layout(table: Table, options: StudyFile) -> Layout:
                 f"`{table.headers[at[0]]}`. Rename or remove one."
             )
     for one, other in combinations(positions, 2):
-        if (
-            positions[one] == positions[other]
-            and other in ("stimulus", "response", "observed", "reward")
-            and (one, other) != ("stimulus", "observed")
-        ):
+        is_signal = other in ("stimulus", "response", "observed", "reward")
+        may_share = not is_signal or (one, other) == ("stimulus", "observed")
+        if positions[one] == positions[other] and not may_share:
             raise InputError(
                 f"{table.source}: `{table.headers[positions[one]]}` is named as both `{one}` and "
                 f"`{other}`. Give each a column of its own."
@@ -93,7 +88,7 @@ def find_layout(table: Table, options: StudyFile) -> Layout:
     required = {"time", "stimulus", "response", *options.columns, *{"waveform"} & set(sought)}
     if options.rate is not None or (options.time_unit == "step" and "time" not in options.columns):
         required.remove("time")
-    if options.is_task and {"observed", "reward"} & positions.keys():
+    if options.has_answers and {"observed", "reward"} & positions.keys():
         required -= {"stimulus"} - options.columns.keys()
     for column in (each for each in sought if each not in COLUMNS and each not in positions):
         raise InputError(

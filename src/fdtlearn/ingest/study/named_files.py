@@ -5,7 +5,7 @@ from pathlib import Path
 
 from fdtlearn.errors import InputError
 from fdtlearn.ingest.study.schema import USUAL_SHEETS, StudyFile
-from fdtlearn.ingest.study.sheet import KEYS, MAY_BE_FILES, path_of, read_sheet
+from fdtlearn.ingest.study.sheet import MAY_BE_FILES, path_of, read_sheet
 from fdtlearn.ingest.study.study_file import read_study_file
 from fdtlearn.ingest.text.faults import Faults
 
@@ -26,11 +26,10 @@ def recordings(study_file: Path) -> list[Path]:
     for sheet in filter(Path.is_file, table_or_sheets(study_file)):
         with suppress(InputError):
             rows += read_sheet(sheet, options, Faults())[0]
-    shared = {key: getattr(options, key) for key in options.model_fields_set & set(KEYS)}
     names = (
         name
         for row in rows or [{}]
-        for key, name in (shared | row).items()
+        for key, name in (options.shared | row).items()
         if key.endswith("file") or (key in MAY_BE_FILES and name.lower().endswith(".npy"))
     )
     return [path_of(name, study_file.parent) for name in dict.fromkeys(names)]

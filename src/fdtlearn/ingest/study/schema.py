@@ -21,6 +21,7 @@ from fdtlearn.ingest.text.values import (
     Rate,
     Samples,
     Sign,
+    TimeUnit,
     Unit,
     Word,
     seconds,
@@ -67,23 +68,21 @@ class Treatment(BaseModel):
     @field_validator("options")
     @classmethod
     def _distinct(cls, options: tuple[str, ...] | None) -> tuple[str, ...] | None:
-        if (
-            options
-            and not 2 <= len({name.casefold() for name in options}) == len(options) <= MOST_OPTIONS
-        ):
+        distinct = len({name.casefold() for name in options or ()})
+        if options and not 2 <= distinct == len(options) <= MOST_OPTIONS:
             raise ValueError(
                 f"expected from 2 to {MOST_OPTIONS} different labels, such as `[L, R]`"
             )
         return options
 
     @property
-    def is_task(self) -> bool:
+    def has_answers(self) -> bool:
         """Whether the responses are answers, which may come step by step."""
         return self.response_type in ("estimate", "choices")
 
     @property
     def counts_steps(self) -> bool:
-        return self.is_task and self.time_unit == "step" and self.step is None
+        return self.has_answers and self.time_unit == "step" and self.step is None
 
 
 class RecordingKeys(Treatment):
@@ -139,6 +138,9 @@ class RecordingKeys(Treatment):
     reward: str | None = None
     forced: str | None = None
 
+    def time_unit_for(self, role: Role) -> TimeUnit | None:
+        return getattr(self, f"{role}_time_unit") or self.time_unit
+
     @property
     def declared(self) -> dict[str, float]:
         return {name: value for name in DECLARED if (value := getattr(self, name)) is not None}
@@ -183,6 +185,12 @@ class StudyFile(RecordingKeys):
 
     def reading(self, expected: Collection[str]) -> Reading:
         return Reading(expected, self.encoding, self.decimal, self.keep)
+
+    @property
+    def shared(self) -> dict[str, Any]:
+        """The keys that it gives for every row of the sample sheet."""
+        keys = self.model_fields_set & set(RecordingKeys.model_fields)
+        return {key: getattr(self, key) for key in keys}
 
     @property
     def regressor_columns(self) -> list[str]:

@@ -1,7 +1,6 @@
 """Read the sample sheet: one row per recording."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,14 +10,15 @@ from fdtlearn.files import restore_label
 from fdtlearn.ingest.formats import require_known_format
 from fdtlearn.ingest.formats.table import LABELS, Reading
 from fdtlearn.ingest.formats.tables import TEXT, open_table
+from fdtlearn.ingest.study.conflicts import CLOCK_PREFIXES, row_faults
 from fdtlearn.ingest.study.schema import RecordingKeys, StudyFile, WithoutStimulus
 from fdtlearn.ingest.study.sidecar_keys import Supplied, for_row
-from fdtlearn.ingest.study.task_keys import task_faults
 from fdtlearn.ingest.text.faults import Faults
 from fdtlearn.ingest.text.names import (
     label,
     listing,
     matches,
+    name_in,
     nearest,
     plain,
     split_unit,
@@ -34,7 +34,6 @@ _RATES = ("rate", "stimulus_rate", "response_rate", "waveform_rate", "frequency"
 _NUMBERS = (*_TIMES, *_RATES, "sigma", "diffusion", "amplitude", "speed", "speed_limit")
 MAY_BE_FILES = (*(key for key in KEYS if key.endswith("_column")), "reward", "forced")
 _OWN_FILES = ("observed", "waveform")
-_CLOCKS = ("", "stimulus_", "response_", "waveform_")
 
 
 @dataclass(frozen=True)
@@ -62,17 +61,15 @@ def read_sheet(path: Path, options: StudyFile, faults: Faults) -> tuple[list[dic
     rows: list[dict] = []
     for piece in table.pieces({*columns, *described}, ()):
         for number, *cells in piece.itertuples(name=None):
+            texts = dict(zip(piece.columns, map(label, cells), strict=True))
             given = {
-                columns[at]: _value(text, columns[at], table.headers[at], table.decimal)
-                for at, cell in zip(piece.columns, cells, strict=True)
-                if at in columns
-                and (text := restore_label(label(cell)))
-                and (text not in MISSING or columns[at] in LABELS)
+                key: _value(text, key, table.headers[at], table.decimal)
+                for at, key in columns.items()
+                if (text := restore_label(texts[at])) and (text not in MISSING or key in LABELS)
             }
             is_header = len(given) > 1 and all(plain(v) == key for key, v in given.items())
             if given and not is_header:
-                by_place = dict(zip(piece.columns, cells, strict=True))
-                own = {name: label(by_place[at]) for at, name in described.items()}
+                own = {name: texts[at] for at, name in described.items()}
                 rows.append(given | {"place": f"{path}, row {number}", "covariates": own})
         if len(rows) > MAX_ROWS:
             raise InputError(
@@ -81,7 +78,7 @@ def read_sheet(path: Path, options: StudyFile, faults: Faults) -> tuple[list[dic
             )
     if not rows:
         raise InputError(f"{path} has a header but no rows. Add one row per recording.")
-    _refuse_blank_labels(rows, options, faults)
+    _refuse_blank_labels(rows, options.shared, faults)
     return rows, unused
 
 
@@ -92,7 +89,7 @@ def _match_columns(
     unused = []
     words = {word for key in KEYS for word in key.split("_")} - {"type", "unit", "other"}
     for at, header in enumerate(headers):
-        key = plain(split_unit(header)[0])
+        key = name_in(header)
         if key in columns.values():
             faults.add(place, f"two columns are named `{key}`. Rename or remove one.")
         elif key in KEYS:
@@ -125,17 +122,13 @@ def _value(text: str, key: str, header: str, decimal: str) -> str:
     return text
 
 
-def _refuse_blank_labels(rows: list[dict], options: StudyFile, faults: Faults) -> None:
+def _refuse_blank_labels(rows: list[dict], shared: dict[str, Any], faults: Faults) -> None:
     """Merged cells leave a label on the first row only."""
     for key in ("subject", "group", "condition"):
-        if key in options.model_fields_set or not any(key in row for row in rows):
+        if key in shared or not any(key in row for row in rows):
             continue
         for row in rows:
-            given = (
-                {key: getattr(options, key) for key in options.model_fields_set} | row
-                if key not in row
-                else row
-            )
+            given = shared | row
             fans_out = key == "subject" and "*" in given.get("response", "")
             if key not in given and f"{key}_column" not in given and not fans_out:
                 faults.add(
@@ -148,15 +141,11 @@ def build_rows(
     cells: list[dict], options: StudyFile, folder: Path, faults: Faults
 ) -> list[SheetRow]:
     """The rows that are sound, each with the values that study.yaml shares."""
-    shared = {key: getattr(options, key) for key in options.model_fields_set & set(KEYS)}
-    rows = []
+    shared, rows = options.shared, []
     for given in cells:
         place, covariates = given.pop("place"), given.pop("covariates", {})
         recording = _with_a_clock(faults.validate(RecordingKeys, _override(shared, given), place))
-        problems = [
-            *_contradictions(recording),
-            *task_faults(recording, options, bool(recording.observed)),
-        ]
+        problems = list(row_faults(recording, options))
         for problem in problems:
             faults.add(place, problem)
         files: dict[str, Path] = {}
@@ -171,15 +160,13 @@ def build_rows(
                 files |= _further_files(recording, folder)
                 supplied = for_row(recording, files)
                 recording = recording.model_copy(update=supplied.keys)
-                rows += [
-                    SheetRow(place, each, files, covariates, supplied)
-                    for each in _one_for_each_axis(recording)
-                ]
+                for each in _one_for_each_axis(recording):
+                    rows.append(SheetRow(place, each, files, covariates, supplied))
     return rows
 
 
 def _with_a_clock(row: RecordingKeys) -> RecordingKeys:
-    if row.stimulus or not (row.is_task and (row.observed or row.reward)):
+    if row.stimulus or not (row.has_answers and (row.observed or row.reward)):
         return row
     file = row.observed_file or row.response_file or row.stimulus_file
     keys = {key: getattr(row, key) for key in row.model_fields_set}
@@ -211,7 +198,7 @@ def _override(shared: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
     """A row's time vector replaces a shared rate, and the other way round."""
     replaced = {
         prefix + other
-        for prefix in _CLOCKS
+        for prefix in CLOCK_PREFIXES
         for one, other in (("time", "rate"), ("rate", "time"))
         if prefix + one in given
     }
@@ -233,34 +220,3 @@ def find_file(name: str, folder: Path) -> Path:
     close = nearest(path.name, set(neighbours[:2000]) - {path.name}, 0.85)
     hint = f"Did you mean `{close}`?" if close else "Paths start from the study's folder."
     raise InputError(f"the file {path} does not exist. {hint}")
-
-
-def _contradictions(row: RecordingKeys) -> Iterator[str]:
-    for role in ("stimulus", "response"):
-        if not getattr(row, role):
-            yield f"`{role}` is not given. Name its column, variable or channel."
-    for prefix in _CLOCKS:
-        if getattr(row, f"{prefix}time") and getattr(row, f"{prefix}rate"):
-            yield f"both `{prefix}time` and `{prefix}rate` are given. Keep one."
-    if row.start is not None and row.stop is not None and row.start >= row.stop:
-        yield f"`start` ({row.start:g}) must come before `stop` ({row.stop:g})."
-    if row.stimulus_onset == "start" and row.start is None and not row.trials:
-        yield "`stimulus_onset: start` needs a window. Give `start`, or `trials`."
-    if row.response_type == "stays" and row.step is None:
-        yield "stays need a `step`: the length of the bins in which time on each side is counted."
-    if row.observed_file and not row.observed:
-        yield "`observed_file` needs `observed`, the name of its signal."
-    for key in ("waveform_file", "waveform_time", "waveform_rate", "waveform_time_unit"):
-        if getattr(row, key) and not row.waveform:
-            yield f"`{key}` needs `waveform`, the name of its signal."
-    for key in ("stimulus_off", "stimulus_values"):
-        if getattr(row, key) and row.stimulus_type != "intervals":
-            yield f"`{key}` goes with `stimulus_type: intervals`. Add that, or remove it."
-    if row.stimulus_type == "intervals" and not row.stimulus_off:
-        yield "`stimulus_type: intervals` needs `stimulus_off`, the times at which it went off."
-    if row.side and row.response_type != "stays":
-        yield "`side` goes with `response_type: stays`. Add that, or remove it."
-    if row.options and row.response_type not in ("choices", "stays"):
-        yield "`options` go with `response_type: choices` or `stays`. Add that, or remove them."
-    if row.other_stimulus and (row.envelope or row.observed):
-        yield "`other_stimulus` cannot go with `envelope` or `observed`. Keep one."

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from fdtlearn.ingest.study.schema import RecordingKeys, StudyFile
 from fdtlearn.ingest.text.names import listing
 from fdtlearn.labels import natural
 
-_ALIKE = 1e-3  # Relative for rates, and in seconds for times
+_are_alike = partial(math.isclose, rel_tol=1e-3, abs_tol=1e-3)  # For rates, and for seconds
 
 
 @dataclass
@@ -23,13 +24,11 @@ class Supplied:
     noise: frozenset[str] = frozenset()
 
     def offer(self, key: str, given: Any, value: float | None, sidecar: Sidecar) -> None:
-        if value is not None and given is None:
+        if value is None:
+            return
+        if given is None:
             self.keys[key] = value
-        elif (
-            value is not None
-            and isinstance(given, float)
-            and not math.isclose(given, value, rel_tol=_ALIKE, abs_tol=_ALIKE)
-        ):
+        elif isinstance(given, float) and not _are_alike(given, value):
             self.cautions[ReadingCaution.SIDECAR_DISAGREES] = (
                 f"The study's {given:g} was used as `{key}`, but {sidecar.files[0].name} implies "
                 f"{value:g}. If that file is right, remove the key."
@@ -53,7 +52,7 @@ def for_row(row: RecordingKeys, files: Mapping[str, Path]) -> Supplied:
     for role, sidecar in sidecars.items():
         given = getattr(row, f"{role}_rate") or getattr(row, f"{role}_time")
         if role == "response" and row.response_type == "spike_times":
-            given = given or row.response_time_unit or row.time_unit
+            given = given or row.time_unit_for("response")
         else:
             given = given or row.rate or row.time
         supplied.offer(f"{role}_rate", given, sidecar.rate, sidecar)

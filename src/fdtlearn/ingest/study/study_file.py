@@ -1,15 +1,25 @@
-"""Read study.yaml."""
+"""Read and write study.yaml."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap
 from ruamel.yaml.error import MarkedYAMLError
 
 from fdtlearn.errors import InputError
+from fdtlearn.files import STUDY_FILE, atomic_path, write_tsv
 from fdtlearn.ingest.formats.table import reading
 from fdtlearn.ingest.study.layout import COLUMNS
-from fdtlearn.ingest.study.schema import RecordingKeys, StudyFile, Treatment
+from fdtlearn.ingest.study.schema import (
+    FORMAT_VERSION,
+    SHEET_FILE,
+    RecordingKeys,
+    StudyFile,
+    Treatment,
+)
 from fdtlearn.ingest.text.faults import Faults
 from fdtlearn.ingest.text.names import listing, plain, suggestion
 
@@ -42,6 +52,27 @@ def read_study_file(path: Path, faults: Faults, overrides: dict[str, str]) -> St
     if options.columns and not options.table:
         faults.add(str(path), "`columns` renames the columns of a `table`, but none is named.")
     return options
+
+
+def write_study(
+    folder: Path,
+    options: Mapping[str, Any],
+    samples: pd.DataFrame | None = None,
+    comment: str = "",
+) -> Path:
+    """Write study.yaml, with `comment` above its keys, and the sample sheet if there is one."""
+    content = CommentedMap(format_version=FORMAT_VERSION)
+    if samples is not None:
+        write_tsv(samples, folder / SHEET_FILE)
+        content["samples"] = SHEET_FILE
+    content.update(options)
+    if comment:
+        content.yaml_set_start_comment(comment)
+    yaml = YAML()
+    yaml.width = 100
+    with atomic_path(folder / STUDY_FILE) as partial:
+        yaml.dump(content, partial)
+    return folder / STUDY_FILE
 
 
 def _load(path: Path) -> dict[Any, Any]:

@@ -4,8 +4,10 @@ import difflib
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 _UNIT = re.compile(r"(.+?)\s*[(\[]([^()\[\]]*)[)\]]")
@@ -20,6 +22,12 @@ def split_unit(header: str) -> tuple[str, str]:
 def plain(name: str) -> str:
     """One spelling for `Stimulus File`, `stimulus-file` and `stimulus_file`."""
     return re.sub(r"[\s_-]+", "_", name.casefold()).strip("_#\ufeff")
+
+
+@lru_cache(2**16)
+def name_in(header: str) -> str:
+    """One spelling for a header, with or without its unit."""
+    return plain(split_unit(header)[0])
 
 
 def words_in(name: str) -> list[str]:
@@ -43,7 +51,7 @@ def word(label: str) -> str:
 def matches(name: str, headers: list[str]) -> list[int]:
     """Where `name` stands among headers. A plain match beats one that ignores the unit."""
     whole = [n for n, header in enumerate(headers) if plain(header) == plain(name)]
-    return whole or [n for n, h in enumerate(headers) if plain(split_unit(h)[0]) == plain(name)]
+    return whole or [n for n, h in enumerate(headers) if name_in(h) == plain(name)]
 
 
 def nearest(name: str, known: Iterable[str], likeness: float = 0.6) -> str | None:
@@ -71,3 +79,9 @@ def label(cell: Any) -> str:
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
     return cell.decode(errors="replace").strip() if isinstance(cell, bytes) else str(cell).strip()
+
+
+def coded_labels(cells: Any) -> tuple[np.ndarray, list[str]]:
+    """Each cell's place among the distinct labels. The last is empty, for the missing cells' -1."""
+    codes, distinct = pd.factorize(cells)
+    return codes, [*map(label, distinct.tolist()), ""]

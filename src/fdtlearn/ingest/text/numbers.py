@@ -20,6 +20,13 @@ def _could_be_thousands(cell: str, mark: str) -> bool:
     return bool(re.fullmatch(_GROUPS % re.escape(mark), cell))
 
 
+def _decimals_or_thousands(mark: str) -> str:
+    return (
+        f"`{mark}` could mark decimals or thousands. Save the file without thousands separators, "
+        f"or put `decimal: '{mark}'` in study.yaml"
+    )
+
+
 def decimal_mark(cells: Iterable[str], separator: str) -> str:
     """The mark that a sample of number cells uses. `1,234` alone proves nothing."""
     written = [
@@ -49,10 +56,7 @@ def parse_number(cell: object, decimal: str = ".") -> float:
     elif re.fullmatch(_GROUPS % re.escape(other) + re.escape(decimal) + r"\d*", text):
         text = text.replace(other, "")
     elif _could_be_thousands(text, other):
-        raise ValueError(
-            f"where `{other}` could mark decimals or thousands. Save the file without thousands "
-            f"separators, or put `decimal: '{other}'` in study.yaml"
-        )
+        raise ValueError(f"where {_decimals_or_thousands(other)}")
     try:
         return float(text.replace(",", ".").replace("_", "?"))
     except ValueError:
@@ -73,9 +77,7 @@ def refuse_thousands(column: pd.Series, source: str, header: str, mark: str) -> 
     if len(small) and (np.abs(1000 * small - whole) < np.abs(small - whole)).mean() > 0.8:
         raise InputError(
             f"{source}, row {column.index[np.argmax(values == small[0])]}: column `{header}` holds "
-            f"{small[0]:.3f} beside {whole[0]:g}, so `{mark}` could mark decimals or "
-            "thousands. Save "
-            f"the file without thousands separators, or put `decimal: '{mark}'` in study.yaml."
+            f"{small[0]:.3f} beside {whole[0]:g}, so {_decimals_or_thousands(mark)}."
         )
 
 

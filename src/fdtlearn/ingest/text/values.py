@@ -45,9 +45,8 @@ def _number(value: Any) -> Any:
 
 
 def _sign(value: Any) -> Any:
-    return (
-        {1.0: 1, -1.0: -1}.get(_number(value), value) if isinstance(value, str | float) else value
-    )
+    signs = {1.0: 1, -1.0: -1}
+    return signs.get(_number(value), value) if isinstance(value, str | float) else value
 
 
 def seconds(value: Any) -> Any:

@@ -59,7 +59,7 @@ def build_manifest(
     }
     # A misnamed signal should not wait in a cluster's queue to be found.
     if study.rows and not Schedule(out, manifest).ingested:
-        from fdtlearn.ingest.assemble.subjects import check_signals
+        from fdtlearn.ingest.assemble.opening import check_signals
 
         check_signals(study)
     return manifest

@@ -62,7 +62,11 @@ def distinct_stimuli(condition: Condition) -> list[Array]:
 
 def measure_drives(conditions: Sequence[Condition]) -> list[Drive]:
     """One drive per condition. Every stimulus must move."""
-    return list(_measure_once(_Stimuli(_describe(conditions), conditions)))
+    description = tuple(
+        (c.step, c.kind, *c.declared.items(), *(s.tobytes() for s in distinct_stimuli(c)))
+        for c in conditions
+    )
+    return list(_measure_once(_Stimuli(description, conditions)))
 
 
 @dataclass(frozen=True)
@@ -71,13 +75,6 @@ class _Stimuli:
 
     description: tuple
     conditions: Sequence[Condition] = field(compare=False)
-
-
-def _describe(conditions: Sequence[Condition]) -> tuple:
-    return tuple(
-        (c.step, c.kind, *c.declared.items(), *(s.tobytes() for s in distinct_stimuli(c)))
-        for c in conditions
-    )
 
 
 @lru_cache(maxsize=1)

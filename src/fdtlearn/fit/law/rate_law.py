@@ -10,7 +10,7 @@ from scipy.special import chdtri
 
 from fdtlearn.fit.law.block_order import block_order_of
 from fdtlearn.fit.law.classes import classify
-from fdtlearn.fit.trace.least_squares import LEAST_SHARE, TrajectoryFit
+from fdtlearn.fit.trace.least_squares import LEAST_OF_WHITE, TrajectoryFit
 from fdtlearn.fit.trace.motion import Motion, felt_motion, motion_at_time_constant
 from fdtlearn.models.trace.parameters import LOG_RATE, ORDER
 from fdtlearn.stats.measured import UNKNOWN, Measured
@@ -52,7 +52,7 @@ class RateLaw:
         if self.influences is None:
             return 1.0
         whitened = np.sum(self.influences.T * np.linalg.solve(self.independent, self.influences.T))
-        return float(max(whitened / len(self.estimates), LEAST_SHARE))
+        return float(max(whitened / len(self.estimates), LEAST_OF_WHITE))
 
     @cached_property
     def design(self) -> Array:
@@ -118,9 +118,8 @@ class RateLaw:
     def inverse_nu(self, along: str | None = None) -> Measured:
         """1/ν = (1 − HB) / (m + (½ − H)B), where B includes the slope `along` one of `extra`."""
         measured = self._measured(*self._inverse_nu(along))
-        return replace(
-            measured, error=math.hypot(measured.error, _NUMERICAL_ERROR * measured.value)
-        )
+        error = math.hypot(measured.error, _NUMERICAL_ERROR * measured.value)
+        return replace(measured, error=error)
 
     @property
     def influences_on_inverse_nu(self) -> Array:
@@ -184,14 +183,13 @@ class RateLaw:
     def _measured(self, value: float, gradient: Array) -> Measured:
         weights = gradient @ self.projection
         blocks = np.zeros(0) if self.influences is None else (self.influences @ weights) ** 2
-        least = 1.0 if self.influences is None else LEAST_SHARE
+        least = 1.0 if self.influences is None else LEAST_OF_WHITE
         scatter = self.scatter**2 * float(weights[:-1] @ weights[:-1])
         fitted = max(blocks.sum(), least * weights @ self.independent @ weights)
         variance = fitted * self.count_noise + scatter + weights[:-1] ** 2 @ self.drive_variance
         # Satterthwaite's degrees of freedom; a Gaussian's fourth moment is three.
-        spread = self.count_noise * blocks @ blocks / 3 + scatter**2 / max(
-            self.freedom, LEAST_SCATTER_FREEDOM
-        )
+        spread = self.count_noise * blocks @ blocks / 3
+        spread += scatter**2 / max(self.freedom, LEAST_SCATTER_FREEDOM)
         freedom = max(variance**2 / (spread + 1e-300), 1.0)
         return Measured(float(value), math.sqrt(variance), float(freedom))
 
@@ -206,9 +204,8 @@ def best_rate_law(fit: TrajectoryFit) -> RateLaw:
     if not is_rough or law.freedom < 2 or not law.scatter:
         return law
     felt = replace(law, motion=felt_motion(fit, law.motion))
-    agree = law.scatter <= _SMALL_SCATTER and classify(law.inverse_nu()) == classify(
-        felt.inverse_nu()
-    )
+    is_one_class = classify(law.inverse_nu()) == classify(felt.inverse_nu())
+    agree = law.scatter <= _SMALL_SCATTER and is_one_class
     return felt if felt.misfit < law.misfit / 2 and not agree else law
 
 

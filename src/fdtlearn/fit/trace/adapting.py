@@ -80,10 +80,7 @@ def _explanation(stages: Stages, evidence: TraceEvidence, found: Findings) -> Fi
 
 
 def _misfit(found: Findings) -> float:
-    return sum(
-        float(np.sum(((each.record.response - each.predicted) * each.record.root_weight) ** 2))
-        for each in found.conditions
-    )
+    return sum(float(np.sum(c.record.residual(c.predicted) ** 2)) for c in found.conditions)
 
 
 def _as_adapting(evidence: Evidence, best: Findings, found: Findings) -> Evidence:

@@ -10,7 +10,7 @@ from fdtlearn.fit.trace.rates import time_constants
 from fdtlearn.fit.trace.records import Record
 from fdtlearn.models.trace.parameters import ORDER
 from fdtlearn.theory.langevin import error_density
-from fdtlearn.traces import FastSummary
+from fdtlearn.traces import Array, FastSummary
 
 _POINTS = 600
 _BINS = 41
@@ -44,15 +44,8 @@ def excerpts(found: Findings, is_tracking: bool) -> list[Columns]:
         traces = traces[:, : len(counts) * width] * recording.stimulus_unit
         traces[1] *= recorded[: traces.shape[1]]
         stimulus, response, fitted = traces.reshape(3, -1, width).sum(axis=2)
-        parts.append(
-            {
-                "condition": record.condition.name,
-                "time": drive.step * (width * np.arange(len(counts)) + (width - 1) / 2),
-                "stimulus": recording.stimulus_centre + stimulus / width,
-                "response": recording.stimulus_centre + response / np.where(counts, counts, np.nan),
-                "fitted": recording.stimulus_centre + fitted / width,
-            }
-        )
+        means = stimulus / width, response / np.where(counts, counts, np.nan), fitted / width
+        parts.append(_drawn(record, width, *(recording.stimulus_centre + np.array(means))))
     return parts
 
 
@@ -66,9 +59,7 @@ def cycles(found: Findings) -> list[Columns]:
         if not len(rises):
             continue
         width, record = math.ceil(length / _CYCLE_POINTS), each.record
-        places = np.add.outer(rises, np.arange(length // width * width)).reshape(
-            len(rises), -1, width
-        )
+        places = np.add.outer(rises, np.arange(length // width * width).reshape(-1, width))
         weights = record.root_weight[places] ** 2
         counts = weights.sum(axis=(0, 2))
         response, fitted = (
@@ -79,34 +70,32 @@ def cycles(found: Findings) -> list[Columns]:
             for values in (record.response, each.predicted)
         )
         stimulus = each.stimulus[places].mean(axis=(0, 2))
-        parts.append(
-            {
-                "condition": record.condition.name,
-                "time": record.drive.step * (width * np.arange(len(counts)) + (width - 1) / 2),
-                "stimulus": recording.stimulus_centre + recording.stimulus_unit * stimulus,
-                "response": response,
-                "fitted": fitted,
-            }
-        )
+        stimulus = recording.stimulus_centre + recording.stimulus_unit * stimulus
+        parts.append(_drawn(record, width, stimulus, response, fitted))
     return parts
+
+
+def _drawn(record: Record, width: int, stimulus: Array, response: Array, fitted: Array) -> Columns:
+    """Each value is that of a bin of `width` samples."""
+    time = record.drive.step * (width * np.arange(len(stimulus)) + (width - 1) / 2)
+    traces: Columns = {"stimulus": stimulus, "response": response, "fitted": fitted}
+    return {"condition": record.condition.name, "time": time, **traces}
 
 
 def _rises(record: Record) -> tuple[np.ndarray, int]:
     """Where each stretch to average starts, and its length. Levels at random have none."""
     is_high = record.shown > record.shown.min() + _RISEN * np.ptp(record.shown)
-    if math.isfinite(record.drive.frequency):
+    if is_periodic := math.isfinite(record.drive.frequency):
         is_high = record.shown > (record.shown.min() + record.shown.max()) / 2
     rises, falls = (
         np.flatnonzero(np.diff(is_high * 1, prepend=is_high[0], append=0) == way) for way in (1, -1)
     )
-    if math.isfinite(record.drive.frequency):
+    if is_periodic:
         length = round(1 / (record.drive.frequency * record.drive.step))
     elif len(rises) and is_high.mean() < 0.5:
         widths = falls[np.searchsorted(falls, rises)] - rises
-        rises, length = (
-            rises[widths > 0.8 * widths.max()],
-            max(2 * int(widths.max()), _CYCLE_POINTS // 2),
-        )
+        rises = rises[widths > 0.8 * widths.max()]
+        length = max(2 * int(widths.max()), _CYCLE_POINTS // 2)
     else:
         return rises[:0], 0
     ends = record.starts[np.searchsorted(record.starts, rises, side="right")]

@@ -12,6 +12,7 @@ from fdtlearn.fit.trace import stability
 from fdtlearn.fit.trace.findings import Findings
 from fdtlearn.fit.trace.least_squares import evidence
 from fdtlearn.fit.trace.rates import mean_delay, time_constants
+from fdtlearn.fit.trace.raw import peak_correlation
 from fdtlearn.fit.trace.residuals import agreement_of_trials
 from fdtlearn.fit.trace.selection import pure_delay
 from fdtlearn.models.trace.parameters import (
@@ -107,6 +108,8 @@ def diagnose(found: Findings, inverse_nu: Measured) -> TraceDiagnostics:
     """Each stage is measured only if the one before it gives it a meaning."""
     drives, levels = found.drives, found.levels
     moving = [(overall_speed(d) / d.speed) ** 2 for d in drives if d.kind == "ramp"]
+    needed = Findings(found.free_fit, {}).terms if found.free_fit else []
+    left_out = tuple(term for term in needed if term not in found.terms)
     first = TraceDiagnostics(
         _following(found),
         is_periodic=any(math.isfinite(drive.frequency) for drive in drives),
@@ -114,7 +117,7 @@ def diagnose(found: Findings, inverse_nu: Measured) -> TraceDiagnostics:
         varied_axes=varied_axes(drives) if levels > 1 else (False, False),
         is_estimate=found.is_estimate,
         is_narrowed=found.is_narrowed,
-        terms_left_out=tuple(found.terms_left_out) if found.free_fit else None,
+        terms_left_out=left_out if found.free_fit else None,
         free_inverse_nu=found.free_inverse_nu,
     )
     if not first.following.tracks:
@@ -125,7 +128,7 @@ def diagnose(found: Findings, inverse_nu: Measured) -> TraceDiagnostics:
 
 def _following(found: Findings) -> Following:
     following = Following(found.explained.share, found.explained.evidence)
-    if not following.by_fit and (raw := found.following).chance < _RAW_CHANCE:
+    if not following.by_fit and (raw := found.raw_peak).chance < _RAW_CHANCE:
         following = replace(following, raw_correlation=raw.correlation)
     if following.tracks:
         return following
@@ -144,7 +147,7 @@ def _of_time(so_far: TraceDiagnostics, found: Findings, inverse_nu: Measured) ->
     # A learner with several time scales seems a little earlier than one with a single rate.
     half_memory = float(np.median(times)) * fit.recording.time_unit / 2
     is_early = delay.high < -max(EARLIEST_SAMPLES * sample, half_memory)
-    durations = [record.longest_run * record.step for record in records]
+    durations = [record.duration for record in records]
     return replace(
         so_far,
         latest_lag=lag / sample,
@@ -163,14 +166,14 @@ def _of_time(so_far: TraceDiagnostics, found: Findings, inverse_nu: Measured) ->
 
 def raw_lag(found: Findings) -> float:
     """Fast cycles pin the joint correlation's peak, so each periodic condition's phase counts."""
-    raw = found.following
+    raw = found.raw_peak
     by_phase = [
         spectrum.longest_lag(np.sign(raw.correlation)) * drive.step
         for spectrum, drive in zip(found.spectra, found.drives, strict=True)
         if np.isfinite(drive.frequency)
     ]
     # Noise swamps the changes first, and their peak then lies anywhere.
-    changes = found.following_changes
+    changes = peak_correlation(found.fit.recording, of_changes=True)
     return min([raw.lag, *by_phase, *[changes.lag] * (changes.chance < _CHANGES_CHANCE)])
 
 

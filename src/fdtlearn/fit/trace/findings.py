@@ -1,6 +1,5 @@
 """Everything that is measured on one subject's conditions of one kind."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,13 +10,12 @@ from fdtlearn import tuned
 from fdtlearn.fit.drive.measuring import Drive, drive_levels, varied_axes
 from fdtlearn.fit.law.block_order import block_order_of
 from fdtlearn.fit.law.classes import LINEAR_ORDER
-from fdtlearn.fit.law.rate_law import RateLaw, best_rate_law, rate_law
+from fdtlearn.fit.law.rate_law import RateLaw, best_rate_law
 from fdtlearn.fit.trace import raw, residuals
 from fdtlearn.fit.trace.least_squares import TrajectoryFit
 from fdtlearn.fit.trace.noise import discount_noise
 from fdtlearn.fit.trace.rates import log_learning_rate, logging_noise
 from fdtlearn.fit.trace.records import prepare
-from fdtlearn.fit.trace.scaling import inverse_nu_by_scaling
 from fdtlearn.fit.trace.selection import select_readout, with_readout
 from fdtlearn.fit.trace.spectra import Spectrum, spectrum_of
 from fdtlearn.fit.trace.stability import rate_drift
@@ -30,9 +28,8 @@ from fdtlearn.traces import Array, Condition, Subject
 
 # The best fit to noise stands out by under 5 sds, and one burst by chance fills too few blocks.
 _PLAIN, _SOME_EVIDENCE = 8.0, 0.4
-MOST_NOISE_IF_LINEAR = (
-    0.5  # Logging noise, over the error's variance: it misleads a linear law less.
-)
+# Logging noise, over the error's variance: it misleads a linear law less.
+MOST_NOISE_IF_LINEAR = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,18 +60,13 @@ class Findings:
     def terms(self) -> list[str]:
         return sorted({term_named(term).family for term in self.fit.model.terms})
 
-    @property
-    def terms_left_out(self) -> list[str]:
-        needed = Findings(self.free_fit, {}).terms if self.free_fit else []
-        return [term for term in needed if term not in self.terms]
-
     @cached_property
     def free_inverse_nu(self) -> Measured:
         return Findings(self.free_fit, {}).inverse_nu if self.free_fit else Measured()
 
     @cached_property
     def conditions(self) -> list[residuals.FittedCondition]:
-        return residuals.fitted_conditions(self.fit)
+        return [residuals.fitted_condition(self.fit, index) for index in range(len(self.drives))]
 
     @cached_property
     def explained(self) -> residuals.Explained:
@@ -87,12 +79,8 @@ class Findings:
         return evidence > _SOME_EVIDENCE and residuals.stands_out(self.conditions) > _PLAIN
 
     @cached_property
-    def following(self) -> raw.Following:
-        return raw.following(self.fit.recording)
-
-    @cached_property
-    def following_changes(self) -> raw.Following:
-        return raw.following(self.fit.recording, of_changes=True)
+    def raw_peak(self) -> raw.Peak:
+        return raw.peak_correlation(self.fit.recording)
 
     @cached_property
     def raw_errors(self) -> list[float]:
@@ -149,35 +137,18 @@ class Findings:
             measured = measured.widened_by("logging noise", bias * share * size)
         return measured.covering("free fit", self.free_inverse_nu)
 
-    @property
-    def beta(self) -> Measured:
-        """The slope B is on log √S, which is half of log Ω and all of log speed."""
-        return self.law.slope.times(0.5 if self.drives[0].name == "diffusion" else 1)
-
     @cached_property
     def logging_noise(self) -> float:
         return logging_noise(self.fit)
 
     @cached_property
-    def inverse_nu_by_term(self) -> dict[str, Measured]:
-        if self.levels < 2:
-            return {}
-        motion = self.law.motion
-        return {term: rate_law(fit, motion).inverse_nu() for term, fit in self.alternatives.items()}
-
-    @cached_property
     def inverse_nu_by_axis(self) -> tuple[Measured, Measured]:
         """Along Σ at a fixed time scale, then along the time scale at fixed Σ."""
-        if self.levels < 2 or self.law.freedom < 1 or not all(varied_axes(self.drives)):
+        if self.law.freedom < 1 or not all(varied_axes(self.drives)):
             return Measured(), Measured()
-        law = replace(
-            self.law, extra={**self.law.extra, "sigma": np.log([d.sigma for d in self.drives])}
-        )
+        sizes = np.log([drive.sigma for drive in self.drives])
+        law = replace(self.law, extra={**self.law.extra, "sigma": sizes})
         return law.inverse_nu(along="sigma"), law.inverse_nu()
-
-    @cached_property
-    def dimension_slope(self) -> Measured:
-        return self.law.slope_on("dimensions") if self.levels > 1 else Measured()
 
     @cached_property
     def log_rates(self) -> list[Measured]:
@@ -199,11 +170,6 @@ class Findings:
         logs = np.array([error.log_rms.value for error in self.errors])
         return (logs - np.log([drive.sigma for drive in self.drives]))[np.isfinite(logs)]
 
-    @property
-    def relative_error(self) -> float:
-        logs = self.log_relative_errors
-        return math.exp(logs.mean()) if len(logs) else math.nan
-
     @cached_property
     def scaling_obstacle(self) -> str:
         """Why the scaling laws do not apply, if they do not."""
@@ -212,12 +178,6 @@ class Findings:
         if any(error.keeps_shown_noise for error in self.errors):
             return "no average over trials removes the noise in `observed`"
         return ""
-
-    @cached_property
-    def inverse_nu_scaling(self) -> Measured:
-        if self.levels < 2 or self.scaling_obstacle:
-            return Measured()
-        return inverse_nu_by_scaling(self.conditions, self.errors)
 
 
 def fit_conditions(

@@ -94,9 +94,8 @@ def _log_ratio(learner: LearnerModel, parameters: Mapping[str, Measured]) -> flo
 
 
 def _in_seconds(fit: TrajectoryFit, log_time: Measured) -> Measured:
-    return Measured(
-        log_time.value + math.log(fit.recording.time_unit), log_time.error, log_time.freedom
-    )
+    value = log_time.value + math.log(fit.recording.time_unit)
+    return Measured(value, log_time.error, log_time.freedom)
 
 
 def _parameters(learner: LearnerModel, fit: TrajectoryFit) -> dict[str, Measured]:

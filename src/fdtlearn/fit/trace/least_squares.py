@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg.lapack import dgesv
 
 from fdtlearn.fit.trace.products import block_products
-from fdtlearn.fit.trace.records import Recording
+from fdtlearn.fit.trace.records import Record, Recording
 from fdtlearn.models.trace.parameters import BASELINE, ORDER, VALUE, TraceModel
 from fdtlearn.models.trace.prediction import learn, predict
 from fdtlearn.models.trace.term import ModelledTrace
@@ -16,7 +16,7 @@ from fdtlearn.traces import Array, Flags
 
 # Blocks cannot show the error of a parameter on which none of them bears, so a variance is at
 # least this share of what white residuals would give.
-LEAST_SHARE = 0.7
+LEAST_OF_WHITE = 0.7
 _LEAST_DAMPING = 1e-6  # At the start, and so until a step has failed
 
 
@@ -132,6 +132,18 @@ class TrajectoryFit:
         solved = np.linalg.solve(np.eye(blocks.shape[1]) - 0.999 * leverage, scores)
         return Linearised(step, covariance, (solved.transpose(0, 2, 1) @ reach[owners])[:, 0])
 
+    @property
+    def fitted_model(self) -> TraceModel:
+        """Its model, starting at the fitted values."""
+        return self.model.starting_at(self.values)
+
+    def starting(self, model: TraceModel) -> "TrajectoryFit":
+        """Another model of the same records, at its starting values."""
+        return replace(self, model=model, values=np.clip(model.start, *model.bounds))
+
+    def with_records(self, records: list[Record]) -> "TrajectoryFit":
+        return replace(self, recording=replace(self.recording, records=records))
+
     def knowing(self, products: Array) -> "TrajectoryFit":
         """This fit, spared its pass by products that follow from another fit's."""
         vars(self)["products"] = products
@@ -183,7 +195,10 @@ class Linearised:
 
     def measure(self, weights: Array, values: Array) -> Measured:
         """A weighted sum of `values`, which are the coefficients or their step."""
-        blocks, least = self.influences @ weights, LEAST_SHARE * weights @ self.covariance @ weights
+        blocks, least = (
+            self.influences @ weights,
+            LEAST_OF_WHITE * weights @ self.covariance @ weights,
+        )
         return Measured.sandwich(float(weights @ values), blocks, float(least), len(blocks) / 2)
 
 

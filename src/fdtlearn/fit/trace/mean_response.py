@@ -41,8 +41,7 @@ def are_too_short(subjects: Sequence[Evidence]) -> bool:
     useful = sum(
         bool(each.profile) and each.fitted.inverse_nu.error < _HOPELESS for each in subjects
     )
-    is_short = max(lengths, default=0) <= _SHORT_RECORD and not subjects[0].in_steps
-    return is_short and useful < len(subjects) / 2
+    return max(lengths, default=0) <= _SHORT_RECORD and useful < len(subjects) / 2
 
 
 def fit_mean_response(
@@ -61,12 +60,8 @@ def fit_mean_response(
     found = fit_conditions(part.conditions, part.drives, shared[0][0], settings.max_delay)
     names = sorted(set(units))
     weights = np.not_equal.outer(units, names) * 1.0
-    owners = [
-        np.repeat(
-            np.arange(count), [len(_by_name(each)[condition.name].trials) for _, each in shared]
-        )
-        for condition in part.conditions
-    ]
+    trials = [[len(_by_name(own)[c.name].trials) for _, own in shared] for c in part.conditions]
+    owners = [np.repeat(np.arange(count), each) for each in trials]
     draws = np.array([_quantities(found, fit) for fit in _refits(found.fit, owners, weights)])
     # Resampling subjects shows the noise, but not the error of the drives or of the power law.
     shared_error = replace(found.law, count_noise=False).inverse_nu()
@@ -156,8 +151,7 @@ def _refits(fit: TrajectoryFit, owners: list[Indices], weights: Array) -> list[T
     fits = []
     for draw in zip(*responses, strict=True):
         records = [replace(r, response=new) for r, new in zip(recording.records, draw, strict=True)]
-        start = replace(fit, recording=replace(recording, records=records))
-        fits.append(minimise(start, iterations=8, tolerance=1e-6))
+        fits.append(minimise(fit.with_records(records), iterations=8, tolerance=1e-6))
     return fits
 
 

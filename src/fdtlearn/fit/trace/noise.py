@@ -6,7 +6,7 @@ import numpy as np
 
 from fdtlearn.fit.trace.least_squares import TrajectoryFit, minimise
 from fdtlearn.fit.trace.rates import time_constants
-from fdtlearn.fit.trace.records import Record, finite_or_zero
+from fdtlearn.fit.trace.records import finite_or_zero
 from fdtlearn.models.trace.parameters import VALUE
 from fdtlearn.models.trace.registry import NOISE_MODELS
 from fdtlearn.traces import Array
@@ -26,16 +26,16 @@ def discount_noise(fit: TrajectoryFit) -> TrajectoryFit:
     if not any(share for share, _ in filters):
         return fit
     records = [replace(record, whitening=its) for record, its in zip(records, filters, strict=True)]
-    return minimise(replace(fit, recording=replace(fit.recording, records=records)).reweighted())
+    return minimise(fit.with_records(records).reweighted())
 
 
 def _noise(fit: TrajectoryFit, index: int) -> Array:
     """Differences between repeats, which hold no misfit; without repeats, the residual."""
-    record: Record = fit.recording.records[index]
+    record = fit.recording.records[index]
     pairs = [run[0].response - run[-1].response for run in record.runs if len(run) > 1]
     if pairs:
         return finite_or_zero(np.concatenate(pairs)[:_MOST_SAMPLES])
-    return ((record.response - fit.rows(index)[VALUE]) * record.root_weight)[:_MOST_SAMPLES]
+    return record.residual(fit.rows(index)[VALUE])[:_MOST_SAMPLES]
 
 
 def _best_filter(noise: Array, time_constant: float) -> tuple[float, float]:

@@ -56,10 +56,8 @@ def profile_of(fit: TrajectoryFit, law: RateLaw, reported: Measured) -> Profile:
     on_line = replace(law, allow_scatter=False)
     shared = replace(on_line, count_noise=False).inverse_nu().error
     if (error := on_line.inverse_nu().error) > ROUGH:
-        rows, inflation = (
-            _refitted(fit, on_line),
-            (reported.error / error) ** 2 * law.noise_inflation,
-        )
+        rows = _refitted(fit, on_line)
+        inflation = (reported.error / error) ** 2 * law.noise_inflation
     else:
         rows, inflation = _gaussian(law), (reported.error / law.inverse_nu().error) ** 2
     rows = rows[np.argsort(rows[:, 0])]
@@ -76,12 +74,9 @@ def _gaussian(law: RateLaw) -> Array:
     pull = float(np.clip(law.correlation_of_order_and_slope, -0.999, 0.999))
     precision = 1 / (slope.error**2 * (1 - pull**2) + 1e-8)
     centre = math.log(max(order.value, 0.1))
-    return np.array(
-        [
-            (centre + z * spread, z**2, slope.value + z * pull * slope.error, precision)
-            for z in (-1, 0, 1)
-        ]
-    )
+    z = np.array([-1, 0, 1])
+    slopes = slope.value + z * pull * slope.error
+    return np.column_stack([centre + z * spread, z**2, slopes, np.full(3, precision)])
 
 
 def _refitted(fit: TrajectoryFit, law: RateLaw) -> Array:
@@ -114,7 +109,7 @@ def _at_order(near: TrajectoryFit, law: RateLaw, log_order: float) -> Trajectory
     roots = np.sqrt(near.information(LOG_RATE) + 1)
     wanted = near.local[:, LOG_RATE] - offsets
     starts = np.linalg.lstsq(columns * roots[:, None], wanted * roots, rcond=None)[0]
-    others = near.model.starting_at(near.values).parameters
+    others = near.fitted_model.parameters
     parameters = (
         *(
             Coefficient(LOG_RATE, each, start, start - 6, start + 6)
@@ -125,5 +120,4 @@ def _at_order(near: TrajectoryFit, law: RateLaw, log_order: float) -> Trajectory
         *(each for each in others if each.row not in (LOG_RATE, ORDER)),
     )
     model = TraceModel(parameters, near.model.terms)
-    start = TrajectoryFit(near.recording, model, model.start, near.weights)
-    return minimise(start, iterations=8, tolerance=0.3, trusted=2.0)
+    return minimise(near.starting(model), iterations=8, tolerance=0.3, trusted=2.0)

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from scipy.fft import irfft, next_fast_len, rfft
 from scipy.special import ndtr, stdtr
 
-from fdtlearn.fit.trace.records import Recording
+from fdtlearn.fit.trace.records import Recording, lagged_products
 from fdtlearn.traces import Condition
 
 _SAME_UNITS = 0.8  # A raw error under this share of the stimulus's sd needs the same units.
@@ -17,7 +16,7 @@ _FEWEST_PIECES = 12  # Runs are cut up where they are fewer.
 
 
 @dataclass(frozen=True)
-class Following:
+class Peak:
     """The lag in the study's time at which the raw traces correlate best, and how well.
 
     `chance` is the p-value of so steady a correlation over runs or their pieces, and is no less
@@ -41,11 +40,11 @@ def raw_errors(conditions: Sequence[Condition], is_estimate: bool) -> list[float
     return [float(error) if agree else math.nan for error in errors]
 
 
-def following(recording: Recording, of_changes: bool = False) -> Following:
+def peak_correlation(recording: Recording, of_changes: bool = False) -> Peak:
     """Slow wanders blur the peak of the traces' correlation, and not that of their changes."""
     records = recording.records
     cuts = math.ceil(_FEWEST_PIECES / sum(len(record.runs) for record in records))
-    reach = min(record.longest_run * record.step for record in records) / max(10, 4 * cuts)
+    reach = min(record.duration for record in records) / max(10, 4 * cuts)
     lags = np.linspace(-reach, reach, 2 * int(min(reach, 400)) + 3)
     curves = []
     for record in records:
@@ -60,18 +59,15 @@ def following(recording: Recording, of_changes: bool = False) -> Following:
                 if of_changes:
                     pair = np.diff(pair, prepend=pair[:, :1])
                 pair = (pair - pair[:, known].mean(axis=1, keepdims=True)) * known
-                size = next_fast_len(2 * len(piece), real=True)
-                stimulus, response = rfft(pair, size)
-                products = irfft(response * stimulus.conj(), size)
+                products = lagged_products(pair[1], pair[0], len(piece))
                 at = np.clip(np.rint(lags / record.step), 1 - len(piece), len(piece) - 1)
-                curves.append(
-                    products[at.astype(int)] / (np.linalg.norm(pair, axis=1).prod() + 1e-300)
-                )
+                norm = np.linalg.norm(pair, axis=1).prod() + 1e-300
+                curves.append(products[at.astype(int)] / norm)
     if len(curves) < 3:
-        return Following(math.nan, 0.0, 1.0)
+        return Peak(math.nan, 0.0, 1.0)
     best = int(np.abs(np.mean(curves, axis=0)).argmax())
     each = np.array(curves)[:, best]
     ratio = abs(each.mean()) * math.sqrt(len(each)) / (each.std(ddof=1) + 1e-12)
     in_noise = len(lags) * ndtr(-abs(each.mean()) * math.sqrt(sum(r.count for r in records)))
     chance = min(2 * float(max(stdtr(len(each) - 1, -ratio), in_noise)), 1.0)
-    return Following(float(lags[best]) * recording.time_unit, float(each.mean()), chance)
+    return Peak(float(lags[best]) * recording.time_unit, float(each.mean()), chance)

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 from numpy.polynomial.legendre import legvander
+from scipy.fft import irfft, next_fast_len, rfft
 
 from fdtlearn.fit.drive.measuring import Drive
 from fdtlearn.models.terms.curve import spline_for
@@ -45,12 +46,20 @@ class Record:
         return int(np.diff(self.starts).max())
 
     @property
+    def duration(self) -> float:
+        """Of the longest run, in the recording's time unit."""
+        return self.longest_run * self.step
+
+    @property
     def has_repeats(self) -> bool:
         return any(len(run) > 1 for run in self.runs)
 
     @cached_property
     def count(self) -> int:
         return int(np.count_nonzero(self.root_weight))
+
+    def residual(self, predicted: Array) -> Array:
+        return (self.response - predicted) * self.root_weight
 
     def detrended(self, values: Array) -> Array:
         """Weighted `values`, less the baseline that fits them best."""
@@ -175,3 +184,9 @@ def _average(condition: Condition, drive: Drive) -> Record:
 
 def finite_or_zero(values: Array) -> Array:
     return np.where(np.isfinite(values), values, 0.0)
+
+
+def lagged_products(response: np.ndarray, signals: np.ndarray, padding: int) -> Array:
+    """Σ response[i + lag] × signal[i] at each lag. Those beyond `padding` wrap round."""
+    size = next_fast_len(len(response) + padding, real=True)
+    return irfft(rfft(response, size) * rfft(signals, size).conj(), size)

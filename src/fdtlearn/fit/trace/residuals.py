@@ -1,14 +1,14 @@
 """What a fit explains of each condition, and what it leaves over in each trial."""
 
+import math
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from scipy.fft import irfft, next_fast_len, rfft
 from scipy.special import chdtri
 
 from fdtlearn.fit.trace.least_squares import TrajectoryFit
-from fdtlearn.fit.trace.records import Record, finite_or_zero
+from fdtlearn.fit.trace.records import Record, finite_or_zero, lagged_products
 from fdtlearn.models.trace.filters import whiten
 from fdtlearn.models.trace.parameters import BASELINE, DELAY, DRIFT_TERMS, GAIN, LOG_RATE, VALUE
 from fdtlearn.traces import Array
@@ -43,9 +43,8 @@ class FittedCondition:
     @property
     def noise(self) -> float:
         """The sd of one trial's residual at one sample, in the stimulus's scaled units."""
-        return float(np.sqrt(np.nanmean(np.concatenate(self.residuals, axis=None) ** 2))) / abs(
-            self.gain
-        )
+        variance = np.nanmean(np.concatenate(self.residuals, axis=None) ** 2)
+        return math.sqrt(variance) / abs(self.gain)
 
     def trial_errors(self, run: int) -> Array:
         """Δ in each trial of a run: the fitted error, plus the residual in stimulus units."""
@@ -64,14 +63,6 @@ class Explained:
     evidence: float
     is_known: bool  # It is not, where noise that no repeat measures is most of the response.
 
-    @property
-    def is_clear(self) -> bool:
-        return self.evidence > 1
-
-
-def fitted_conditions(fit: TrajectoryFit) -> list[FittedCondition]:
-    return [_fitted(fit, index) for index in range(len(fit.recording.records))]
-
 
 def explained(fit: TrajectoryFit, conditions: list[FittedCondition]) -> Explained:
     total = left = noise = 0.0
@@ -79,7 +70,7 @@ def explained(fit: TrajectoryFit, conditions: list[FittedCondition]) -> Explaine
     for each in conditions:
         record = each.record
         response, signal = record.detrended(record.response), record.detrended(each.signal)
-        residual = (record.response - each.predicted) * record.root_weight
+        residual = record.residual(each.predicted)
         total += float(response @ response)
         left += float(residual @ residual)
         noise += record.count * _noise_variance(each)
@@ -89,9 +80,7 @@ def explained(fit: TrajectoryFit, conditions: list[FittedCondition]) -> Explaine
     scatter = np.sum((overlap - power * overlap.sum() / max(power.sum(), 1e-300)) ** 2)
     # A Wald test. The search over delays and signs is worth a few parameters more, and a rate
     # that may take any time scale finds twice what one linear parameter would.
-    freedom = 3 + np.count_nonzero(
-        ~np.isin(fit.model.rows, range(BASELINE, BASELINE + DRIFT_TERMS))
-    )
+    freedom = 3 + np.count_nonzero(~np.isin(fit.model.rows, BASELINE + np.arange(DRIFT_TERMS)))
     evidence = float(overlap.sum() / (np.sqrt(2 * scatter * chdtri(freedom, 0.001)) + 1e-300))
     is_clear = evidence > 1
     # In pure noise, the repeatable part would be a ratio of two accidents.
@@ -122,8 +111,7 @@ def stands_out(conditions: list[FittedCondition]) -> float:
     overlap = variance = 0.0
     for each in conditions:
         signal, response = each.record.detrended(np.array([each.signal, each.record.response]))
-        size = next_fast_len(len(signal), real=True)
-        products = irfft(rfft(response, size) * rfft(signal, size).conj(), size)
+        products = lagged_products(response, signal, 0)
         overlap, variance = overlap + products[0], variance + products.var()
     return float(overlap / (np.sqrt(variance) + 1e-300))
 
@@ -149,15 +137,13 @@ def _less_running_mean(values: Array, share: float, keep: float) -> Array:
     return rest
 
 
-def _fitted(fit: TrajectoryFit, index: int) -> FittedCondition:
+def fitted_condition(fit: TrajectoryFit, index: int) -> FittedCondition:
     recording, local, rows = fit.recording, fit.local[index], fit.rows(index)
-    record = recording.records[index]
+    record, centre = recording.records[index], recording.response_centre
     predicted = rows[VALUE].copy()
     expected = np.where(record.root_weight > 0, predicted, np.nan)
     residuals = [
-        (np.array([trial.response for trial in run]) - recording.response_centre)
-        / recording.response_unit
-        - part
+        (np.array([trial.response for trial in run]) - centre) / recording.response_unit - part
         for run, part in zip(record.runs, np.split(expected, record.starts[1:-1]), strict=True)
     ]
     stimulus = np.concatenate([run[0].stimulus for run in record.runs])

@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain, repeat
 
 import numpy as np
 from scipy.special import chdtri
@@ -65,10 +66,7 @@ def _candidates(fit: TrajectoryFit, terms: Sequence[Term]) -> dict[str, Trajecto
         applies = term.name not in present and present.issuperset(term.builds_on)
         if starts := term.propose(standing, term.name) if applies else []:
             # Of a rival's mildest start the values matter too, and of the others only the loss.
-            tolerances = [
-                _ROUGHLY if term.is_rival else _FOR_LOSS,
-                *[_FOR_LOSS] * (len(starts) - 1),
-            ]
+            tolerances = chain([_ROUGHLY if term.is_rival else _FOR_LOSS], repeat(_FOR_LOSS))
             screened = map(partial(_screened, fit, term), starts, tolerances)
             candidates[term.name] = _best_of(list(screened))
     return candidates
@@ -76,14 +74,12 @@ def _candidates(fit: TrajectoryFit, terms: Sequence[Term]) -> dict[str, Trajecto
 
 def _screened(fit: TrajectoryFit, term: Term, model: TraceModel, tolerance: float) -> TrajectoryFit:
     """Most terms gain nothing, so only one that a rough fit shows to be promising is converged."""
-    start = _start(fit, model)
+    start = fit.starting(model)
     is_same = np.array_equal(model.free, fit.model.free) and np.allclose(start.local, fit.local)
     if is_same and not term.effect:
         start = start.knowing(fit.products)
     rough = minimise(start, _ITERATIONS, tolerance, math.inf if term.is_nearly_linear else 0.0)
-    return (
-        refit(fit, model.starting_at(rough.values)) if _is_better(fit, rough, _PROMISING) else rough
-    )
+    return refit(fit, rough.fitted_model) if _is_better(fit, rough, _PROMISING) else rough
 
 
 def select_readout(fit: TrajectoryFit, terms: Sequence[Term]) -> Selection:
@@ -116,11 +112,7 @@ def pure_delay(fit: TrajectoryFit) -> TrajectoryFit:
 
 
 def refit(fit: TrajectoryFit, model: TraceModel) -> TrajectoryFit:
-    return minimise(_start(fit, model), _ITERATIONS, tolerance=0.1)
-
-
-def _start(fit: TrajectoryFit, model: TraceModel) -> TrajectoryFit:
-    return TrajectoryFit(fit.recording, model, np.clip(model.start, *model.bounds), fit.weights)
+    return minimise(fit.starting(model), _ITERATIONS, tolerance=0.1)
 
 
 def _is_better(simple: TrajectoryFit, rich: TrajectoryFit, chance: float = _FALSE_ALARMS) -> bool:
@@ -138,10 +130,10 @@ def standing_of(fit: TrajectoryFit) -> Standing:
     records = fit.recording.records
     sizes = np.log([record.drive.sigma for record in records])
     return Standing(
-        fit.model.starting_at(fit.values),
+        fit.fitted_model,
         time_constants(fit),
         sizes,
         count_levels(sizes, np.zeros(len(sizes))),
         np.array([record.step for record in records]),
-        min(record.longest_run * record.step for record in records),
+        min(record.duration for record in records),
     )

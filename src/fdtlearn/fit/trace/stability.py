@@ -40,7 +40,7 @@ def rate_asymmetry(conditions: list[FittedCondition]) -> Measured:
         record = each.record
         rising = np.abs(each.by_rate) * math.copysign(0.5, each.gain)
         columns = record.detrended(np.array([rising, each.by_rate, each.signal]))
-        residual = (record.response - each.predicted) * record.root_weight
+        residual = record.residual(each.predicted)
         scores.append(each.by_block(columns * residual).T)
         curvatures.append(each.by_block(columns[:, None] * columns).T)
     return _first_coefficient(np.concatenate(scores), np.concatenate(curvatures))
@@ -54,20 +54,17 @@ def loop_noise(conditions: list[FittedCondition]) -> float:
     shares, sums = [], []
     for each in conditions:
         errors = (each.estimate - each.record.shown) ** 2
-        size, products = np.roll(errors, each.delay) / errors.mean(), np.zeros((2, len(errors)))
+        size = np.minimum(np.roll(errors, each.delay) / errors.mean(), 2)
+        products = np.zeros(len(errors))
         for span, residuals in zip(each.spans, each.residuals, strict=True):
             # The mean over repeats holds the misfit, which is no noise.
             own = residuals - finite_or_zero(residuals).mean(axis=0) * (len(residuals) > 1)
-            lagged = (own * np.roll(own, 1, axis=1), own * np.roll(own, 2, axis=1))
-            repeats = max(len(own) - 1, 1)
-            products[:, span] = finite_or_zero(np.array(lagged)).sum(axis=1) / repeats
-        slow = max(float(products[0].mean()), 0)
+            lagged = finite_or_zero(own * np.roll(own, 1, axis=1))
+            products[span] = lagged.sum(axis=0) / max(len(own) - 1, 1)
+        slow = max(float(products.mean()), 0)
         shares.append(slow / each.gain**2 / errors.mean())
-        sums.append(
-            each.by_block(products[0] * (np.minimum(size, 2) - np.minimum(size, 2).mean()))
-            / (slow + 1e-300)
-            * min(shares[-1], 1)
-        )
+        with_size = each.by_block(products * (size - size.mean()))
+        sums.append(with_size / (slow + 1e-300) * min(shares[-1], 1))
     falls = np.concatenate(sums)
     is_corrected = falls.sum() < -2 * math.sqrt(len(falls)) * falls.std()
     return float(np.median(shares)) if is_corrected else 0.0

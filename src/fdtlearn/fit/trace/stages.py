@@ -12,8 +12,7 @@ import numpy as np
 
 from fdtlearn.fit.drive.measuring import Drive
 from fdtlearn.fit.trace.least_squares import TrajectoryFit, evidence, minimise
-from fdtlearn.fit.trace.overshoot import Overshoot, scan_for_overshoot
-from fdtlearn.fit.trace.start import plain_model
+from fdtlearn.fit.trace.start import Overshoot, plain_model, scan_for_overshoot
 from fdtlearn.models.learners import ADAPTING, adapting
 from fdtlearn.models.terms.kernel import KERNEL
 from fdtlearn.models.terms.stages import RECTIFIER
@@ -79,8 +78,8 @@ class Stages:
                 fit = _with_stage(fit, learner)
             if stage.rescales:
                 gamma = Coefficient(LOG_ADAPTATION_TIME, self._log_scales, 0.0, -1.0, 2.0, span=1.0)
-                model = fit.model.starting_at(fit.values)
-                fit = _refit(fit, replace(model, parameters=(*model.parameters, gamma)))
+                parameters = (*fit.fitted_model.parameters, gamma)
+                fit = _refit(fit, replace(fit.model, parameters=parameters))
             self._fits[learner] = fit
         return self._fits[learner]
 
@@ -95,7 +94,7 @@ class Stages:
         near, count = self.richest_exponential, len(self.drives)
         if count == 1:
             return near
-        model, freed = near.model.starting_at(near.values), (ADAPTATION, LOG_ADAPTATION_TIME, GAIN)
+        model, freed = near.fitted_model, (ADAPTATION, LOG_ADAPTATION_TIME, GAIN)
         firsts = [next(each for each in model.parameters if each.row == row) for row in freed]
         own = [
             replace(first, loading=loading, start=local[first.row])
@@ -111,7 +110,7 @@ class Stages:
         measured = mean_of(self.richest_exponential, ADAPTATION)
         if not 0 < measured.value < _SURE * measured.error:
             return measured
-        model = self.exponential.model.starting_at(self.exponential.values)
+        model = self.exponential.fitted_model
         without = replace(self.exponential, model=model.changing(ADAPTATION, upper=0.0))
         values = np.where(without.model.rows == ADAPTATION, 0.0, without.values)
         values[without.model.rows == GAIN] *= max(1 - measured.value, 0.2)
@@ -127,13 +126,12 @@ class Stages:
 
 
 def _refit(like: TrajectoryFit, model: TraceModel) -> TrajectoryFit:
-    start = replace(like, model=model, values=np.clip(model.start, *model.bounds))
-    return minimise(start, tolerance=_TOLERANCE)
+    return minimise(like.starting(model), tolerance=_TOLERANCE)
 
 
 def _with_stage(exponential: TrajectoryFit, learner: str) -> TrajectoryFit:
     """One with no time of its own has its gain stated at that of the exponential fit."""
-    stage, model = ADAPTING[learner].stage, exponential.model.starting_at(exponential.values)
+    stage, model = ADAPTING[learner].stage, exponential.fitted_model
     strength, log_time = exponential.local[0, [ADAPTATION, LOG_ADAPTATION_TIME]]
     amount, gain = stage.matching(strength)
     terms = tuple(learner if name == EXPONENTIAL.name else name for name in model.terms)
@@ -156,23 +154,16 @@ def seen_strength(fit: TrajectoryFit, index: int) -> Measured:
     own, record = fit.local[index], fit.recording.records[index]
     way, strength = math.copysign(1, own[GAIN]), fit.measure(fit.model.design[index, ADAPTATION])
     ends = record.shown.mean() + record.shown.std() * np.array([-1, 1])
-    low, high = np.sort(
-        way
-        * (
-            np.array([record.shown.min(), record.shown.max()])
-            if record.drive.kind == "steps"
-            else ends
-        )
-    )
+    if record.drive.kind == "steps":
+        ends = np.array([record.shown.min(), record.shown.max()])
+    low, high = np.sort(way * ends)
     kept = 1 - strength.value
-    before, peak, last = np.maximum(
-        [kept * low, kept * low + high - low, kept * high], way * own[THRESHOLD]
-    )
+    levels = [kept * low, kept * low + high - low, kept * high]
+    before, peak, last = np.maximum(levels, way * own[THRESHOLD])
     if not peak > before:
         return UNKNOWN
-    return replace(
-        strength.times((high - low) / (peak - before)), value=(peak - last) / (peak - before)
-    )
+    seen = strength.times((high - low) / (peak - before))
+    return replace(seen, value=(peak - last) / (peak - before))
 
 
 def gain_power(fit: TrajectoryFit) -> Measured:
@@ -194,7 +185,7 @@ def fit_stages(like: TrajectoryFit, frees_order: bool, frees_lag: bool) -> Stage
     records = [
         r if r.has_repeats else replace(r, whitening=(0.0, 0.0)) for r in like.recording.records
     ]
-    like = replace(like, recording=replace(like.recording, records=records))
+    like = like.with_records(records)
     delay = next(each for each in like.model.parameters if each.row == DELAY)
     if not (overshoot := scan_for_overshoot(like.recording, delay.upper)):
         return None
@@ -203,8 +194,7 @@ def fit_stages(like: TrajectoryFit, frees_order: bool, frees_lag: bool) -> Stage
         model = model.changing(LOG_RATE, lower=math.log(_SLOWER / overshoot.time))
     if not frees_order:
         model = model.changing(ORDER, lower=1.0, upper=1.0, span=1e-6)
-    start = TrajectoryFit(like.recording, model, np.clip(model.start, *model.bounds), like.weights)
-    rough = start
+    rough = like.starting(model)
     for _ in np.flatnonzero(model.rows == THRESHOLD):
         rough = minimise(_with_floor(rough), iterations=8, tolerance=5.0)
     return Stages(minimise(_weighed_by_rate(rough).reweighted(), tolerance=_TOLERANCE))
@@ -213,7 +203,7 @@ def fit_stages(like: TrajectoryFit, frees_order: bool, frees_lag: bool) -> Stage
 def _first_model(like: TrajectoryFit, overshoot: Overshoot, delay: Coefficient) -> TraceModel:
     records, shared = like.recording.records, np.ones(len(like.weights))
     model = plain_model(like.recording, overshoot.lag * shared, delay)
-    longest = math.log(max(record.longest_run * record.step for record in records))
+    longest = math.log(max(record.duration for record in records))
     added = [
         Coefficient(ADAPTATION, shared, overshoot.strength, 0.0, EXPONENTIAL.stage.most, span=1.0),
         Coefficient(LOG_ADAPTATION_TIME, shared, math.log(overshoot.time), 0.0, longest, span=3.0),
@@ -247,7 +237,7 @@ def _with_floor(fit: TrajectoryFit) -> TrajectoryFit:
     for floor in np.quantile(joined, [0.001, 0.05, 0.25, 0.5]) - 0.02 * joined.std():
         loss, baselines = 0.0, []
         for record, signal in zip(fit.recording.records, signals, strict=True):
-            rest = (record.response - np.maximum(signal, floor)) * record.root_weight
+            rest = record.residual(np.maximum(signal, floor))
             basis, inverse = record.baseline_basis
             baselines.append(inverse @ (basis @ rest))
             loss += float(rest @ rest - baselines[-1] @ (basis @ rest))
@@ -262,16 +252,10 @@ def _weighed_by_rate(fit: TrajectoryFit) -> TrajectoryFit:
     records = fit.recording.records
     means = [fit.rows(index)[VALUE] for index in range(len(records))]
     used = np.concatenate([record.root_weight for record in records]) > 0
-    squares = np.concatenate(
-        [
-            ((each.response - mean) * each.root_weight) ** 2
-            for each, mean in zip(records, means, strict=True)
-        ]
-    )[used]
-    rates = np.concatenate(means)[used]
-    slope = max(
-        np.mean((rates - rates.mean()) * squares) / (rates.var() * squares.mean() + 1e-300), 0
-    )
+    residuals = [each.residual(mean) for each, mean in zip(records, means, strict=True)]
+    squares, rates = np.concatenate(residuals)[used] ** 2, np.concatenate(means)[used]
+    covariance = np.mean((rates - rates.mean()) * squares)
+    slope = max(covariance / (rates.var() * squares.mean() + 1e-300), 0)
 
     def variance(mean: Array) -> Array:
         return np.clip(1 + slope * (mean - rates.mean()), *_VARIANCES)
@@ -280,4 +264,4 @@ def _weighed_by_rate(fit: TrajectoryFit) -> TrajectoryFit:
         replace(each, root_weight=each.root_weight / np.sqrt(variance(mean)))
         for each, mean in zip(records, means, strict=True)
     ]
-    return replace(fit, recording=replace(fit.recording, records=weighed))
+    return fit.with_records(weighed)

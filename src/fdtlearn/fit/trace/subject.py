@@ -9,10 +9,10 @@ from fdtlearn.fit.conditions import unfitted_condition
 from fdtlearn.fit.design.settling import why_a_trace
 from fdtlearn.fit.drive.measuring import ROUGH_KINDS, Drive, measure_drives
 from fdtlearn.fit.evidence import MOST_CONDITIONS, Evidence, Obstacle, Reading
-from fdtlearn.fit.trace.artefacts import mask_artefacts
-from fdtlearn.traces import Condition, Subject
+from fdtlearn.traces import Array, Condition, Subject
 
 FEWEST_SAMPLES = 16
+_WIDTHS = 2.5  # Beyond the central 80%, in widths of it: 7.7 standard deviations of a Gaussian.
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,7 @@ class KindPart:
 
 
 def split_by_kind(subject: Subject) -> list[KindPart]:
-    conditions = list(map(mask_artefacts, subject.conditions))
+    conditions = list(map(_mask_artefacts, subject.conditions))
     faults = {each.name: fault for each in conditions if (fault := _fault(each))}
     usable = [each for each in conditions if each.name not in faults]
     left_out = [each for each in conditions if each.name in faults]
@@ -62,6 +62,37 @@ def split_by_kind(subject: Subject) -> list[KindPart]:
             )
         )
     return parts
+
+
+def _mask_artefacts(condition: Condition) -> Condition:
+    """Drop response samples far outside anything that the stimulus could explain."""
+    responses = _thinned([trial.response for trial in condition.trials])
+    responses = responses[np.isfinite(responses)]
+    stimuli = _thinned([trial.shown for trial in condition.trials])
+    if len(responses) < 20:
+        return condition
+    floor, low, quarter, high = np.quantile(responses, [0, 0.1, 0.25, 0.9])
+    bulk = np.ptp(np.quantile(stimuli, [0.1, 0.9]))
+    # Sparse events sit on a floor of equal values, and rare pulses earn rare responses.
+    if floor == quarter or high == low or bulk == 0:
+        return condition
+    reach = (high - low) * max(_WIDTHS, 0.75 * np.ptp(stimuli) / bulk)
+    trials, dropped = [], 0
+    for trial in condition.trials:
+        wild = (trial.response < low - reach) | (trial.response > high + reach)
+        dropped += int(wild.sum())
+        cleaned = np.where(wild, np.nan, trial.response) if wild.any() else trial.response
+        trials.append(replace(trial, response=cleaned))
+    if not dropped:
+        return condition
+    masked = {**condition.masked, "extreme outlier": dropped}
+    return replace(condition, trials=tuple(trials), masked=masked)
+
+
+def _thinned(traces: list[Array]) -> Array:
+    """Enough samples for quantiles."""
+    stride = 1 + sum(map(len, traces)) // 8000
+    return np.concatenate([trace[::stride] for trace in traces])
 
 
 def _obstacle(subject: Subject, conditions: Sequence[Condition]) -> Obstacle:

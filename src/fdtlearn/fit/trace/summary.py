@@ -6,12 +6,14 @@ from dataclasses import replace
 from fdtlearn.fit.conditions import unfitted_condition
 from fdtlearn.fit.drive.measuring import drive_levels
 from fdtlearn.fit.evidence import ConditionEstimate, Evidence, Fitted
+from fdtlearn.fit.law.rate_law import rate_law
 from fdtlearn.fit.law.summary import LawSummary, summarise_law
 from fdtlearn.fit.trace.curves import cycles, error_histogram, excerpts, spectra
 from fdtlearn.fit.trace.diagnostics import diagnose
 from fdtlearn.fit.trace.findings import Findings
 from fdtlearn.fit.trace.profile import ROUGH, profile_of
 from fdtlearn.fit.trace.rates import mean_delay
+from fdtlearn.fit.trace.tracking_error import inverse_nu_by_scaling
 from fdtlearn.fit.usable import Valid
 from fdtlearn.models.trace.parameters import DELAY, LOG_RATE, ORDER
 from fdtlearn.stats.measured import Measured
@@ -52,28 +54,33 @@ def with_profile(evidence: Evidence, found: Findings) -> Evidence:
 
 
 def _with_rates(fitted: Fitted, found: Findings) -> Fitted:
+    logs = found.log_relative_errors
     return replace(
         fitted,
         order=_unless_pinned(found, ORDER, found.fit.measure(found.fit.model.design[0, ORDER])),
         delay=_delay(found),
         log_rate=found.log_rate,
-        relative_error=found.relative_error,
+        relative_error=math.exp(logs.mean()) if len(logs) else math.nan,
         in_samples=all(drive.step == 1 for drive in found.drives),
     )
 
 
 def _with_law(fitted: Fitted, found: Findings) -> Fitted:
+    law, scaling, rivals = found.law, Measured(), found.alternatives.items()
+    if not found.scaling_obstacle:
+        scaling = inverse_nu_by_scaling(found.conditions, found.errors)
     return replace(
         fitted,
-        dimension_slope=found.dimension_slope,
-        order=_unless_pinned(found, ORDER, found.law.order),
-        beta=found.beta,
+        dimension_slope=law.slope_on("dimensions"),
+        order=_unless_pinned(found, ORDER, law.order),
+        # The slope B is on log √S, which is half of log Ω and all of log speed.
+        beta=law.slope.times(0.5 if found.drives[0].name == "diffusion" else 1),
         practice_shift=found.practice_shift,
-        smoothness=found.law.motion.smoothness,
-        inverse_nu_scaling=found.inverse_nu_scaling,
+        smoothness=law.motion.smoothness,
+        inverse_nu_scaling=scaling,
         inverse_nu_sigma=found.inverse_nu_by_axis[0],
         inverse_nu_tau=found.inverse_nu_by_axis[1],
-        inverse_nu_by_term=found.inverse_nu_by_term,
+        inverse_nu_by_term={term: rate_law(fit, law.motion).inverse_nu() for term, fit in rivals},
     )
 
 
@@ -116,9 +123,8 @@ def _fitted_conditions(found: Findings) -> list[ConditionEstimate]:
     if found.levels < 2:
         return conditions
     law = found.law
-    units = math.log(recording.time_unit) + (2 * law.order.value - 2) * math.log(
-        recording.stimulus_unit
-    )
+    power = 2 * law.order.value - 2
+    units = math.log(recording.time_unit) + power * math.log(recording.stimulus_unit)
     return [
         replace(
             condition,

@@ -1,1 +1,1 @@
-"""One file for each addition to the plain model. models/registry.py lists them."""
+"""One file for each addition to the plain model. models/trace/registry.py lists them."""

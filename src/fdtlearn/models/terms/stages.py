@@ -30,10 +30,8 @@ def _stage(stage: Stage, signal: ModelledTrace, own: Array) -> None:
     """
     respond, sustained = stage.respond, stage.sustained
     live, amount = np.flatnonzero(signal.live), own[ADAPTATION]
-    time, has_time = (
-        math.exp(own[LOG_ADAPTATION_TIME]) / signal.step,
-        signal.free[LOG_ADAPTATION_TIME],
-    )
+    time = math.exp(own[LOG_ADAPTATION_TIME]) / signal.step
+    has_time = signal.free[LOG_ADAPTATION_TIME]
     for start, end in pairwise(signal.starts):
         rows = signal.rows[:, start:end]
         given = rows[live]

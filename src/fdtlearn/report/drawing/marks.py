@@ -8,14 +8,15 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
+from scipy.stats import gmean
 
 from fdtlearn.report.drawing.style import BLUE, GREEN, ORANGE
-from fdtlearn.traces import Array
 
 # A figure, and the table that it plots.
 Drawing = tuple[Figure, pd.DataFrame]
 Slope = Callable[[float], float]
 
+ERROR = ["delta_rms", "delta_rms_low", "delta_rms_high"]
 _GUIDES = {1: BLUE, 2: ORANGE, 3: GREEN}
 
 
@@ -32,16 +33,13 @@ def plottable(table: pd.DataFrame, *columns: str) -> pd.DataFrame:
     return table[((values > 1e-100) & (values < 1e100)).all(axis=1)]
 
 
-def centre(values: pd.Series) -> float:
-    return float(np.exp(np.log(values).mean()))
-
-
 def draw_points(panel: Axes, rows: pd.DataFrame, x: str, y: str, **style: Any) -> Any:
     """Points on log axes. An interval runs off the panel rather than flatten the data."""
     panel.set(xscale="log", yscale="log")
     (points,) = panel.plot(rows[x], rows[y], **{"marker": "o", "ls": "none", "zorder": 3, **style})
     ends = rows[[f"{y}_low", f"{y}_high"]].to_numpy().T
-    panel.update_datalim(_corners(rows[x], np.clip(ends, rows[y].min() / 2, rows[y].max() * 2)))
+    shown = np.clip(ends, rows[y].min() / 2, rows[y].max() * 2)
+    panel.update_datalim(np.column_stack([np.tile(rows[x], 2), shown.ravel()]))
     bars = [
         [(at, low), (at, high)]
         for at, low, high in zip(rows[x], *ends.clip(1e-120, 1e120), strict=True)
@@ -50,31 +48,24 @@ def draw_points(panel: Axes, rows: pd.DataFrame, x: str, y: str, **style: Any) -
     return points
 
 
-def _corners(x: pd.Series, ends: Array) -> Array:
-    return np.column_stack([np.tile(x, 2), ends.ravel()])
-
-
 def draw_slopes(panel: Axes, rows: pd.DataFrame, x: str, y: str, slope: Slope) -> None:
     """Lines through the centre of `rows`, each labelled at its right end."""
     if rows[x].max() < 1.2 * rows[x].min():
         return
     ends = np.array([rows[x].min() / 1.15, rows[x].max() * 1.15])
-    lines = {nu: centre(rows[y]) * (ends / centre(rows[x])) ** slope(nu) for nu in _GUIDES}
-    for nu, heights in lines.items():
-        panel.plot(ends, heights, color=_GUIDES[nu], lw=0.9, ls=(0, (4, 2)), zorder=1)
-        # The lines for 2 and 3 end close together, so their labels part.
-        side = {1: "center", 2: "bottom", 3: "top"}
-        if lines[2][1] < lines[3][1]:
-            side |= {2: "top", 3: "bottom"}
-        panel.annotate(
-            f"ν = {nu}",
-            (ends[1], heights[1]),
-            (2, {"center": 0, "bottom": -1.5, "top": 0.5}[side[nu]]),
-            textcoords="offset points",
-            va=side[nu],
-            color=_GUIDES[nu],
-            size=7,
-        )
+    for nu, colour in _GUIDES.items():
+        heights = gmean(rows[y]) * (ends / gmean(rows[x])) ** slope(nu)
+        panel.plot(ends, heights, color=colour, lw=0.9, ls=(0, (4, 2)), zorder=1)
+        label_slope(panel, f"ν = {nu}", (ends[1], heights[1]), nu, slope, color=colour, size=7)
+
+
+def label_slope(
+    panel: Axes, text: str, end: tuple[float, float], nu: int, slope: Slope, **style: Any
+) -> None:
+    """The lines for 2 and 3 end close together, so their labels part."""
+    side = "center" if nu == 1 else "bottom" if (nu == 2) == (slope(2) >= slope(3)) else "top"
+    shift = 2, {"center": 0, "bottom": -1.5, "top": 0.5}[side]
+    panel.annotate(text, end, shift, textcoords="offset points", va=side, **style)
 
 
 def widen(panel: Axes, least: float = 2.0) -> None:

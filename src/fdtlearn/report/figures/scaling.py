@@ -6,6 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from fdtlearn.report.drawing.marks import (
+    ERROR,
     Drawing,
     draw_points,
     draw_slopes,
@@ -13,15 +14,7 @@ from fdtlearn.report.drawing.marks import (
     plottable,
     widen,
 )
-from fdtlearn.report.drawing.style import (
-    FAINT,
-    GREY,
-    INK,
-    NARROW,
-    WIDE,
-    fit_label,
-    new_figure,
-)
+from fdtlearn.report.drawing.style import FAINT, GREY, INK, NARROW, WIDE, fit_label, new_figure
 from fdtlearn.report.reading.cases import Case, Row
 from fdtlearn.report.reading.crossing import AXES
 from fdtlearn.report.reading.units import Units
@@ -30,14 +23,13 @@ from fdtlearn.stats.measured import Z_95
 
 _SAME_LEVEL, _VARIED = 1.02, 1.4  # As factors
 MOST_LABELLED, _ONE_SPOT = 12, 0.1
-_ERROR = ["delta_rms", "delta_rms_low", "delta_rms_high"]
 
 
 def draw_scaling(case: Case, units: Units) -> Drawing | None:
     rows = plottable(case.conditions, "drive", "delta_rms")
     if rows.empty:
         return None
-    figure, panels, design = _panels(rows, units, height=2.9)
+    figure, panels, design = _panels(rows, units)
     draw_points(panels[-1], rows, "drive", "delta_rms", color=INK)
     _label(panels[-1], design, "drive")
     if slope := error_slope(rows["kind"].iloc[0]):
@@ -52,12 +44,10 @@ def draw_scaling(case: Case, units: Units) -> Drawing | None:
 
 def _columns(rows: pd.DataFrame) -> list[str]:
     axes = list(AXES[rows["kind"].iloc[0]])
-    return ["condition", *axes, "drive", "sigma_error", "tau_error", *_ERROR]
+    return ["condition", *axes, "drive", "sigma_error", "tau_error", *ERROR]
 
 
-def _panels(
-    rows: pd.DataFrame, units: Units, height: float
-) -> tuple[Figure, list[Axes], pd.DataFrame]:
+def _panels(rows: pd.DataFrame, units: Units) -> tuple[Figure, list[Axes], pd.DataFrame]:
     """A panel for each thing that the design varies, then an empty one for the drive."""
     axes, drive = list(AXES[rows["kind"].iloc[0]]), rows["drive_name"].iloc[0]
     design = rows[_columns(rows)].groupby("condition").median().sort_values("drive", kind="stable")
@@ -66,7 +56,7 @@ def _panels(
     )
     varied = [n for n in axes if n != drive and design[n].max() > _VARIED * design[n].min()]
     width = (NARROW + 1, 5.8, WIDE)[len(varied)]
-    figure, panels = new_figure(1, len(varied) + 1, width=width, height=height, sharey=True)
+    figure, panels = new_figure(1, len(varied) + 1, width=width, height=2.9, sharey=True)
     for panel, name in zip(panels, varied, strict=False):
         _draw_along(panel, rows, plottable(design, name), name, axes[1 - axes.index(name)])
         panel.set_xlabel(units.axis(name))

@@ -30,10 +30,7 @@ _GAIN = ["gain", "gain_low", "gain_high"]
 def draw_gains(results: Results, units: Units) -> Drawing | None:
     """Each group's gains against the drive, if that varies, beside those of its twins."""
     groups = results.groups[results.groups["gain"].notna()].head(MOST_GROUPS)
-    alone = results.conditions["group"].isin(groups.loc[groups["n_subjects"] == 1, "group"])
-    rows = plottable(
-        pd.concat([results.group_conditions, results.conditions[alone]]), "drive", "gain"
-    )
+    rows = plottable(_of_groups(results), "drive", "gain")
     rows = rows[rows["group"].isin(groups["group"])].assign(series="subjects")
     if rows["drive"].nunique() < 2:
         return None
@@ -65,11 +62,7 @@ def draw_conditions(results: Results, units: Units) -> Drawing | None:
     """Where no group has a ν: the gain in each condition or, with one condition, in each group."""
     if results.groups["nu"].notna().any() or results.conditions["gain"].isna().all():
         return None
-    alone = results.groups.loc[results.groups["n_subjects"] == 1, "group"]
-    each = results.conditions.dropna(subset="gain")
-    means = pd.concat([results.group_conditions, each[each["group"].isin(alone)]]).dropna(
-        subset="gain"
-    )
+    each, means = (rows.dropna(subset="gain") for rows in (results.conditions, _of_groups(results)))
     by = [key for key in ("group", "condition") if means[key].nunique() > 1]
     if not by:
         return None
@@ -90,6 +83,13 @@ def draw_conditions(results: Results, units: Units) -> Drawing | None:
     panel.set(xlim=(-0.6, len(means) - 0.5), ylim=(0, 1.03), ylabel=units.axis("gain"))
     panel.set_xlabel(", ".join(by).capitalize())
     return figure, means[["group", "condition", *_GAIN]]
+
+
+def _of_groups(results: Results) -> pd.DataFrame:
+    """Each group's conditions. Those of a group of one are its subject's."""
+    alone = results.groups.loc[results.groups["n_subjects"] == 1, "group"]
+    own = results.conditions[results.conditions["group"].isin(alone)]
+    return pd.concat([results.group_conditions, own])
 
 
 def draw_updates(results: Results, units: Units) -> Drawing | None:

@@ -7,7 +7,7 @@ from matplotlib.figure import FigureBase
 from matplotlib.lines import Line2D
 
 from fdtlearn.pipeline.results import Results
-from fdtlearn.report.drawing.marks import Drawing, error_slope
+from fdtlearn.report.drawing.marks import ERROR, Drawing, Slope, error_slope, label_slope
 from fdtlearn.report.drawing.style import FAINT, GREY, MARKERS, WIDE, fit_label, new_canvas, palette
 from fdtlearn.report.figures.references import series_of
 from fdtlearn.report.prose.protocols import LEARNER_NAMES, Protocol
@@ -17,7 +17,6 @@ from fdtlearn.report.reading.units import Units
 from fdtlearn.report.wording import decimals, named, number
 
 MOST_PANELS = 6  # In a row
-_ERROR = ["delta_rms", "delta_rms_low", "delta_rms_high"]
 _COLUMNS = ["series", "subject", "group", "condition", "along", "x", "fixed", "level", "drive"]
 _ROW_HEIGHT = 1.55
 
@@ -53,8 +52,8 @@ def draw_study_scaling(
             panels = _draw_strip(next(strips), points, columns, label, units)
             for panel, (_, part) in zip(panels, points.groupby("title", sort=False), strict=False):
                 if slope:
-                    _draw_guides(panel, part, {nu: slope(nu) for nu in (1, 2, 3)})
-    return figure, table.reindex(columns=_COLUMNS + _ERROR)
+                    _draw_guides(panel, part, slope)
+    return figure, table.reindex(columns=_COLUMNS + ERROR)
 
 
 def _subjects(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
@@ -72,7 +71,7 @@ def _subjects(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
     logs = own.groupby(["group", "part", "condition"])["log"].agg(["mean", "sem"]).reset_index()
     margin = 1.96 * logs["sem"]
     ends = np.exp([logs["mean"], logs["mean"] - margin, logs["mean"] + margin])
-    means = logs.assign(**dict(zip(_ERROR, ends, strict=True)))
+    means = logs.assign(**dict(zip(ERROR, ends, strict=True)))
     fitted = rows[rows["series"] == "mean response"].assign(part="")
     means = pd.concat([fitted, means[~means["group"].isin(fitted["group"])]])
     names = [
@@ -126,7 +125,7 @@ def _draw_strip(
         for level, line in part.sort_values("x").groupby("level"):
             look = {"color": colours[level], "marker": markers[level], "ms": 3.5, "mew": 0}
             panel.plot(line["x"].to_numpy(), line["delta_rms"].to_numpy(), **look)
-        ends = part[_ERROR[1:]].clip(
+        ends = part[ERROR[1:]].clip(
             points["delta_rms"].min() / 1.5, points["delta_rms"].max() * 1.5
         )
         panel.vlines(part["x"], *ends.to_numpy().T, list(part["level"].map(colours)), lw=0.8)
@@ -156,21 +155,11 @@ def _draw_strip(
     return panels
 
 
-def _draw_guides(panel: Axes, points: pd.DataFrame, slopes: dict[int, float]) -> None:
+def _draw_guides(panel: Axes, points: pd.DataFrame, slope: Slope) -> None:
     """A fan that starts just below the lowest line."""
     ends = np.array([points["x"].min(), points["x"].max()])
     start = points.loc[points["x"] == ends[0], "delta_rms"].min() / 1.4
-    for nu, slope in slopes.items():
-        heights = start * (ends / ends[0]) ** slope
+    for nu in (1, 2, 3):
+        heights = start * (ends / ends[0]) ** slope(nu)
         panel.plot(ends, heights, color=FAINT, lw=0.7, ls=(0, (3, 1.5)), zorder=1)
-        side = "center" if nu == 1 else "bottom" if (nu == 2) == (slope > 0) else "top"
-        shift = (2, {"center": 0, "bottom": -1.5, "top": 1}[side])
-        panel.annotate(
-            str(nu),
-            (ends[1], heights[1]),
-            shift,
-            textcoords="offset points",
-            va=side,
-            color=GREY,
-            size=6,
-        )
+        label_slope(panel, str(nu), (ends[1], heights[1]), nu, slope, color=GREY, size=6)

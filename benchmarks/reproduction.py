@@ -1,18 +1,16 @@
 """How many claims of `reproduce` hold on three seeds, counted by where their values come from."""
 
-from importlib import import_module
-
 from _figures import record
 
 from fdtlearn.reproduce.claims import CLOSED_FORM, PAPER, REGRESSION
-from fdtlearn.reproduce.parts import PARTS
+from fdtlearn.reproduce.parts import PARTS, check
 
 
 def main() -> None:
     claims = []
     for seed in range(3):
-        for part in PARTS.values():
-            found = import_module(f"fdtlearn.reproduce.{part.module}").check(seed).claims
+        for part in PARTS:
+            found = check(part, seed).claims
             print(*(f"Seed {seed}: {each}\n" for each in found if not each.holds), end="")
             claims += found
     for source in (PAPER, CLOSED_FORM, REGRESSION):

@@ -6,9 +6,9 @@ from pydantic import BaseModel, ConfigDict, Field
 class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    seed: int = Field(0, ge=0, description="Seeds every bootstrap and reference learner.")
+    seed: int = Field(default=0, ge=0, description="Seeds every bootstrap and reference learner.")
     max_delay: float | None = Field(
-        None,
+        default=None,
         ge=0,
         allow_inf_nan=False,
         description="The longest delay to consider, in seconds. Default: a tenth of a trial.",

@@ -1,5 +1,6 @@
 """A claim is one measured figure, with the range in which it must lie."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -23,11 +24,18 @@ class Claim:
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class Findings:
     """The claims of one part, and the table behind each of its figures, by the figure's name."""
 
     claims: list[Claim]
     curves: dict[str, pd.DataFrame] = field(default_factory=dict)
+
+
+def gathered(parts: Sequence[Findings]) -> Findings:
+    """Their claims in turn, and for each figure their tables one below another."""
+    names = dict.fromkeys(name for part in parts for name in part.curves)
+    tables = {name: pd.concat(p.curves[name] for p in parts if name in p.curves) for name in names}
+    return Findings([claim for part in parts for claim in part.claims], tables)
 
 
 def between(

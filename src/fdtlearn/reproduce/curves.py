@@ -6,7 +6,7 @@ from scipy.special import logsumexp
 
 from fdtlearn.learners import FiniteSetLearner, NestedLearner, ParametricLearner, QFTLearner
 from fdtlearn.learners.targets import shifted_cosines
-from fdtlearn.reproduce.claims import REGRESSION, Claim, Evidence, between, near
+from fdtlearn.reproduce.claims import REGRESSION, Findings, between, gathered, near
 from fdtlearn.reproduce.measuring import (
     curve_slope,
     curve_table,
@@ -22,17 +22,13 @@ from fdtlearn.traces import generator_for
 RUNS, QFT_RUNS = 3000, 150
 SIZES, QFT_SIZES = [100, 1000, 10_000, 100_000], [1000, 10_000, 100_000, 1_000_000]
 
-Checked = tuple[list[Claim], dict[tuple[str, str], pd.DataFrame]]
 
-
-def check(seed: int) -> Evidence:
+def check(seed: int) -> Findings:
     steps = (finite_set, parametric, nested, qft)
-    checked = [step(generator_for(seed, "curves", step.__name__)) for step in steps]
-    table = pd.concat(curve_table(curves) for _, curves in checked)
-    return Evidence([claim for claims, _ in checked for claim in claims], {"curves": table})
+    return gathered([step(generator_for(seed, "curves", step.__name__)) for step in steps])
 
 
-def finite_set(rng: np.random.Generator) -> Checked:
+def finite_set(rng: np.random.Generator) -> Findings:
     """Rare runs dominate the mean, so each is drawn from a tilted density and weighted back."""
     candidates, sizes = shifted_cosines(4, 64), np.arange(9, 55, 9)
     target, learner = candidates[0], FiniteSetLearner(candidates)
@@ -59,10 +55,10 @@ def finite_set(rng: np.random.Generator) -> Checked:
         near("Finite set of 4: ν from the curve", curve_exponent(sizes, measured).nu, 1, 0.1),
     ]
     curve = pd.DataFrame({"n": sizes, "measured": measured, "theory": theory})
-    return claims, {("Finite set", "4 candidates"): curve}
+    return Findings(claims, {"curves": curve_table({("Finite set", "4 candidates"): curve})})
 
 
-def parametric(rng: np.random.Generator) -> Checked:
+def parametric(rng: np.random.Generator) -> Findings:
     claims, curves = [], {}
     for size in (4, 10):
         learner = ParametricLearner(size // 2, grid=32)
@@ -74,10 +70,10 @@ def parametric(rng: np.random.Generator) -> Checked:
             between(f"{name}: divergence over K/2N", over_theory(curve), 1, 0.96, 1.02),
             near(f"{name}: ν from the curve", _nu(curve), 2, 0.05),
         ]
-    return claims, curves
+    return Findings(claims, {"curves": curve_table(curves)})
 
 
-def nested(rng: np.random.Generator) -> Checked:
+def nested(rng: np.random.Generator) -> Findings:
     curve = fixed_curve(NestedLearner(5, grid=32), finite_targets(32, RUNS), SIZES[1:], rng)
     curve["theory"] = 4 / (2 * curve["n"])
     right = min(np.mean(orders == 2) for orders in curve["chosen"])
@@ -86,10 +82,10 @@ def nested(rng: np.random.Generator) -> Checked:
         between(f"{name}: divergence over K/2N", over_theory(curve), 1, 0.96, 1.07),
         between(f"{name}: least share of runs with the right r, from N = 10³", right, 1, 0.99, 1),
     ]
-    return claims, {("Parametric and nested", name): curve}
+    return Findings(claims, {"curves": curve_table({("Parametric and nested", name): curve})})
 
 
-def qft(rng: np.random.Generator) -> Checked:
+def qft(rng: np.random.Generator) -> Findings:
     rough_targets = qft_targets(1, 0.5, 4096, QFT_RUNS, rng)
     rough = fixed_curve(QFTLearner(grid=4096), rough_targets, QFT_SIZES, rng)
     rough["theory"] = qft_theory(rough_targets, QFT_SIZES)
@@ -109,7 +105,8 @@ def qft(rng: np.random.Generator) -> Checked:
         near("QFT, η = 1: ν from the curve", _nu(rough), 3, 0.15),
         between("QFT, η = 2: slope of the curve", curve_slope(smooth), -0.75, -0.75, -0.72),
     ]
-    return claims, {("QFT", "η = 1, ℓ = 0.5"): rough, ("QFT", "η = 2, ℓ = 0.1"): smooth}
+    curves = {("QFT", "η = 1, ℓ = 0.5"): rough, ("QFT", "η = 2, ℓ = 0.1"): smooth}
+    return Findings(claims, {"curves": curve_table(curves)})
 
 
 def _nu(curve: pd.DataFrame) -> float:

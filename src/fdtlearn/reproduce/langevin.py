@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from fdtlearn.learners import track_langevin
-from fdtlearn.reproduce.claims import CLOSED_FORM, REGRESSION, Claim, Evidence, near
+from fdtlearn.reproduce.claims import CLOSED_FORM, REGRESSION, Claim, Findings, near
 from fdtlearn.reproduce.measuring import curve_table
 from fdtlearn.theory import (
     diffusion_error,
@@ -32,7 +32,7 @@ SINE = {
 _LAWS = ("Brownian target", "Distribution of the error", "Sine")
 
 
-def check(seed: int) -> Evidence:
+def check(seed: int) -> Findings:
     rng, claims = generator_for(seed, "langevin"), []
     curves: dict[tuple[str, str], pd.DataFrame] = {}
     for nu in EXPONENTS:
@@ -46,7 +46,7 @@ def check(seed: int) -> Evidence:
         near("ν = 1, OU target: Δ_rms is Σ / √(1 + ζτ)", ou, 0.5, 0.005, CLOSED_FORM),
         near("ν = 1, sine: Δ_rms is Aω / √(2ζ² + 2ω²)", sine, 6 / np.sqrt(20), 1e-5, CLOSED_FORM),
     ]
-    return Evidence(claims, {"langevin": curve_table(curves)})
+    return Findings(claims, {"langevin": curve_table(curves)})
 
 
 def behind_walk(

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from fdtlearn.learners import NestedLearner, ParametricLearner, QFTLearner
-from fdtlearn.reproduce.claims import CLOSED_FORM, REGRESSION, Evidence, between, near
+from fdtlearn.reproduce.claims import CLOSED_FORM, REGRESSION, Findings, between, gathered, near
 from fdtlearn.reproduce.measuring import (
     curve_slope,
     curve_table,
@@ -23,14 +23,12 @@ SIZES = np.array([100, 1000, 10_000, 100_000])
 _FINITE, _DRAWN = "Target with K = 4", "Targets from the QFT prior"
 
 
-def check(seed: int) -> Evidence:
+def check(seed: int) -> Findings:
     rng = generator_for(seed, "mismatch")
-    parts = on_a_finite_target(rng), on_qft_draws(rng)
-    table = pd.concat(part.curves["mismatch"] for part in parts)
-    return Evidence(parts[0].claims + parts[1].claims, parts[1].curves | {"mismatch": table})
+    return gathered([on_a_finite_target(rng), on_qft_draws(rng)])
 
 
-def on_a_finite_target(rng: np.random.Generator) -> Evidence:
+def on_a_finite_target(rng: np.random.Generator) -> Findings:
     targets, sizes = finite_targets(4096, RUNS), 10 * SIZES
     qft = fixed_curve(QFTLearner(grid=4096), targets, sizes, rng)
     # The modes that the target lacks add their noise, but nothing is missed in them.
@@ -52,11 +50,10 @@ def on_a_finite_target(rng: np.random.Generator) -> Evidence:
             "K = 2 on a target with K = 4: divergence over its floor (3.8)", _last(small), 1, 0.01
         ),
     ]
-    curves = {"Parametric, too few modes": small, "Nested": nested, "QFT": qft}
-    return Evidence(claims, {"mismatch": curve_table({(_FINITE, k): curves[k] for k in curves})})
+    return Findings(claims, {"mismatch": _panel(_FINITE, small, nested, qft)})
 
 
-def on_qft_draws(rng: np.random.Generator) -> Evidence:
+def on_qft_draws(rng: np.random.Generator) -> Findings:
     targets = qft_targets(1, 0.5, 1024, DRAWS, rng)
     qft = fixed_curve(QFTLearner(grid=1024), targets, SIZES, rng)
     qft["theory"] = qft_theory(targets, SIZES)
@@ -81,14 +78,13 @@ def on_qft_draws(rng: np.random.Generator) -> Evidence:
         near(f"{name}: divergence over the QFT formula at N = 10⁵", excess, 2.1, 0.25, REGRESSION),
         near(f"{name}: power of N with which r* grows (C.2)", growth, law, 0.08),
     ]
-    curves = {"Parametric, too few modes": small, "Nested": nested, "QFT": qft}
-    return Evidence(
-        claims,
-        {
-            "mismatch": curve_table({(_DRAWN, label): curves[label] for label in curves}),
-            "orders": pd.DataFrame({"n": SIZES, "measured": orders, "theory": expected.order}),
-        },
-    )
+    growing = pd.DataFrame({"n": SIZES, "measured": orders, "theory": expected.order})
+    return Findings(claims, {"mismatch": _panel(_DRAWN, small, nested, qft), "orders": growing})
+
+
+def _panel(title: str, *curves: pd.DataFrame) -> pd.DataFrame:
+    labels = ((title, name) for name in ("Parametric, too few modes", "Nested", "QFT"))
+    return curve_table(dict(zip(labels, curves, strict=True)))
 
 
 def _parametric(order: int, targets: Array, sizes: Array, rng: np.random.Generator) -> pd.DataFrame:

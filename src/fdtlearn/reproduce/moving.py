@@ -11,7 +11,7 @@ import pandas as pd
 
 from fdtlearn.learners import FiniteSetLearner, Learner, NestedLearner, ParametricLearner
 from fdtlearn.learners.targets import STATIC_MODES, shifted_cosines
-from fdtlearn.reproduce.claims import PAPER, REGRESSION, Claim, Evidence, between, near
+from fdtlearn.reproduce.claims import PAPER, REGRESSION, Findings, between, gathered, near
 from fdtlearn.reproduce.measuring import SETTLING, log_slope, moving_error
 from fdtlearn.theory.fourier import bin_centres, divergence, fourier_phi
 from fdtlearn.traces import Array, generator_for
@@ -38,26 +38,18 @@ class MovingCase(NamedTuple):
     )
 
 
-def check(seed: int) -> Evidence:
+def check(seed: int) -> Findings:
     def length(diffusion: float) -> float:
         return 500 / diffusion**0.5
 
-    found = [
-        hopping(seed),
-        diffusing(
-            MovingCase("Parametric, K = 4", ParametricLearner(grid=32), length, 2, 0.2, 2.05), seed
-        ),
-        diffusing(MovingCase("Nested, r ≤ 5", NestedLearner(grid=32), length, 2, 0.2, 2.0), seed),
+    cases = [
+        MovingCase("Parametric, K = 4", ParametricLearner(grid=32), length, 2, 0.2, 2.05),
+        MovingCase("Nested, r ≤ 5", NestedLearner(grid=32), length, 2, 0.2, 2.0),
     ]
-    return gathered("moving", found)
+    return gathered([hopping(seed), *(diffusing(case, seed, "moving") for case in cases)])
 
 
-def gathered(figure: str, found: list[tuple[list[Claim], pd.DataFrame]]) -> Evidence:
-    claims = [claim for claims, _ in found for claim in claims]
-    return Evidence(claims, {figure: pd.concat(table for _, table in found)})
-
-
-def diffusing(case: MovingCase, seed: int) -> tuple[list[Claim], pd.DataFrame]:
+def diffusing(case: MovingCase, seed: int, figure: str) -> Findings:
     rows = []
     for run in range(SEEDS):
         rng = generator_for(seed, case.name, str(run))
@@ -80,10 +72,10 @@ def diffusing(case: MovingCase, seed: int) -> tuple[list[Claim], pd.DataFrame]:
             source,
         ),
     ]
-    return claims, table
+    return Findings(claims, {figure: table})
 
 
-def hopping(seed: int) -> tuple[list[Claim], pd.DataFrame]:
+def hopping(seed: int) -> Findings:
     name, rows = "Finite set of 4, hopping target", []
     for run in range(SEEDS):
         rng = generator_for(seed, name, str(run))
@@ -93,9 +85,8 @@ def hopping(seed: int) -> tuple[list[Claim], pd.DataFrame]:
         ]
     table = pd.DataFrame(rows).assign(curve=name, nu=1)
     nu = _mean_nu(table, "divergence")
-    return [
-        between(f"{name}: ν, which a logarithm lifts above 1", nu, 1.2, 1, 1.4, REGRESSION)
-    ], table
+    claim = between(f"{name}: ν, which a logarithm lifts above 1", nu, 1.2, 1, 1.4, REGRESSION)
+    return Findings([claim], {"moving": table})
 
 
 def _hopping_error(rate: float, rng: np.random.Generator) -> float:

@@ -4,12 +4,12 @@ from functools import partial
 
 from fdtlearn.learners import QFTLearner
 from fdtlearn.learners.targets import qft_phi
-from fdtlearn.reproduce.claims import Evidence
-from fdtlearn.reproduce.moving import MovingCase, diffusing, gathered
+from fdtlearn.reproduce.claims import Findings, gathered
+from fdtlearn.reproduce.moving import MovingCase, diffusing
 from fdtlearn.theory import qft_exponent
 
 
-def check(seed: int) -> Evidence:
+def check(seed: int) -> Findings:
     cases = [
         MovingCase(
             "QFT, η = 1, on its own draws",
@@ -39,4 +39,4 @@ def check(seed: int) -> Evidence:
             background=partial(qft_phi, 2, 0.1),
         ),
     ]
-    return gathered("moving-qft", [diffusing(case, seed) for case in cases])
+    return gathered([diffusing(case, seed, "moving-qft") for case in cases])

@@ -10,41 +10,27 @@ from fdtlearn.experiments.simulate.stimuli import crossed, draw_targets, in_dime
 from fdtlearn.experiments.simulate.subjects import simulate_subject
 from fdtlearn.learners import NestedLearner, ParametricLearner
 from fdtlearn.learners.targets import static_modes
-from fdtlearn.reproduce.claims import CLOSED_FORM, Claim, Evidence, near
+from fdtlearn.reproduce.claims import CLOSED_FORM, Claim, Findings, near
 from fdtlearn.reproduce.measuring import DRIVEN_SD, moving_error
 from fdtlearn.settings import Settings
 from fdtlearn.theory.fourier import fourier_density, fourier_phi
 from fdtlearn.theory.learner_models import parametric_models
 from fdtlearn.theory.model_density import universal_learning_curve
 from fdtlearn.traces import Array, Subject, generator_for
-from fdtlearn.verdict.check import Judgement
 
 DIMENSIONS, DIFFUSION, LENGTH, GRID, RUNS = (2, 4, 8), 1e-6, 1_000_000, 32, 3
 MEMORIES = 2.0 ** np.arange(9, 14, 0.25)
 DRIVEN = 2
 
 
-def check(seed: int) -> Evidence:
+def check(seed: int) -> Findings:
     claims, table = memories_and_errors(seed)
-    nested, fixed = (_estimate(dimension_subject(name, seed)) for name in ("nested", "parametric"))
-    slope = "as a subject: slope of log rate on log dimensions"
-    claims += [
-        near(
-            f"Nested, {slope}",
-            nested.evidence.fitted.dimension_slope.value,
-            -0.5,
-            0.15,
-            CLOSED_FORM,
-        ),
-        near(
-            f"Fixed K = 8, {slope}",
-            fixed.evidence.fitted.dimension_slope.value,
-            0,
-            0.1,
-            CLOSED_FORM,
-        ),
-    ]
-    return Evidence(claims, {"nested-test": table})
+    laws = {"nested": ("Nested", -0.5, 0.15), "parametric": ("Fixed K = 8", 0, 0.1)}
+    for learner, (name, law, tolerance) in laws.items():
+        fitted = estimate_alone(dimension_subject(learner, seed), Settings()).evidence.fitted
+        claim = f"{name}, as a subject: slope of log rate on log dimensions"
+        claims.append(near(claim, fitted.dimension_slope.value, law, tolerance, CLOSED_FORM))
+    return Findings(claims, {"nested-test": table})
 
 
 def memories_and_errors(seed: int) -> tuple[list[Claim], pd.DataFrame]:
@@ -70,15 +56,10 @@ def memories_and_errors(seed: int) -> tuple[list[Claim], pd.DataFrame]:
                 ratio = error / _floor(still, size, rng)
                 claims += [near(f"{case}: divergence over that of its best model", ratio, 1, 0.1)]
             else:
-                least = np.sqrt(size * DRIVEN * DIFFUSION / 8)
-                claims += [
-                    near(f"{case}: divergence over √(KdΩ/8)", error / least, 1, 0.1, CLOSED_FORM)
-                ]
-            claims += [
-                near(
-                    f"{case}: chosen memory over √(2K/dΩ)", memory / size**0.5, 1, 0.2, CLOSED_FORM
-                )
-            ]
+                ratio = error / np.sqrt(size * DRIVEN * DIFFUSION / 8)
+                claims += [near(f"{case}: divergence over √(KdΩ/8)", ratio, 1, 0.1, CLOSED_FORM)]
+            ratio = memory / size**0.5
+            claims += [near(f"{case}: chosen memory over √(2K/dΩ)", ratio, 1, 0.2, CLOSED_FORM)]
     return claims, pd.DataFrame(rows)
 
 
@@ -95,7 +76,3 @@ def dimension_subject(learner: str, seed: int) -> Subject:
     targets = draw_targets(crossed("ou", (0.25, 1), (2, 8)), 160, 0.02, repeats=2, seed=seed)
     shown = in_dimensions(targets, DIMENSIONS)
     return simulate_subject(learner, Bayesian(learner), shown, Gaussian(0.05), seed=seed)
-
-
-def _estimate(subject: Subject) -> Judgement:
-    return estimate_alone(subject, Settings.model_validate({}))

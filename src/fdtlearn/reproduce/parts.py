@@ -1,22 +1,20 @@
 """The parts of the reproduction, each one workflow job. Light, so that rules can import it."""
 
-from typing import NamedTuple
+from importlib import import_module
+from typing import Any
 
-
-class Section(NamedTuple):
-    """`module`, in this package, has a `check` that takes a seed and returns `Findings`."""
-
-    title: str
-    module: str
-
-
-PARTS: dict[str, Section] = {
-    "curves": Section("Learning curves on a fixed target", "curves"),
-    "mismatch": Section("Each learner on the others' targets", "mismatch"),
-    "ridge": Section("The ridge in the density of models", "ridge"),
-    "langevin": Section("The Langevin laws", "langevin"),
-    "moving": Section("ν of the finite-set, parametric and nested learners", "moving"),
-    "moving-qft": Section("ν of the QFT learner", "moving_qft"),
-    "nested-test": Section("Nested or fixed?", "nested_test"),
-    "retarded": Section("Retarded learning", "retarded"),
+PARTS = {
+    "curves": "Learning curves on a fixed target",
+    "mismatch": "Each learner on the others' targets",
+    "ridge": "The ridge in the density of models",
+    "langevin": "The Langevin laws",
+    "moving": "ν of the finite-set, parametric and nested learners",
+    "moving-qft": "ν of the QFT learner",
+    "nested-test": "Nested or fixed?",
+    "retarded": "Retarded learning",
 }
+
+
+def check(part: str, seed: int) -> Any:
+    """The part's `Findings`, from the module of its name."""
+    return import_module(f"fdtlearn.reproduce.{part.replace('-', '_')}").check(seed)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from fdtlearn.reproduce.claims import CLOSED_FORM, REGRESSION, Claim, Evidence, between, near
+from fdtlearn.reproduce.claims import CLOSED_FORM, REGRESSION, Claim, Findings, between, near
 from fdtlearn.reproduce.direction_finding import pca_overlap, squared_overlaps
 from fdtlearn.theory import Mixture, retardation, risk_bound
 from fdtlearn.theory.retarded import first_order_range, two_gaussians
@@ -15,10 +15,10 @@ DIMENSIONS, ALPHAS, DATA_SETS = (40, 160), (1, 2, 4, 8, 16, 32, 64), 12
 _DIGITS = 5e-5
 
 
-def check(seed: int) -> Evidence:
+def check(seed: int) -> Findings:
     kink, join = first_order_range(SD)
     overlaps = finite_size_overlaps(seed)
-    return Evidence(
+    return Findings(
         [*bound_claims(kink, join), *finite_size_claims(overlaps)],
         {"retarded-bounds": bound_curves(kink, join), "retarded-finite-size": overlaps},
     )

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from scipy.optimize import brentq
 from scipy.special import logsumexp
 
-from fdtlearn.reproduce.claims import CLOSED_FORM, REGRESSION, Evidence, near
+from fdtlearn.reproduce.claims import CLOSED_FORM, REGRESSION, Findings, near
 from fdtlearn.reproduce.measuring import log_slope
 from fdtlearn.theory import fourier_density, nested_models
 from fdtlearn.theory.fourier import fourier_phi
@@ -17,7 +17,7 @@ EPSILON, GRID, DRAWS = 0.01, 256, 20_000
 FIRST, SECOND = np.linspace(-0.6, 0.6, 9), np.linspace(-0.4, 0.4, 41)
 
 
-def check(seed: int) -> Evidence:
+def check(seed: int) -> Findings:
     rng = generator_for(seed, "ridge")
     precision = np.repeat(qft_precision(1, 0.5, GRID // 2 - 1), 2)
     first, second = (axis.ravel() for axis in np.meshgrid(FIRST, SECOND))
@@ -46,7 +46,7 @@ def check(seed: int) -> Evidence:
         near(f"QFT prior: {height}", log_slope(epsilons, np.ravel(qft_ratio)), 0, 0.35),
         near("On the ridge, decades by which nested exceeds QFT", lead, 2.49, 0.05, REGRESSION),
     ]
-    return Evidence(claims, {"ridge": table})
+    return Findings(claims, {"ridge": table})
 
 
 def gaussian_log_volumes(

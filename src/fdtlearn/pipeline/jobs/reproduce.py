@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,10 +12,10 @@ from fdtlearn.pipeline.store.layout import FORMAT_VERSION, PROVENANCE, REPORT, S
 from fdtlearn.pipeline.store.publishing import copy_out, refuse_foreign_files
 from fdtlearn.pipeline.store.seals import discard
 from fdtlearn.pipeline.tables import TABLES
-from fdtlearn.reproduce.parts import PARTS
+from fdtlearn.reproduce.parts import PARTS, check
 
 if TYPE_CHECKING:
-    from fdtlearn.reproduce.claims import Evidence
+    from fdtlearn.reproduce.claims import Findings
 
 CLAIMS = "reproduction.tsv"
 
@@ -50,19 +49,19 @@ def findings_file(out: Path, provenance: dict[str, Any], part: str) -> Path:
 
 
 def check_part(part: str, seed: int, path: Path) -> None:
-    found = import_module(f"fdtlearn.reproduce.{PARTS[part].module}").check(seed)
+    found = check(part, seed)
     curves = {name: table.to_dict("list") for name, table in found.curves.items()}
     write_json({"claims": list(map(asdict, found.claims)), "curves": curves}, path)
 
 
-def load_findings(out: Path, provenance: dict[str, Any]) -> dict[str, "Evidence"]:
+def load_findings(out: Path, provenance: dict[str, Any]) -> dict[str, "Findings"]:
     import pandas as pd
 
-    from fdtlearn.reproduce.claims import Claim, Evidence
+    from fdtlearn.reproduce.claims import Claim, Findings
 
     stored = {part: read_json(findings_file(out, provenance, part)) for part in provenance["parts"]}
     return {
-        part: Evidence(
+        part: Findings(
             [Claim(**claim) for claim in each["claims"]],
             {name: pd.DataFrame(columns) for name, columns in each["curves"].items()},
         )
@@ -70,7 +69,7 @@ def load_findings(out: Path, provenance: dict[str, Any]) -> dict[str, "Evidence"
     }
 
 
-def write_claims(findings: dict[str, "Evidence"], folder: Path) -> None:
+def write_claims(findings: dict[str, "Findings"], folder: Path) -> None:
     import pandas as pd
 
     rows = [

@@ -12,7 +12,7 @@ from fdtlearn.report.drawing.saving import SavedFigure, save_figure
 from fdtlearn.report.drawing.style import figure_style
 from fdtlearn.report.page import write_page
 from fdtlearn.report.reproduction import learners, retarded
-from fdtlearn.reproduce.claims import Evidence
+from fdtlearn.reproduce.claims import Findings
 from fdtlearn.reproduce.parts import PARTS
 
 
@@ -72,7 +72,7 @@ FIGURES: dict[str, Drawing] = {
 }
 
 
-def write_reproduction(findings: Mapping[str, Evidence], seed: int, folder: Path) -> Path:
+def write_reproduction(findings: Mapping[str, Findings], seed: int, folder: Path) -> Path:
     """Write report.html and figures/ in `folder`, and return the page's path."""
 
     def saved(name: str, table: pd.DataFrame) -> tuple[SavedFigure, Drawing]:
@@ -82,7 +82,7 @@ def write_reproduction(findings: Mapping[str, Evidence], seed: int, folder: Path
         parts = [
             {
                 "name": name,
-                "title": PARTS[name].title,
+                "title": PARTS[name],
                 "claims": found.claims,
                 "figures": [saved(*curve) for curve in found.curves.items()],
             }

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fdtlearn.cli.run import ResponseTypeOption
+from fdtlearn.cli.options import ResponseTypeOption, StudyPath
 from fdtlearn.errors import InputError
 
 if TYPE_CHECKING:
@@ -18,9 +18,7 @@ _HEADER = ("condition", "trials", "length", "step", "kind", "Σ", "τ", "drive",
 
 
 def check(
-    path: Annotated[
-        Path, typer.Argument(metavar="PATH", help="A tidy table, or a folder with a study.yaml.")
-    ],
+    path: StudyPath,
     subject: Annotated[
         list[str] | None,
         typer.Option(help="Show this subject. May be repeated.  [default: the first three]"),

@@ -1,39 +1,25 @@
 """`fdtlearn example`: write a study that is ready to run."""
 
 import shlex
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal, get_args
 
 import typer
 
 from fdtlearn.errors import InputError
 
-
-class Example(StrEnum):
-    DEMO = "demo"
-    FLY = "fly"
-    RAT = "rat"
-    SWITCHING = "switching"
-    BUCKET = "bucket"
-    HELICOPTER = "helicopter"
-    PURSUIT = "pursuit"
-    PURKINJE = "purkinje"
-
-
-_SIMULATED = (Example.DEMO, Example.FLY, Example.RAT, Example.SWITCHING)
+Simulated = Literal["demo", "fly", "rat", "switching"]
+Public = Literal["bucket", "helicopter", "pursuit", "purkinje"]
 
 
 def example(
     name: Annotated[
-        Example,
+        Literal[Simulated, Public],
         typer.Argument(
             case_sensitive=False,
             metavar="NAME",
-            help=(
-                "Simulated: demo, fly, rat, switching. Public recordings: bucket, helicopter, "
-                "pursuit, purkinje."
-            ),
+            help=f"Simulated: {', '.join(get_args(Simulated))}. "
+            f"Public recordings: {', '.join(get_args(Public))}.",
         ),
     ],
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder to write it to.")],
@@ -48,27 +34,16 @@ def example(
     seed: Annotated[int, typer.Option(min=0, help="Seeds a simulated study.")] = 0,
 ) -> None:
     """Write an example study that is ready to run."""
-    if source and name in _SIMULATED:
+    if source and name in get_args(Simulated):
         raise InputError(f"The {name} example is simulated, so it needs no files: drop --from.")
 
     from fdtlearn.examples.public import write_public_example
-    from fdtlearn.examples.simulated import write_fly_study, write_rat_study, write_switching_study
-    from fdtlearn.experiments.simulate.studies import (
-        demo_subjects,
-        require_empty,
-        write_table_study,
-    )
+    from fdtlearn.examples.simulated import SIMULATED_EXAMPLES
+    from fdtlearn.experiments.simulate.studies import require_empty
 
     require_empty(folder)
-    match name:
-        case Example.DEMO:
-            write_table_study(demo_subjects(seed), folder)
-        case Example.FLY:
-            write_fly_study(folder, seed)
-        case Example.RAT:
-            write_rat_study(folder, seed)
-        case Example.SWITCHING:
-            write_switching_study(folder, seed)
-        case _:
-            write_public_example(name.value, folder, source)
+    if name in SIMULATED_EXAMPLES:
+        SIMULATED_EXAMPLES[name](folder, seed)
+    else:
+        write_public_example(name, folder, source)
     typer.echo(f"Wrote {folder}. Next: fdtlearn run {shlex.quote(str(folder))}")

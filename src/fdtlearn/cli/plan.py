@@ -3,41 +3,28 @@
 import os
 import shlex
 from collections.abc import Callable, Sequence
-from enum import StrEnum
+from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 from typer import Option
 
+from fdtlearn.cli import options
 from fdtlearn.cli.job import ONE_THREAD
-from fdtlearn.cli.step_tasks import (
-    TASK_OPTIONS,
-    Blocks,
-    Gain,
-    Steps,
-    TaskOption,
-    WaveformOption,
-    given_options,
-    refuse_options,
-)
+from fdtlearn.cli.options import given_options, refuse_options, refuse_outside_task
 from fdtlearn.errors import InputError
 from fdtlearn.workers import map_on_workers
 
 if TYPE_CHECKING:
+    from fdtlearn.experiments.planning.power import Runner
     from fdtlearn.experiments.planning.rig import Rig
-    from fdtlearn.experiments.planning.verification import Runner
-    from fdtlearn.experiments.simulate.step_tasks import StepTask
 
 Number = float | None
 _REQUIRED = {"response_time": "--response-time", "low": "--range", "frame_rate": "--frame-rate"}
+_OF_ANY_PLAN = {"out", "goal", "subjects", "simulations", "cores", "seed", "tell_apart"}
 _USUAL_GROUP = 8
-_USUAL_GROUPS_SIMULATED = _USUAL_CELLS = 30
-
-
-class DriveKind(StrEnum):
-    OU = "ou"
-    SWITCHING = "switching"
+_USUAL_SIMULATIONS = 30  # Groups of a task, or cells that switch
 
 
 def plan(
@@ -84,17 +71,17 @@ def plan(
     simulations: Annotated[
         int, Option(min=4, max=10_000, help="Simulated subjects per class.")
     ] = 100,
-    cores: Annotated[int | None, Option(min=1, help="Cores to use.  [default: all]")] = None,
+    cores: options.Cores = None,
     seed: Annotated[int, Option(min=0, help="Seeds the stimuli and the simulations.")] = 0,
     fresh: Annotated[
         bool, Option("--fresh", help="A new trace for each trial, so that none can be learned.")
     ] = False,
     pilot_group: Annotated[str | None, Option(help="Take only this group from --pilot.")] = None,
-    task: TaskOption = None,
-    steps: Steps = 100,
-    blocks: Blocks = 4,
-    gain: Gain = 0.4,
-    waveform: WaveformOption = None,
+    task: options.TaskOption = None,
+    steps: options.Steps = 100,
+    blocks: options.Blocks = 4,
+    gain: options.Gain = 0.4,
+    waveform: options.WaveformOption = None,
     tell_apart: Annotated[
         tuple[str, str] | None,
         Option(
@@ -103,35 +90,32 @@ def plan(
         ),
     ] = None,
     drive: Annotated[
-        DriveKind, Option(case_sensitive=False, help="`ou` measures ν, and `switching` adaptation.")
-    ] = DriveKind.OU,
+        Literal["ou", "switching"], options.option("`ou` measures ν, and `switching` adaptation.")
+    ] = "ou",
 ) -> None:
     """Design an experiment, and simulate its chance of the right verdict."""
     if not 0.5 <= goal <= 0.99:
         raise InputError(f"--goal is a chance between 0.5 and 0.99, but is {goal:g}.")
     given = given_options(context)
+    refuse_outside_task(given, task, _OF_ANY_PLAN)
+    few = simulations if "simulations" in given else _USUAL_SIMULATIONS
+    os.environ.update(ONE_THREAD)
     if task:
-        own = {
-            "out",
-            "goal",
-            "subjects",
-            "simulations",
-            "cores",
-            "seed",
-            "tell_apart",
-            *["noise"] * (task == "estimate"),
-        }
-        refuse_options(given - own - TASK_OPTIONS, f"cannot go with --task {task.value}.")
-        os.environ.update(ONE_THREAD)
-
+        from fdtlearn.experiments.planning import step_plans
         from fdtlearn.experiments.simulate.step_tasks import StepTask
+        from fdtlearn.experiments.simulate.studies import require_empty
 
-        slips = StepTask.noise if noise is None else noise
-        made_task = StepTask(task.value, steps, blocks, gain, slips)
-        groups = simulations if "simulations" in given else _USUAL_GROUPS_SIMULATED
-        return _plan_task(out, made_task, goal, groups, subjects, cores, seed, tell_apart)
-    refuse_options(given & TASK_OPTIONS, "can only go with --task.")
-    if drive == DriveKind.SWITCHING:
+        in_steps = StepTask(task, steps, blocks, gain, StepTask.noise if noise is None else noise)
+        require_empty(out)
+        search = goal, few, seed, subjects, _runner(cores)
+        if tell_apart:
+            chances = step_plans.learner_chances(in_steps, tell_apart, *search)
+        else:
+            chances = step_plans.group_chances(in_steps, *search)
+        _tell(out, step_plans.describe_step_plan(in_steps, chances, goal), chances=chances)
+        step_plans.write_step_plan(out, in_steps, int(chances["subjects"].max()), seed)
+        return typer.echo(f"\nWrote {out}. Record as its study.yaml says, then run it.")
+    if drive == "switching":
         refuse_options(
             given & {"waveform", "fresh", "choices"}, "cannot go with --drive switching."
         )
@@ -141,95 +125,46 @@ def plan(
         raise InputError("Give --minutes, the recording time for each subject, or else a --task.")
     if modulation is not None and firing_rate is None and not choices:
         raise InputError("--modulation applies only with --firing-rate or --choices.")
-    options = {
-        **dict(zip(("low", "high"), limits or (), strict=False)),
-        "response_time": response_time,
-        "delay": delay,
-        "log": log,
-        "frame_rate": frame_rate,
-        "firing_rate": firing_rate,
-        "noise": noise,
-        "choices": choices,
-        "modulation": modulation,
-        "pause": pause,
-        "fresh": fresh,
-        "waveform": waveform and waveform.value,
-        "longest_trial": longest_trial,
-    }
-    os.environ.update(ONE_THREAD)
-    rig = _rig(
-        {name: value for name, value in options.items() if value is not None}, pilot, pilot_group
-    )
+    ends = dict(zip(("low", "high"), limits or (), strict=False))
+    rig = _rig(context.params | ends, pilot, pilot_group)
 
+    from fdtlearn.experiments.planning import switching
     from fdtlearn.experiments.planning.plan_folder import write_plan
     from fdtlearn.experiments.planning.planner import make_plan
     from fdtlearn.experiments.simulate.studies import require_empty
-    from fdtlearn.files import write_text, write_tsv
     from fdtlearn.report.plan import describe_plan, save_chances
 
     require_empty(out)
-    if drive == DriveKind.SWITCHING:
-        from fdtlearn.experiments.planning import switching
-
-        design, cells = (
-            switching.switching_design(rig, minutes),
-            simulations if "simulations" in given else _USUAL_CELLS,
-        )
-        pair = tell_apart or switching.USUAL_PAIR
-        chances = switching.switching_chances(
-            design, pair, goal, cells, subjects, seed, _runner(cores)
-        )
-        description, size = (
-            switching.describe_switching(design, chances, goal),
-            int(chances["subjects"].max()),
-        )
+    run = _runner(cores)
+    if drive == "switching":
+        design, pair = switching.switching_design(rig, minutes), tell_apart or switching.USUAL_PAIR
+        chances = switching.switching_chances(design, pair, goal, few, subjects, seed, run)
+        description = switching.describe_switching(design, chances, goal)
+        size = int(chances["subjects"].max())
     else:
-        made = make_plan(rig, minutes, goal, simulations, seed, _runner(cores))
+        made = make_plan(rig, minutes, goal, simulations, seed, run)
         design, chances, description = made.design, made.chances, describe_plan(made)
         size = subjects or made.group_size or _USUAL_GROUP
         save_chances(made, out)
-    typer.echo(description)
-    write_text(f"{description}\n", out / "plan.txt")
-    write_tsv(design.table(), out / "design.tsv")
-    write_tsv(chances, out / "chances.tsv")
+    _tell(out, description, design=design.table(), chances=chances)
     write_plan(out, design, size, seed)
     typer.echo(
         f"\nWrote {out}. Record as its study.yaml says, then: fdtlearn run {shlex.quote(str(out))}"
     )
 
 
-def _plan_task(
-    out: Path,
-    task: "StepTask",
-    goal: float,
-    groups: int,
-    size: int | None,
-    cores: int | None,
-    seed: int,
-    pair: tuple[str, str] | None,
-) -> None:
-    from fdtlearn.experiments.planning.step_plans import (
-        describe_step_plan,
-        group_chances,
-        learner_chances,
-        write_step_plan,
-    )
-    from fdtlearn.experiments.simulate.studies import require_empty
+def _tell(out: Path, description: str, **tables: Any) -> None:
     from fdtlearn.files import write_text, write_tsv
 
-    require_empty(out)
-    if pair:
-        chances = learner_chances(task, pair, goal, groups, seed, size, _runner(cores))
-    else:
-        chances = group_chances(task, goal, groups, seed, size, _runner(cores))
-    description = describe_step_plan(task, chances, goal)
+    typer.echo(description)
     write_text(f"{description}\n", out / "plan.txt")
-    write_tsv(chances, out / "chances.tsv")
-    write_step_plan(out, task, int(chances["subjects"].max()), seed)
-    typer.echo(f"{description}\n\nWrote {out}. Record as its study.yaml says, then run it.")
+    for name, table in tables.items():
+        write_tsv(table, out / f"{name}.tsv")
 
 
-def _rig(given: dict[str, Any], pilot: Path | None, group: str | None) -> "Rig":
+def _rig(values: dict[str, Any], pilot: Path | None, group: str | None) -> "Rig":
+    """From the options that are named as its fields are."""
+    given = {name: value for name, value in values.items() if value is not None}
     if group and not pilot:
         raise InputError("--pilot-group goes with --pilot.")
     if not pilot and (missing := [flag for name, flag in _REQUIRED.items() if name not in given]):
@@ -239,12 +174,13 @@ def _rig(given: dict[str, Any], pilot: Path | None, group: str | None) -> "Rig":
     from fdtlearn.experiments.planning.rig import Rig
     from fdtlearn.pipeline.results import read_results
 
+    given = {each.name: given[each.name] for each in fields(Rig) if each.name in given}
     if not pilot:
         return Rig(**given)
     results = read_results(pilot)
-    summary = (
-        results.summary if group is None else results.summary[results.summary["group"] == group]
-    )
+    summary = results.summary
+    if group is not None:
+        summary = summary[summary["group"] == group]
     if summary.empty:
         groups = ", ".join(results.groups["group"])
         raise InputError(f"The pilot has no group {group!r}. Its groups are {groups}.")

@@ -7,13 +7,14 @@ from typing import Annotated
 import typer
 
 from fdtlearn.cli.launch import launch
+from fdtlearn.cli.options import Cores
 from fdtlearn.pipeline.store.layout import REPORT
 from fdtlearn.reproduce.parts import PARTS
 
 
 def reproduce(
     out: Annotated[Path, typer.Option(help="The results folder.")] = Path("results/reproduction"),
-    cores: Annotated[int | None, typer.Option(min=1, help="Cores to use.  [default: all]")] = None,
+    cores: Cores = None,
     only: Annotated[
         list[str] | None,
         typer.Option(metavar="PART", help=f"One of {', '.join(PARTS)}. May be repeated."),

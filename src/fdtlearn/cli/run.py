@@ -7,23 +7,13 @@ from typing import Annotated, Any
 import typer
 
 from fdtlearn.cli.launch import launch
+from fdtlearn.cli.options import Cores, ResponseTypeOption, StudyPath
 from fdtlearn.errors import InputError
 from fdtlearn.files import is_yaml
 
-ResponseTypeOption = Annotated[
-    str | None,
-    typer.Option(
-        metavar="TYPE",
-        help="`estimate` for a prediction, slider or cursor in the stimulus's units; "
-        "`choices` for choices between two options.",
-    ),
-]
-
 
 def run(
-    path: Annotated[
-        Path, typer.Argument(metavar="PATH", help="A tidy table, or a folder with a study.yaml.")
-    ],
+    path: StudyPath,
     snakemake_arguments: Annotated[
         list[str] | None,
         typer.Argument(metavar="[-- SNAKEMAKE_ARGS]", help="Passed on to Snakemake."),
@@ -31,7 +21,7 @@ def run(
     out: Annotated[
         Path | None, typer.Option(help="The results folder.  [default: results/<name of PATH>]")
     ] = None,
-    cores: Annotated[int | None, typer.Option(min=1, help="Cores to use.  [default: all]")] = None,
+    cores: Cores = None,
     tables_only: Annotated[
         bool, typer.Option("--tables-only", help="Skip reference learners, figures and the report.")
     ] = False,

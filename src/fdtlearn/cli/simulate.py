@@ -1,33 +1,25 @@
 """`fdtlearn simulate`: write a study whose answer is known."""
 
 # Typer shows list defaults in the help, and never changes them.
-# ruff: noqa: B006, B008
+# ruff: noqa: B006
 
 import shlex
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, cast
+from typing import TYPE_CHECKING, Annotated, Literal, get_args
 
 import typer
 
-from fdtlearn.cli.step_tasks import (
-    TASK_OPTIONS,
-    Blocks,
-    Gain,
-    Steps,
-    TaskOption,
-    WaveformOption,
-    given_options,
-    refuse_options,
-)
+from fdtlearn.cli import options
+from fdtlearn.cli.options import given_options, option, refuse_options, refuse_outside_task
 from fdtlearn.errors import InputError
+from fdtlearn.experiments.simulate.kinds import BAYESIAN_LEARNERS, LANGEVIN, Mechanism, Shape
 from fdtlearn.models.learners import NAMES
 
 if TYPE_CHECKING:
     from fdtlearn.experiments.simulate.readouts import Readout
     from fdtlearn.experiments.simulate.step_tasks import StepTask
-    from fdtlearn.experiments.simulate.stimuli import Shape as Motion
     from fdtlearn.experiments.simulate.stimuli import Target
     from fdtlearn.traces import Subject
 
@@ -38,106 +30,82 @@ _PROTOCOL = (
     "drive size timescale dimensions duration step repeats readout noise firing_rate modulation"
 ).split()
 
-
-_LANGEVIN = "langevin"
-_OF_THEORY = (_LANGEVIN, "finite-set", "parametric", "nested", "qft")
+Recorded = Literal["gaussian", "spikes", "choices"]
 if TYPE_CHECKING:
     LearnerName = str
-else:
-    LearnerName = StrEnum("LearnerName", {name: name for name in (*_OF_THEORY, *NAMES)})
-
-
-class Mechanism(StrEnum):
-    ERROR = "error"
-    CONTEXT = "context"
-
-
-class Shape(StrEnum):
-    OU = "ou"
-    BROWNIAN = "brownian"
-    SINE = "sine"
-    RAMP = "ramp"
-    STEP = "step"
-    SQUARE = "square"
-    SWITCHING = "switching"
-
-
-class Recorded(StrEnum):
-    GAUSSIAN = "gaussian"
-    SPIKES = "spikes"
-    CHOICES = "choices"
-
-
-def _option(text: str, **more: Any) -> Any:
-    return typer.Option(help=text, case_sensitive=False, **more)
+    MechanismName = Mechanism
+else:  # Typer takes a list of an enum, but not of a Literal.
+    LearnerName = StrEnum("LearnerName", {n: n for n in (LANGEVIN, *BAYESIAN_LEARNERS, *NAMES)})
+    MechanismName = StrEnum("MechanismName", get_args(Mechanism))
 
 
 def simulate(
     context: typer.Context,
-    out: Annotated[Path, _option("A new folder for the study.", metavar="DIR")],
+    out: Annotated[Path, option("A new folder for the study.", metavar="DIR")],
     learner: Annotated[
         list[LearnerName],
-        _option("Repeat for one group of each. Most of the field's learners need a --task."),
-    ] = [LearnerName(_LANGEVIN)],
+        option("Repeat for one group of each. Most of the field's learners need a --task."),
+    ] = [LANGEVIN],
     nu: Annotated[
-        list[float], _option("Of `langevin`. Repeat for one group of each.", min=0.51, max=20)
+        list[float], option("Of `langevin`. Repeat for one group of each.", min=0.51, max=20)
     ] = [2.0],
     mechanism: Annotated[
-        list[Mechanism], _option("What the gain of `langevin` follows. Repeat for both.")
-    ] = [Mechanism.ERROR],
-    subjects: Annotated[int, _option("In each group.", min=1, max=10_000)] = 1,
-    response_time: Annotated[float, _option("In seconds, or as in the plan.")] = 0.2,
-    spread: Annotated[float, _option("The sd of log response time between subjects.", max=2)] = 0.0,
-    delay: Annotated[float, _option("In seconds, or as in the plan.")] = 0.0,
+        list[MechanismName], option("What the gain of `langevin` follows. Repeat for both.")
+    ] = ["error"],
+    subjects: Annotated[int, option("In each group.", min=1, max=10_000)] = 1,
+    response_time: Annotated[float, option("In seconds, or as in the plan.")] = 0.2,
+    spread: Annotated[float, option("The sd of log response time between subjects.", max=2)] = 0.0,
+    delay: Annotated[float, option("In seconds, or as in the plan.")] = 0.0,
     plan: Annotated[
-        Path | None, _option("Take the stimuli and read-out from this plan.", metavar="DIR")
+        Path | None, option("Take the stimuli and read-out from this plan.", metavar="DIR")
     ] = None,
     drive: Annotated[
-        Shape, _option("How the target moves. `switching` is a square wave at four periods.")
-    ] = Shape.OU,
-    size: Annotated[list[float], _option("Σ, or the amplitude. Repeat for more.", max=1e9)] = [
+        Literal[Shape, "switching"],
+        option("How the target moves. `switching` is a square wave at four periods."),
+    ] = "ou",
+    size: Annotated[list[float], option("Σ, or the amplitude. Repeat for more.", max=1e9)] = [
         0.25,
         0.5,
         1.0,
     ],
     timescale: Annotated[
         list[float] | None,
-        _option(
+        option(
             "τ, or the period, in seconds. Repeat for more.  "
             "[default: 10 and 40 response times; for sine and ramp, 50 and 200]"
         ),
     ] = None,
     dimensions: Annotated[
         list[int] | None,
-        _option(
+        option(
             "Parameters behind the target, for the nested test. Repeat for more.", min=2, max=16
         ),
     ] = None,
     duration: Annotated[
-        float | None, _option("Of a trial, in seconds.  [default: 600 response times]")
+        float | None, option("Of a trial, in seconds.  [default: 600 response times]")
     ] = None,
     step: Annotated[
         float | None,
-        _option("Between samples, in seconds.  [default: a tenth of the response time]"),
+        option("Between samples, in seconds.  [default: a tenth of the response time]"),
     ] = None,
-    repeats: Annotated[int, _option("Trials in each condition.", min=1)] = 3,
-    readout: Annotated[Recorded, _option("What is recorded.")] = Recorded.GAUSSIAN,
+    repeats: Annotated[int, option("Trials in each condition.", min=1)] = 3,
+    readout: Annotated[Recorded, option("What is recorded.")] = "gaussian",
     noise: Annotated[
-        float, _option("Of `gaussian`: its sd per sample, in stimulus units.", max=1e9)
+        float, option("Of `gaussian`: its sd per sample, in stimulus units.", max=1e9)
     ] = 0.15,
-    firing_rate: Annotated[float, _option("Of `spikes`: the mean, in Hz.", max=1e6)] = 100.0,
+    firing_rate: Annotated[float, option("Of `spikes`: the mean, in Hz.", max=1e6)] = 100.0,
     modulation: Annotated[
         float,
-        _option(
+        option(
             "Of `spikes` and `choices`: the fractional change at the stimulus's extreme.", max=1
         ),
     ] = 1.0,
-    seed: Annotated[int, _option("Seeds the stimuli and the noise.", min=0)] = 0,
-    task: TaskOption = None,
-    steps: Steps = 100,
-    blocks: Blocks = 4,
-    gain: Gain = 0.4,
-    waveform: WaveformOption = None,
+    seed: Annotated[int, option("Seeds the stimuli and the noise.", min=0)] = 0,
+    task: options.TaskOption = None,
+    steps: options.Steps = 100,
+    blocks: options.Blocks = 4,
+    gain: options.Gain = 0.4,
+    waveform: options.WaveformOption = None,
 ) -> None:
     """Write a study from simulated learners of known class."""
     given = given_options(context)
@@ -145,17 +113,14 @@ def simulate(
         from fdtlearn.experiments.planning.step_plans import read_step_plan
         from fdtlearn.experiments.simulate.step_tasks import StepTask
 
-        planned = read_step_plan(plan) if plan else None
-        if planned:
+        if planned := plan and read_step_plan(plan):
             refuse_options(given - _OF_LEARNERS - {"plan"}, "cannot change a plan in steps.")
-            return _simulate_task(out, *planned, _exponents(learner, nu), subjects, seed)
-        if task:
-            own = {"subjects", *TASK_OPTIONS, *["noise"] * (task == "estimate")}
-            refuse_options(given - _OF_LEARNERS - own, f"cannot go with --task {task.value}.")
-            slips = noise if "noise" in given else StepTask.noise
-            made = StepTask(task.value, steps, blocks, gain, slips)
-            return _simulate_task(out, made, [], _exponents(learner, nu), subjects, seed)
-    refuse_options(given & TASK_OPTIONS, "can only go with --task.")
+            return _simulate_task(out, *planned, learner, nu, subjects, seed)
+    refuse_outside_task(given, task, {"subjects", *_OF_LEARNERS})
+    if task:
+        made = StepTask(task, steps, blocks, gain, noise if "noise" in given else StepTask.noise)
+        return _simulate_task(out, made, [], learner, nu, subjects, seed)
+
     from fdtlearn.experiments.simulate.named_learners import Cohort, require_tracker
 
     for name in learner:
@@ -166,7 +131,7 @@ def simulate(
                 "--waveform makes spikes to a wandering spread, so it cannot go with --drive, "
                 "--dimensions, --step or another --readout."
             )
-        readout = Recorded.SPIKES
+        readout = "spikes"
     _refuse_unused(given, plan is not None, learner, readout)
 
     from fdtlearn.experiments.planning.design import design_for_waveform
@@ -179,11 +144,11 @@ def simulate(
     if plan:
         design, targets = read_plan(plan)
         if waveform:
-            design = replace(design, rig=replace(design.rig, waveform=waveform.value))
+            design = replace(design, rig=replace(design.rig, waveform=waveform))
         response_time = response_time if "response_time" in given else design.rig.response_time
         delay = delay if "delay" in given else design.rig.delay
     every = (
-        Cohort(str(name), exponent, how.value, subjects, response_time, spread, delay)
+        Cohort(str(name), exponent, how, subjects, response_time, spread, delay)
         for name in learner
         for exponent in nu
         for how in mechanism
@@ -193,16 +158,10 @@ def simulate(
         f"Simulated by `fdtlearn simulate`, with seed {seed}, a response time of "
         f"{response_time:g} s and a delay of {delay:g} s.\nEach group is named after its learner."
     )
-    if plan:
-        rig = design.rig
-        simulated = (
-            s for c in cohorts for s in c.subjects(targets, rig.rate_readout, seed, rig.reference)
-        )
-        write_recording(out, design, targets, simulated, comment, seed)
-    else:
-        times: tuple[int, ...] = (50, 200) if drive in (Shape.SINE, Shape.RAMP) else (10, 40)
-        if drive == Shape.SWITCHING:
-            drive, times, size = Shape.SQUARE, PERIODS, size if "size" in given else [max(size)]
+    if not plan:
+        times: tuple[int, ...] = (50, 200) if drive in ("sine", "ramp") else (10, 40)
+        if drive == "switching":
+            drive, times, size = "square", PERIODS, size if "size" in given else [max(size)]
         timescale = timescale or [time * response_time for time in times]
         duration = 600 * response_time if duration is None else duration
         step = response_time / 10 if step is None else step
@@ -210,44 +169,40 @@ def simulate(
         targets = _targets(drive, size, timescale, duration, step, repeats, copies, seed)
         targets = in_dimensions(targets, dimensions) if dimensions else targets
         recorder = _readout(readout, noise, firing_rate, modulation, targets)
-        simulated = (s for c in cohorts for s in c.subjects(targets, recorder, seed, None))
         if waveform:
-            design = design_for_waveform(targets, waveform.value, firing_rate, modulation)
-            rates = design.rig.rate_readout
-            simulated = (s for c in cohorts for s in c.subjects(targets, rates, seed, None))
-            write_recording(out, design, targets, simulated, comment, seed)
-        else:
-            write_table_study(simulated, out, comment)
+            design = design_for_waveform(targets, waveform, firing_rate, modulation)
+    recorder = design.rig.rate_readout if plan or waveform else recorder
+    reference = design.rig.reference if plan else None
+    simulated = (s for c in cohorts for s in c.subjects(targets, recorder, seed, reference))
+    if plan or waveform:
+        write_recording(out, design, targets, simulated, comment, seed)
+    else:
+        write_table_study(simulated, out, comment)
     typer.echo(f"Wrote {out}. Next: fdtlearn run {shlex.quote(str(out))}")
-
-
-def _exponents(learners: list[LearnerName], nus: list[float]) -> dict[str, float | str]:
-    """Each group's name, and its ν or its learner."""
-    tuned = {f"nu{nu:g}": nu for nu in nus if _LANGEVIN in learners}
-    return {
-        **tuned,
-        **{str(each): str(each) for each in learners if each != _LANGEVIN},
-    }
 
 
 def _simulate_task(
     out: Path,
     task: "StepTask",
     planned: list["Subject"],
-    exponents: dict[str, float | str],
+    learners: list[LearnerName],
+    nus: list[float],
     size: int,
     seed: int,
 ) -> None:
     from fdtlearn.experiments.simulate.studies import require_empty, write_table_study
 
-    if len(exponents) * size * task.blocks * task.steps > _MOST_TABLE_ROWS:
+    # Each group's name, and its ν or its learner
+    named = {str(each): str(each) for each in learners if each != LANGEVIN}
+    groups = {f"nu{nu:g}": nu for nu in nus if LANGEVIN in learners} | named
+    if len(groups) * size * task.blocks * task.steps > _MOST_TABLE_ROWS:
         raise InputError(f"That is over {_MOST_TABLE_ROWS:,} rows. Use fewer subjects or steps.")
-    for name in (each for each in exponents.values() if isinstance(each, str)):
+    for name in named:
         task.learner_named(name)
     require_empty(out)
     simulated = (
         subject
-        for group, nu in exponents.items()
+        for group, nu in groups.items()
         for subject in [
             task.answer(replace(each, name=f"{group}-{each.name}", group=group), nu, seed)
             for each in planned
@@ -265,13 +220,13 @@ def _refuse_unused(
 ) -> None:
     """An option that is silently ignored would leave the user with the wrong truth."""
     unused: dict[str, str] = {}
-    if _LANGEVIN not in learners:
+    if LANGEVIN not in learners:
         unused |= dict.fromkeys(("nu", "mechanism"), "applies only to --learner langevin")
-    if readout != Recorded.GAUSSIAN:
+    if readout != "gaussian":
         unused["noise"] = "applies only to --readout gaussian"
     else:
         unused["modulation"] = "applies only to --readout spikes or choices"
-    if readout != Recorded.SPIKES:
+    if readout != "spikes":
         unused["firing_rate"] = "applies only to --readout spikes"
     if planned:
         unused |= dict.fromkeys(_PROTOCOL, "is set by the plan, so leave it or --plan out")
@@ -296,7 +251,7 @@ def _targets(
 
     require_above("--step", step)
     require_above("--timescale", timescales, 2 * step, why="That is two steps; lower --step.")
-    drives = crossed(cast("Motion", shape.value), sizes, timescales)
+    drives = crossed(shape, sizes, timescales)
     rows = copies * len(drives) * repeats * duration / step
     if rows > _MOST_TABLE_ROWS:
         raise InputError(
@@ -315,9 +270,7 @@ def _readout(
     require_above("--noise", noise, or_equal=True)
     require_above("--firing-rate", firing_rate)
     require_above("--modulation", modulation, or_equal=True)
-    if kind == Recorded.GAUSSIAN:
+    if kind == "gaussian":
         return Gaussian(noise)
     slope = modulation / max(abs(target.values).max() for target in targets)
-    return (
-        Spikes(firing_rate, firing_rate * slope) if kind == Recorded.SPIKES else Choices(slope / 2)
-    )
+    return Spikes(firing_rate, firing_rate * slope) if kind == "spikes" else Choices(slope / 2)

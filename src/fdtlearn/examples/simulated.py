@@ -1,6 +1,6 @@
 """Simulated fly cells and rats, in files like a lab's, on the protocols of Nemenman (2005)."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -9,16 +9,17 @@ import pandas as pd
 
 from fdtlearn.experiments.planning.design import PlannedDesign, counterbalanced
 from fdtlearn.experiments.planning.rig import Rig
+from fdtlearn.experiments.simulate.kinds import Mechanism
 from fdtlearn.experiments.simulate.readouts import Gaussian, Spikes, regular_spike_times
 from fdtlearn.experiments.simulate.step_tasks import StepTask
 from fdtlearn.experiments.simulate.stimuli import crossed, draw_targets
-from fdtlearn.experiments.simulate.studies import write_table_study
+from fdtlearn.experiments.simulate.studies import demo_subjects, write_table_study
 from fdtlearn.experiments.simulate.subjects import simulate_subject
 from fdtlearn.experiments.simulate.trackers import PERIODS, AdaptingCell, DeltaRule, Tracker
 from fdtlearn.experiments.simulate.waveforms import Waveform
 from fdtlearn.files import atomic_path
 from fdtlearn.ingest.study.study_file import write_study
-from fdtlearn.models.learners import ADAPTING
+from fdtlearn.models.learners import ADAPTING, delta_rule
 from fdtlearn.traces import generator_for
 
 # The spread σ of the angular velocity runs from 5 to 2000 °/s, so that log σ spans ±3.
@@ -28,6 +29,7 @@ FLY = PlannedDesign(
     repeats=(9, 3, 3, 15),
     n_samples=6000,
 )
+_FLY_CELLS: tuple[tuple[int, Mechanism], ...] = ((1, "error"), (2, "context"), (3, "error"))
 _REGULARITY = 8  # Motion-sensitive neurons fire more regularly than a Poisson process.
 _WAVEFORM_FRAMES = 4  # per value of σ
 
@@ -36,20 +38,12 @@ RAT = StepTask("bandit", steps=3000, gain=0.35)
 _RATS_IN_GROUP = 8
 
 
-def one_of_each_class(rig: Rig) -> dict[str, Tracker]:
-    return {
-        "nu1": rig.learner(1, "error"),
-        "nu2": rig.learner(2, "context"),
-        "nu3": rig.learner(3, "error"),
-    }
-
-
 def write_fly_study(folder: Path, seed: int, cells: Mapping[str, Tracker] | None = None) -> None:
     """One NWB file: the commanded σ, the raw waveform, a trials table and each cell's spikes."""
     from pynwb import NWBHDF5IO, NWBFile, TimeSeries
 
     rig, targets, order = FLY.rig, FLY.targets(seed), counterbalanced(FLY.repeats, 0)
-    cells = cells or one_of_each_class(rig)
+    cells = cells or {f"nu{nu}": rig.learner(nu, how) for nu, how in _FLY_CELLS}
     rng = generator_for(seed, "fly")
     sigma = rig.shown(np.concatenate([targets[index].values for index in order]))
     waveform, turns = Waveform("fresh", rig.step, _WAVEFORM_FRAMES, seed), _turns(order)
@@ -106,7 +100,7 @@ def write_switching_study(folder: Path, seed: int) -> None:
     """One cell that holds its level, and one that adapts in each way."""
     drives = crossed("square", [0.7], [0.2 * each for each in PERIODS])
     targets, spikes = draw_targets(drives, 120, 0.04, 3, seed), Spikes(70, 55, presentations=3)
-    cells: dict[str, Tracker] = {"delta-rule": DeltaRule()}
+    cells: dict[str, Tracker] = {delta_rule.LEARNER.name: DeltaRule()}
     cells |= {name: AdaptingCell(name) for name in ADAPTING}
     comment = (
         "Simulated cells, named after their learner. `stimulus` is the log of a spread that\n"
@@ -123,3 +117,11 @@ def _turns(order: list[int]) -> list[tuple[str, int]]:
     return [
         (FLY.drives[each].name, order[: place + 1].count(each)) for place, each in enumerate(order)
     ]
+
+
+SIMULATED_EXAMPLES: dict[str, Callable[[Path, int], object]] = {
+    "demo": lambda folder, seed: write_table_study(demo_subjects(seed), folder),
+    "fly": write_fly_study,
+    "rat": write_rat_study,
+    "switching": write_switching_study,
+}

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.integrate import quad, solve_ivp
 from scipy.optimize import brentq
+from scipy.signal import lfilter
 
 from fdtlearn.theory.langevin import diffusion_error
-from fdtlearn.theory.ornstein_uhlenbeck import sample_ou
 from fdtlearn.theory.parameters import Array, require_above
 from fdtlearn.theory.relaxation import relax, share_left
 
@@ -76,6 +76,13 @@ def ou_error(nu: float, sigma: float, tau: float, rate: float = 1.0) -> float:
     # The errors just before and just after each step bracket that of continuous time.
     squares = (estimate[:-1] - target[:-1]) ** 2 + (estimate[1:] - target[:-1]) ** 2
     return sigma * float(np.sqrt(squares.mean() / 2))
+
+
+def sample_ou(n_samples: int, step: float, rng: np.random.Generator) -> Array:
+    """A stationary OU run of unit variance, sampled exactly every `step` correlation times."""
+    kicks = rng.standard_normal(n_samples)
+    kicks[1:] *= np.sqrt(-np.expm1(-2 * step))
+    return lfilter([1], [1, -np.exp(-step)], kicks)
 
 
 def _require_positive(**values: float) -> None:

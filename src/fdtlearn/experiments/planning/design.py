@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from fdtlearn.experiments.planning.rig import Rig
+from fdtlearn.experiments.simulate.kinds import WaveformKind
 from fdtlearn.experiments.simulate.stimuli import Course, Target
-from fdtlearn.experiments.simulate.waveforms import WaveformKind
 from fdtlearn.traces import Array, generator_for
 
 _DRAWS = 200
@@ -45,25 +45,28 @@ class PlannedDesign:
             for drive, repeats in zip(self.drives, self.repeats, strict=True)
         )
 
-    def targets(self, seed: int) -> list[Target]:
-        """The runs to show, in tracked units from mid-range. Fresh ones come drive by drive."""
+    @property
+    def runs(self) -> list[tuple[Course, int, int]]:
+        """Each target's drive, its first trial and its repeats. Fresh ones come drive by drive."""
         pairs = list(zip(self.drives, self.repeats, strict=True))
-        runs: list[tuple[Course, list[str], int]] = [
-            (drive, [], repeats) for drive, repeats in pairs
-        ]
         if self.rig.fresh:
-            runs = [(drive, [str(n)], 1) for drive, repeats in pairs for n in range(repeats)]
+            return [(drive, trial + 1, 1) for drive, repeats in pairs for trial in range(repeats)]
+        return [(drive, 1, repeats) for drive, repeats in pairs]
+
+    def targets(self, seed: int) -> list[Target]:
+        """The runs to show, in tracked units from mid-range."""
         return [
-            Target(drive, self.rig.step, self._typical_run(drive, seed, *tag), repeats)
-            for drive, tag, repeats in runs
+            Target(drive, self.rig.step, self._typical_run(drive, trial, seed), repeats)
+            for drive, trial, repeats in self.runs
         ]
 
-    def _typical_run(self, drive: Course, seed: int, *tag: str) -> Array:
+    def _typical_run(self, drive: Course, trial: int, seed: int) -> Array:
         """Of many draws scaled to the drive's Ω, the one that is nearest its Σ.
 
         So the sample sheet can state both, and their sampling error stays out of ν. A run bounces
         off the ends of the range, since clipping would stop it from diffusing there.
         """
+        tag = [str(trial - 1)] if self.rig.fresh else []
         rng, reach, step = generator_for(seed, drive.name, *tag), self.rig.reach, self.rig.step
         if drive.shape == "square":
             return drive.sample(self.n_samples, step, rng)

@@ -44,8 +44,12 @@ def write_plan(folder: Path, design: PlannedDesign, n_subjects: int, seed: int) 
         "Times are in seconds from the trial's start. Delete the rows that were not recorded."
     )
     _write_protocol(folder, design, design.targets(seed), sheet, comment, seed)
+    write_plan_file(folder, seed, asdict(design))
+
+
+def write_plan_file(folder: Path, seed: int, plan: dict[str, object]) -> None:
     header = {"format_version": FORMAT_VERSION, "fdtlearn": __version__, "seed": seed}
-    write_json(header | asdict(design), folder / PLAN_FILE)
+    write_json(header | plan, folder / PLAN_FILE)
 
 
 def read_plan(folder: Path) -> tuple[PlannedDesign, list[Target]]:
@@ -60,7 +64,7 @@ def read_plan(folder: Path) -> tuple[PlannedDesign, list[Target]]:
         rig, drives = Rig(**stored["rig"]), tuple(Course(**drive) for drive in stored["drives"])
         design = PlannedDesign(rig, drives, tuple(stored["repeats"]), stored["n_samples"])
         targets = []
-        for drive, trial, repeats in _runs(design):
+        for drive, trial, repeats in design.runs:
             path = folder / _stimulus_file(design, drive, trial)
             shown = pd.read_csv(path)["stimulus"].to_numpy(float)
             targets.append(Target(drive, rig.step, rig.tracked(shown), repeats))
@@ -118,14 +122,6 @@ def _session(design: PlannedDesign, subject: str, number: int) -> pd.DataFrame:
     return sheet.join(pd.DataFrame(map(declared, drives)))
 
 
-def _runs(design: PlannedDesign) -> list[tuple[Course, int, int]]:
-    """Each target's drive, its first trial and its repeats."""
-    pairs = list(zip(design.drives, design.repeats, strict=True))
-    if design.rig.fresh:
-        return [(drive, trial + 1, 1) for drive, repeats in pairs for trial in range(repeats)]
-    return [(drive, 1, repeats) for drive, repeats in pairs]
-
-
 def _stimulus_file(design: PlannedDesign, drive: Course, trial: int) -> str:
     return f"stimuli/{drive.name}{f'-{trial}' * design.rig.fresh}.csv"
 
@@ -139,7 +135,7 @@ def _write_protocol(
     seed: int,
 ) -> None:
     rig = design.rig
-    for target, (drive, trial, _) in zip(targets, _runs(design), strict=True):
+    for target, (drive, trial, _) in zip(targets, design.runs, strict=True):
         columns = {
             "time": _clock(len(target.values), rig.step),
             "stimulus": rig.shown(target.values),
@@ -169,7 +165,7 @@ def _write_waveforms(
     waveform: Waveform,
 ) -> list[str]:
     """Each row's file, which all subjects share."""
-    runs = zip(targets, _runs(design), strict=True)
+    runs = zip(targets, design.runs, strict=True)
     spreads = {_stimulus_file(design, *run[:2]): design.rig.shown(t.values) for t, run in runs}
     files: list[str] = []
     for name, trial, spread in sheet[["condition", "trial", "stimulus_file"]].to_numpy():

@@ -7,7 +7,7 @@ import pandas as pd
 
 from fdtlearn.errors import InputError
 from fdtlearn.experiments.planning.design import PlannedDesign
-from fdtlearn.experiments.planning.power import Runner, run_serially
+from fdtlearn.experiments.planning.power import Runner
 from fdtlearn.experiments.planning.rig import Rig
 from fdtlearn.experiments.planning.search import Search
 from fdtlearn.experiments.planning.verification import (
@@ -59,7 +59,7 @@ class Plan:
 
 
 def make_plan(
-    rig: Rig, minutes: float, goal: float, simulations: int, seed: int, run: Runner = run_serially
+    rig: Rig, minutes: float, goal: float, simulations: int, seed: int, run: Runner
 ) -> Plan:
     """`simulations` subjects of each class test the design, and half as many each other time."""
     most_minutes = MOST_SAMPLES * rig.step / 60

@@ -17,10 +17,6 @@ _LEAST_POOL = 100
 Runner = Callable[[str, Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
 
 
-def run_serially(label: str, work: Callable[[Any], Any], items: Sequence[Any]) -> Iterable[Any]:
-    return map(work, items)
-
-
 @dataclass(frozen=True, eq=False)
 class Truth:
     """Subjects whose right `name` is known. `simulate` makes and fits the one of a given number.

@@ -7,9 +7,10 @@ from typing import Literal
 import numpy as np
 
 from fdtlearn.errors import InputError
+from fdtlearn.experiments.simulate.kinds import Mechanism, WaveformKind
 from fdtlearn.experiments.simulate.readouts import Choices, Gaussian, Readout, Spikes
-from fdtlearn.experiments.simulate.trackers import Langevin, Mechanism
-from fdtlearn.experiments.simulate.waveforms import Waveform, WaveformKind
+from fdtlearn.experiments.simulate.trackers import Langevin
+from fdtlearn.experiments.simulate.waveforms import Waveform
 from fdtlearn.theory.parameters import require_above
 from fdtlearn.traces import Array
 

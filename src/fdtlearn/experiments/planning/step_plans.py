@@ -6,22 +6,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from fdtlearn import __version__
 from fdtlearn.errors import InputError
 from fdtlearn.estimating import judge_group, measure_subject, pool_groups
-from fdtlearn.experiments.planning.plan_folder import FORMAT_VERSION, PLAN_FILE
-from fdtlearn.experiments.planning.power import (
-    Runner,
-    Truth,
-    binomial_error,
-    describe_power,
-    power,
-    run_serially,
-)
+from fdtlearn.experiments.planning.plan_folder import PLAN_FILE, write_plan_file
+from fdtlearn.experiments.planning.power import Runner, Truth, binomial_error, describe_power, power
 from fdtlearn.experiments.planning.verification import EXPONENTS, class_of
 from fdtlearn.experiments.simulate.step_tasks import StepTask
 from fdtlearn.experiments.simulate.studies import write_table_study
-from fdtlearn.files import read_json, write_json
+from fdtlearn.files import read_json
 from fdtlearn.fit.evidence import Evidence, Labels
 from fdtlearn.fit.law.classes import UNDETERMINED
 from fdtlearn.fit.steps.learner_fit import LearnerFit
@@ -33,16 +25,10 @@ from fdtlearn.settings import Settings
 from fdtlearn.traces import Subject
 
 _GROUP_SIZES = (4, 8, 12, 16, 24, 32, 48, 64, 96, 128)
-_SETTINGS = Settings.model_validate({})
 
 
 def group_chances(
-    task: StepTask,
-    goal: float,
-    groups: int,
-    seed: int,
-    size: int | None,
-    run: Runner = run_serially,
+    task: StepTask, goal: float, groups: int, seed: int, size: int | None, run: Runner
 ) -> pd.DataFrame:
     """Each class's share of right and of wrong verdicts, at each size until all reach `goal`."""
     truths = [
@@ -61,11 +47,11 @@ def group_chances(
 
 def _subject(task: StepTask, seed: int, nu: int, number: int) -> Evidence:
     subject = task.answer(task.draw(f"check-{nu}-{number}", number, seed), nu, seed)
-    return replace(measure_subject(subject, _SETTINGS)[0], curves={})
+    return replace(measure_subject(subject, Settings())[0], curves={})
 
 
 def _verdict(members: list[Evidence]) -> tuple[str, ...]:
-    verdict = judge_group(pool_groups(members, _SETTINGS)[0]).verdict
+    verdict = judge_group(pool_groups(members, Settings())[0]).verdict
     return () if verdict == UNDETERMINED else (verdict,)
 
 
@@ -118,8 +104,7 @@ def write_step_plan(folder: Path, task: StepTask, size: int, seed: int) -> None:
         f"the outcome that follows it{paid}. Delete the subjects that were not recorded."
     )
     write_table_study(planned_subjects(task, size, seed), folder, comment)
-    header = {"format_version": FORMAT_VERSION, "fdtlearn": __version__, "seed": seed}
-    write_json(header | {"task": asdict(task), "subjects": size}, folder / PLAN_FILE)
+    write_plan_file(folder, seed, {"task": asdict(task), "subjects": size})
 
 
 def planned_subjects(task: StepTask, size: int, seed: int) -> list[Subject]:

@@ -75,7 +75,7 @@ def _evidence(design: PlannedDesign, seed: int, name: str, number: int) -> list[
     cell = simulate_subject(
         f"check-{name}-{number}", tracker, targets, rig.readout, delay=rig.delay, seed=seed
     )
-    found = measure_subject(cell, Settings.model_validate({}))[0].learners
+    found = measure_subject(cell, Settings())[0].learners
     logs = found.log_evidence if found and found.best in ADAPTING else {}
     return [logs[each] for each in ADAPTING] if ADAPTING.keys() <= logs.keys() else []
 

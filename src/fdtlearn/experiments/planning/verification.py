@@ -12,7 +12,7 @@ import pandas as pd
 
 from fdtlearn.estimating import estimate_alone
 from fdtlearn.experiments.planning.design import PlannedDesign, declared
-from fdtlearn.experiments.planning.power import Runner, binomial_error, draw_groups, run_serially
+from fdtlearn.experiments.planning.power import Runner, binomial_error, draw_groups
 from fdtlearn.experiments.simulate.subjects import simulate_subject, slowness
 from fdtlearn.fit.evidence import Labels
 from fdtlearn.fit.law.classes import UNDETERMINED, band_of
@@ -27,7 +27,6 @@ EXPONENTS = (1, 2, 3)
 SPREAD = 0.2
 _GROUP_SIZES = (2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 25, 32, 40, 50, 64, 80, 100)
 _MOST_GROUPS = 100
-_SETTINGS = Settings.model_validate({})
 
 _targets = lru_cache(maxsize=1)(PlannedDesign.targets)
 
@@ -37,7 +36,7 @@ def class_of(nu: float) -> str:
 
 
 def simulate_outcomes(
-    design: PlannedDesign, per_class: int, seed: int, run: Runner = run_serially
+    design: PlannedDesign, per_class: int, seed: int, run: Runner
 ) -> pd.DataFrame:
     """A row for each simulated subject, with its true ν and mechanism, and what was found."""
     subjects = [(nu, number) for number in range(per_class) for nu in EXPONENTS]
@@ -116,7 +115,7 @@ def _outcome(design: PlannedDesign, seed: int, which: tuple[int, int]) -> dict[s
         subject = waveform.recorded(subject)
     pairs = zip(subject.conditions, design.drives, strict=True)
     conditions = tuple(replace(condition, declared=declared(drive)) for condition, drive in pairs)
-    found = estimate_alone(replace(subject, conditions=conditions), _SETTINGS)
+    found = estimate_alone(replace(subject, conditions=conditions), Settings())
     verdict = {"nu": found.nu, "verdict": found.verdict, "reason": found.reason}
     truth = {"true_nu": nu, "mechanism": learner.mechanism}
     return verdict | truth | {"estimate": _changed(found, curves={})}

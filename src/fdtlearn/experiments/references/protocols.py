@@ -60,18 +60,9 @@ def _member(estimate: Evidence) -> _Member:
     if estimate.steps:  # Each twin has its own subject's stimuli, so a group is enough.
         return _Member(estimate.labels, ("in steps", estimate.labels.group), np.zeros(1), np.nan)
     columns = [
-        list(
-            map(
-                _log,
-                (
-                    each.stimulus.drive if each.stimulus else 0,
-                    each.n_samples,
-                    each.step,
-                    each.shown_noise,
-                ),
-            )
-        )
+        [_log(value) for value in (drive, each.n_samples, each.step, each.shown_noise)]
         for each in estimate.conditions
+        for drive in [each.stimulus.drive if each.stimulus else 0]
     ]
     # Sorting each column by itself matches conditions whatever their names, and ties too.
     design = np.nan_to_num(np.sort(columns, axis=0).ravel(), nan=-1e9)

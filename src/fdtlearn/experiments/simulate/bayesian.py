@@ -17,14 +17,13 @@ from fdtlearn.experiments.simulate.driven_density import (
     QFT_SCALE,
     DrivenDensity,
 )
+from fdtlearn.experiments.simulate.kinds import BAYESIAN_LEARNERS
 from fdtlearn.experiments.simulate.stimuli import Target
 from fdtlearn.learners import track_langevin
 from fdtlearn.learners.bayesian import lattice_size_for
 from fdtlearn.learners.targets import STATIC_MODES, static_modes
 from fdtlearn.theory.parameters import require_above
 from fdtlearn.traces import Array
-
-BAYESIAN_LEARNERS = ("finite-set", "parametric", "nested", "qft")
 
 # A rare excursion must not make the density so sharp that the grid cannot hold it.
 _LARGEST_VALUE = 3.0

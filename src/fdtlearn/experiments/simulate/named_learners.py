@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from fdtlearn.errors import InputError
 from fdtlearn.experiments.simulate.bayesian import Bayesian
+from fdtlearn.experiments.simulate.kinds import LANGEVIN, Mechanism
 from fdtlearn.experiments.simulate.readouts import Readout
 from fdtlearn.experiments.simulate.stimuli import Target
 from fdtlearn.experiments.simulate.subjects import simulate_subject, slowness
@@ -13,7 +14,6 @@ from fdtlearn.experiments.simulate.trackers import (
     DeltaRule,
     Kalman,
     Langevin,
-    Mechanism,
     Tracker,
 )
 from fdtlearn.models.learners import ADAPTING, LEARNERS, delta_rule, kalman
@@ -50,7 +50,7 @@ class Cohort:
 
     @property
     def name(self) -> str:
-        return f"nu{self.nu:g}-{self.mechanism}" if self.learner == "langevin" else self.learner
+        return f"nu{self.nu:g}-{self.mechanism}" if self.learner == LANGEVIN else self.learner
 
     def subjects(
         self, targets: Sequence[Target], readout: Readout, seed: int, reference: float | None
@@ -65,7 +65,7 @@ class Cohort:
             )
 
     def _tracker(self, response_time: float, reference: float | None) -> Tracker:
-        if self.learner == "langevin":
+        if self.learner == LANGEVIN:
             return Langevin(self.nu, self.mechanism, response_time, reference)
         if self.learner in ADAPTING:
             return AdaptingCell(self.learner, response_time)

@@ -1,11 +1,11 @@
 """Tasks in steps: blocks that differ in drive, drawn afresh for every subject."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 
 from fdtlearn.errors import InputError
+from fdtlearn.experiments.simulate.kinds import TaskName
 from fdtlearn.experiments.simulate.step_twins import answered, learner_for
 from fdtlearn.models.answers.model import model_of
 from fdtlearn.models.answers.reports import UNIT_NOISE
@@ -14,8 +14,6 @@ from fdtlearn.models.kernels import gain_of, log_kappa_of
 from fdtlearn.models.learners import LEARNERS, retuned
 from fdtlearn.models.learners.learner_model import Answers, LearnerModel
 from fdtlearn.traces import Condition, ResponseKind, Subject, Task, Trial, generator_for
-
-TaskName = Literal["estimate", "choices", "bandit"]
 
 GAIN_SPREAD = 0.35  # The sd of log κ between subjects
 _DRIVE_RANGE = 40  # From the calmest block to the most volatile

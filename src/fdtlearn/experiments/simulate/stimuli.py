@@ -2,17 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 from scipy.signal import sawtooth
 
 from fdtlearn.errors import InputError
-from fdtlearn.theory.ornstein_uhlenbeck import sample_ou
+from fdtlearn.experiments.simulate.kinds import Shape
+from fdtlearn.theory.driven import sample_ou
 from fdtlearn.theory.parameters import require_above, require_count
 from fdtlearn.traces import Array, generator_for
-
-Shape = Literal["ou", "brownian", "sine", "ramp", "step", "square"]
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 from scipy.stats import gmean
 
+from fdtlearn.experiments.simulate.kinds import Mechanism
 from fdtlearn.experiments.simulate.stimuli import Course, Target
 from fdtlearn.learners import track_delta_rule, track_langevin
 from fdtlearn.learners.filters import kalman_gain
@@ -16,7 +16,6 @@ from fdtlearn.traces import Array
 
 # The estimates of each target: shape (samples,), or (repeats, samples) where trials differ.
 Tracker = Callable[[Sequence[Target], np.random.Generator], list[Array]]
-Mechanism = Literal["error", "context"]
 
 PERIODS = (20, 50, 100, 200)  # In response times: those of a switch that tells how a cell adapts
 _ADAPTATION_TIME = 8  # In response times, on the typical stimulus

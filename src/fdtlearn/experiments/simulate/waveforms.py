@@ -2,16 +2,14 @@
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Literal
 
 import numpy as np
 from scipy.signal import lfilter
 from scipy.special import ndtr
 
+from fdtlearn.experiments.simulate.kinds import WaveformKind
 from fdtlearn.ingest.signals.waveform import Played, without_fast_response
 from fdtlearn.traces import Array, Subject, generator_for
-
-WaveformKind = Literal["fresh", "frozen"]
 
 # With these, a cell at 90 Hz has counts in a second that vary about six times as much as Poisson's.
 _LATENCY, _RISE, _MEMORY = 0.012, 0.013, 0.15  # Seconds

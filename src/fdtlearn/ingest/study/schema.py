@@ -174,7 +174,7 @@ class StudyFile(RecordingKeys):
     keep: dict[str, Annotated[list[str], Items]] = {}
     encoding: str = "utf-8-sig"
     decimal: Literal[".", ","] | None = None
-    settings: Settings = Settings.model_validate({})
+    settings: Settings = Settings()
 
     title: str = ""
     stimulus_unit: str = ""

@@ -48,7 +48,7 @@ def warm_up() -> None:
     stimulus, noise = np.random.default_rng(0).normal(size=(2, 200))
     response = np.convolve(stimulus.cumsum(), [0, 0.4, 0.3, 0.2, 0.1])[:200] + 0.1 * noise
     condition = Condition("", 1.0, (Trial(stimulus.cumsum(), response),))
-    measure_subject(Subject("", (condition,)), Settings.model_validate({}))
+    measure_subject(Subject("", (condition,)), Settings())
 
 
 def _estimate(traces: Path, settings: Settings, entries: Sequence[StoredSubject]) -> list[Evidence]:

@@ -25,11 +25,10 @@ def simulate_reference(
 ) -> None:
     subjects = list(load_subjects((StoredSubject(*entry) for entry in job["entries"]), traces))
     if job["learner"] == RECOVERY:
-        write_json(recover(job["task"], subjects, settings["seed"]), output)
+        found: object = recover(job["task"], subjects, settings["seed"])
     else:
-        write_json(
-            run_reference(job["learner"], job["task"], subjects, Settings(**settings)), output
-        )
+        found = run_reference(job["learner"], job["task"], subjects, Settings(**settings))
+    write_json(found, output)
     print(f"Simulated the {job['learner']} learner")
 
 

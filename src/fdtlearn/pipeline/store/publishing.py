@@ -13,7 +13,7 @@ from fdtlearn.errors import InputError
 from fdtlearn.files import PARTIAL_PREFIX, atomic_path, read_json, write_json
 from fdtlearn.pipeline.store.digests import DIGEST_PATTERN, file_hash
 from fdtlearn.pipeline.store.layout import LOGS, PROVENANCE, REPORT, REQUESTED, STORE, WITHDRAWN
-from fdtlearn.pipeline.store.schedule import STAGE_FILES, Schedule
+from fdtlearn.pipeline.store.schedule import STAGE_FILES, Schedule, files_of
 from fdtlearn.pipeline.store.seals import discard
 
 # The provenance again, written before the files that it lists, for when a run is killed midway.
@@ -127,7 +127,7 @@ def _prune(plan: Schedule) -> None:
         for path in [*store.glob(f"{stage}/*"), *plan.out.glob(f"{LOGS}/{stage}/*.log")]:
             if re.fullmatch(DIGEST_PATTERN, path.stem) and path.stem not in jobs.get(stage, ()):
                 discard(path)
-    traces = {file for entry in plan.entries for file in (entry.stimuli, entry.responses)}
+    traces = files_of(plan.entries)
     for path in plan.traces.glob("*"):
         if path.name not in traces:
             path.unlink()

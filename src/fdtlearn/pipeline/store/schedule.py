@@ -3,7 +3,7 @@
 A job whose folder is complete never needs redoing, and one that changed has a new name.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -69,6 +69,10 @@ def stage_files(out: Path, stage: str, name: str = "{digest}") -> dict[str, str]
     return {key: str(out / STORE / stage / name / file) for key, file in STAGE_FILES[stage].items()}
 
 
+def files_of(entries: Iterable[StoredSubject]) -> set[str]:
+    return {file for entry in entries for file in (entry.stimuli, entry.responses)}
+
+
 def read_index(path: Path) -> list[StoredSubject]:
     return [StoredSubject(*row) for row in read_json(path)]
 
@@ -105,8 +109,7 @@ class Schedule:
         return {digest(self._method, batch): batch for batch in split_batches(self.entries)}
 
     def trace_files(self, entries: list[StoredSubject]) -> list[str]:
-        files = {file for entry in entries for file in (entry.stimuli, entry.responses)}
-        return [str(self.traces / file) for file in sorted(files)]
+        return [str(self.traces / file) for file in sorted(files_of(entries))]
 
     @cached_property
     def _unfitted(self) -> list[str]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from fdtlearn.files import PARTIAL_PREFIX, write_text
 from fdtlearn.pipeline.store.digests import digest, file_hash
 from fdtlearn.pipeline.store.layout import STORE
-from fdtlearn.pipeline.store.schedule import STAGE_FILES, read_index
+from fdtlearn.pipeline.store.schedule import STAGE_FILES, files_of, read_index
 
 _SEAL = "seal"
 
@@ -56,5 +56,4 @@ def _content_digest(folder: Path) -> str:
 
 
 def _listed(ingested: Path) -> set[str]:
-    entries = read_index(ingested / STAGE_FILES["ingest"]["listing"])
-    return {file for entry in entries for file in (entry.stimuli, entry.responses)}
+    return files_of(read_index(ingested / STAGE_FILES["ingest"]["listing"]))

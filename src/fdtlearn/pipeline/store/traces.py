@@ -6,8 +6,9 @@ A file is one line of JSON, which lays out the trials, and then the samples as 6
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,8 @@ from fdtlearn.pipeline.store.schedule import StoredSubject
 from fdtlearn.traces import Array, Condition, FastSummary, Settled, Subject, Trial
 
 _SHARED = ("stimulus", "observed", "counter")
+# Gives the samples between two places in a file, and the same array each time.
+_Unpacker = Callable[[int, int], Array]
 
 
 class _Packer:
@@ -76,10 +79,9 @@ def _plain(value: Any) -> object:
 
 def load_subjects(entries: Iterable[StoredSubject], folder: Path) -> Iterator[Subject]:
     """One at a time. Equal stimuli come back as one array, within a subject and between them."""
-    loaded, stimuli = "", _Unpacker(np.empty(0))
+    read_shared = lru_cache(maxsize=1)(_read)
     for entry in entries:
-        if entry.stimuli != loaded:
-            loaded, stimuli = entry.stimuli, _read(folder / entry.stimuli)[1]
+        stimuli = read_shared(folder / entry.stimuli)[1]
         line, responses = _read(folder / entry.responses)
         layout = json.loads(line)
         conditions = (_condition(fields, stimuli, responses) for fields in layout["conditions"])
@@ -95,28 +97,19 @@ def load_labelled(
     return load_subjects((entries[each.subject, each.input_group] for each in labels), folder)
 
 
-def _read(path: Path) -> tuple[bytes, "_Unpacker"]:
+def _read(path: Path) -> tuple[bytes, _Unpacker]:
     with path.open("rb") as file:
-        return file.readline(), _Unpacker(np.fromfile(file))
-
-
-class _Unpacker:
-    def __init__(self, values: Array) -> None:
-        self.values = values
-        self.arrays: dict[tuple[int, int], Array] = {}
-
-    def get(self, start: int, stop: int) -> Array:
-        return self.arrays.setdefault((start, stop), self.values[start:stop])
+        line, values = file.readline(), np.fromfile(file)
+    return line, cache(lambda start, stop: values[start:stop])
 
 
 def _condition(fields: dict[str, Any], stimuli: _Unpacker, responses: _Unpacker) -> Condition:
     def trial(spans: dict[str, Any], regressors: dict[str, Any], **labels: Any) -> Trial:
         arrays: dict[str, Any] = {
-            name: (stimuli if name in _SHARED else responses).get(*span)
-            for name, span in spans.items()
+            name: (stimuli if name in _SHARED else responses)(*span) for name, span in spans.items()
         }
         steps = len(arrays["response"])
-        rows = {name: responses.get(*span).reshape(-1, steps) for name, span in regressors.items()}
+        rows = {name: responses(*span).reshape(-1, steps) for name, span in regressors.items()}
         return Trial(**arrays, **labels, regressors=rows)
 
     return replace(Condition(**fields), trials=tuple(trial(**each) for each in fields["trials"]))

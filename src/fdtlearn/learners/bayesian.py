@@ -27,8 +27,11 @@ _FINEST_MODE_SHARE = 1 / 9
 class FiniteSetLearner(Learner):
     """The exact posterior over a few candidate densities (3.1). It predicts their mixture.
 
-    `densities` has shape (candidates, grid), and `prior` one weight each (default: equal).
-    Both are normalised here.
+    Parameters
+    ----------
+    densities, prior
+        The candidates, shape (candidates, grid), and a weight for each (default: equal). Both are
+        normalised here.
     """
 
     def __init__(self, densities: ArrayLike, prior: ArrayLike | None = None) -> None:
@@ -40,7 +43,15 @@ class FiniteSetLearner(Learner):
 
 
 class ParametricLearner(Learner):
-    """φ is a Fourier series with K = 2 × `order` coefficients (3.28), each a priori N(0, sd²)."""
+    """φ is a Fourier series with K = 2 × `order` coefficients (3.28).
+
+    Parameters
+    ----------
+    order, prior_sd
+        The highest mode, and the sd of each coefficient's normal prior.
+    grid
+        The number of bins, more than twice the highest mode.
+    """
 
     def __init__(self, order: int = 2, *, prior_sd: float = 1.0, grid: int = 256) -> None:
         super().__init__(_fourier_model(*parametric_prior(order, prior_sd), grid))
@@ -49,8 +60,14 @@ class ParametricLearner(Learner):
 class NestedLearner(Learner):
     """The Fourier families of every order r up to `max_order`, averaged by Laplace evidence.
 
-    A priori P(r) ∝ r^−gamma, and the coefficients of mode μ have the standard deviation
-    `prior_sd` × μ^−beta (3.11–3.17).
+    Parameters
+    ----------
+    prior_sd, beta
+        A priori, the coefficients of mode μ have the sd `prior_sd` × μ^−beta (3.11–3.17).
+    max_order, gamma
+        A priori P(r) ∝ r^−gamma, up to this order. `gamma` is above 1.
+    grid
+        The number of bins, more than twice the highest mode.
     """
 
     def __init__(
@@ -68,9 +85,13 @@ class NestedLearner(Learner):
 class QFTLearner(Learner):
     """The most probable density under a smoothness prior (3.22, 3.23).
 
-    `eta` is the smoothness exponent η and `scale` the smoothness scale ℓ. With η = 1 the field
-    lives on the grid. Any other η uses the first `modes` Fourier modes (3.30): by default 32,
-    or as many as the grid holds.
+    Parameters
+    ----------
+    eta, scale
+        The prior's smoothness exponent η, above ½, and its smoothness scale ℓ.
+    grid, modes
+        With η = 1 the field lives on the `grid` bins. Any other η uses the first `modes` Fourier
+        modes (3.30): by default 32, or as many as the grid holds.
     """
 
     def __init__(

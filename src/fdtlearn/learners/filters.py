@@ -18,7 +18,14 @@ from fdtlearn.traces import Array
 def track_langevin(target: ArrayLike, nu: float, rate: float, step: float = 1.0) -> Array:
     """Solve dx/dt = −rate · sign(x − s)|x − s|^(2ν−1) (4.3), with s held between samples.
 
-    Every step is exact, so any `rate` and `step` (the time between samples) are stable.
+    Parameters
+    ----------
+    target
+        A trace, shape (..., samples). Estimates have its shape, and each rests on earlier samples.
+    nu, rate
+        The learner's ν, and its ζ in 1 / (time × stimulus^(2ν−2)).
+    step
+        The time between samples. Every step is exact, so any `rate` and `step` are stable.
     """
     require_above("nu", nu)
     require_above("rate", rate, or_equal=True)
@@ -29,7 +36,15 @@ def track_langevin(target: ArrayLike, nu: float, rate: float, step: float = 1.0)
 
 
 def track_delta_rule(observed: ArrayLike, gain: float) -> Array:
-    """Move the estimate by the fraction `gain` of each prediction error. It has ν = 1."""
+    """Move the estimate by the fraction `gain` of each prediction error. It has ν = 1.
+
+    Parameters
+    ----------
+    observed
+        A trace, shape (..., samples). Estimates have its shape, and each rests on earlier samples.
+    gain
+        From 0 to 1.
+    """
     if not 0 <= gain <= 1:
         raise InputError(f"`gain` must lie between 0 and 1, but is {gain:g}.")
     trace = as_trace("observed", observed)
@@ -40,8 +55,14 @@ def track_delta_rule(observed: ArrayLike, gain: float) -> Array:
 def track_kalman(observed: ArrayLike, diffusion: float, noise: float, step: float = 1.0) -> Array:
     """The steady-state optimal filter of a random walk seen through white noise. It has ν = 2.
 
-    `diffusion` is the walk's increment variance per unit time, and `noise` the standard
-    deviation of one observation.
+    Parameters
+    ----------
+    observed
+        A trace, shape (..., samples). Estimates have its shape, and each rests on earlier samples.
+    diffusion, step
+        The walk's increment variance per unit time, and the time between samples.
+    noise
+        The standard deviation of one observation.
     """
     return track_delta_rule(observed, kalman_gain(diffusion, noise, step))
 

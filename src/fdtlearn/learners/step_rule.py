@@ -23,11 +23,18 @@ _UPDATE = ctypes.CFUNCTYPE(None, *4 * [ctypes.POINTER(ctypes.c_double)])
 
 @dataclass(frozen=True)
 class StepRule:
-    """`update(estimate, outcome, memory, **parameters)` returns the estimate after an outcome.
+    """Your own learner for a task in steps.
 
-    In a bandit, the estimate is the value of the chosen option, and the outcome its reward.
-    `memory` is a dict that starts each trial empty. `parameters` gives each one's (low, high),
-    where high may be `math.inf`, or both may be infinite.
+    Parameters
+    ----------
+    name
+        What the tables call it. No built-in learner may have it.
+    update
+        `update(estimate, outcome, memory, **parameters)` returns the estimate after an outcome. In
+        a bandit, the estimate is the value of the chosen option, and the outcome its reward.
+        `memory` is a dict that starts each trial empty.
+    parameters
+        Each one's (low, high), where high may be `math.inf`, or both may be infinite.
     """
 
     name: str

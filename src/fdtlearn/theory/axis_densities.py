@@ -27,7 +27,12 @@ _REACH = 35.0
 class Mixture:
     """A sum of Gaussians, in closed form. An sd of 0 is a delta function.
 
-    Means and sds are in units of the data's standard deviation in every other direction.
+    Parameters
+    ----------
+    weights
+        One for each Gaussian. They sum to 1.
+    means, sds
+        In units of the data's standard deviation in every other direction.
     """
 
     def __init__(self, weights: ArrayLike, means: ArrayLike, sds: ArrayLike) -> None:

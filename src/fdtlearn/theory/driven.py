@@ -17,7 +17,15 @@ _OU_STEPS, _STEPS_PER_TIME_CONSTANT = 2_000_000, 25
 
 
 def step_error(nu: float, height: float, time: ArrayLike, rate: float = 1.0) -> Array:
-    """Δ at each time after the target jumps by `height`. Its sign is against the jump."""
+    """Δ at each time after the target jumps by `height`. Its sign is against the jump.
+
+    Parameters
+    ----------
+    nu, rate
+        The learner's ν, and its ζ in 1 / (time × stimulus^(2ν−2)).
+    height, time
+        The jump, in stimulus units, and the times since it.
+    """
     _require_positive(nu=nu, rate=rate)
     require_above("time", time, or_equal=True)
     dose, power = rate * np.asarray(time, dtype=float), 2 * nu - 2
@@ -27,7 +35,15 @@ def step_error(nu: float, height: float, time: ArrayLike, rate: float = 1.0) -> 
 
 
 def square_error(nu: float, amplitude: float, period: float, rate: float = 1.0) -> float:
-    """The steady Δ_rms behind a target that jumps between ±`amplitude`."""
+    """The steady Δ_rms behind a target that jumps between ±`amplitude`.
+
+    Parameters
+    ----------
+    nu, rate
+        The learner's ν, and its ζ in 1 / (time × stimulus^(2ν−2)).
+    amplitude, period
+        Half a jump, in stimulus units, and the time that two jumps take.
+    """
     _require_positive(nu=nu, amplitude=amplitude, period=period, rate=rate)
     # With jumps of 2, in units of the amplitude and of half a period.
     dose = rate * amplitude ** (2 * nu - 2) * period / 2
@@ -39,7 +55,15 @@ def square_error(nu: float, amplitude: float, period: float, rate: float = 1.0) 
 
 
 def sine_error(nu: float, amplitude: float, angular_frequency: float, rate: float = 1.0) -> float:
-    """The steady Δ_rms behind the target A sin ωt."""
+    """The steady Δ_rms behind the target A sin ωt.
+
+    Parameters
+    ----------
+    nu, rate
+        The learner's ν, at least 1, and its ζ in 1 / (time × stimulus^(2ν−2)).
+    amplitude, angular_frequency
+        A, in stimulus units, and ω, in radians per unit time.
+    """
     return float(np.sqrt(np.mean(sine_cycle(nu, amplitude, angular_frequency, rate) ** 2)))
 
 
@@ -64,7 +88,12 @@ def sine_cycle(nu: float, amplitude: float, angular_frequency: float, rate: floa
 def ou_error(nu: float, sigma: float, tau: float, rate: float = 1.0) -> float:
     """The steady Δ_rms behind an Ornstein–Uhlenbeck target, to about 1%, by a seeded simulation.
 
-    The target has the standard deviation `sigma` and the correlation time `tau`.
+    Parameters
+    ----------
+    nu, rate
+        The learner's ν, at least 1, and its ζ in 1 / (time × stimulus^(2ν−2)).
+    sigma, tau
+        The target's standard deviation and its correlation time.
     """
     _require_stiff_enough(nu)
     _require_positive(sigma=sigma, tau=tau, rate=rate)

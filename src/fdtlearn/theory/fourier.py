@@ -9,13 +9,27 @@ from fdtlearn.theory.parameters import Array, require_above, require_count
 
 
 def fourier_density(coefficients: ArrayLike, grid: int = 256) -> Array:
-    """The density (3.28) with the coefficients cos 1, sin 1, cos 2, …: (..., K) to (..., grid)."""
+    """The density (3.28) on [0, 1), with mean one; shape (..., grid).
+
+    Parameters
+    ----------
+    coefficients
+        Those of φ = −log Q, in the order cos 2πx, sin 2πx, cos 4πx, …; shape (..., K).
+    grid
+        The number of equal bins.
+    """
     require_count("grid", grid)
     return density_of(fourier_phi(coefficients, grid))
 
 
 def divergence(target: ArrayLike, estimate: ArrayLike) -> Array:
-    """The Kullback–Leibler divergence in nats between densities of mean one, on the last axis."""
+    """The Kullback–Leibler divergence in nats between densities of mean one, on the last axis.
+
+    Parameters
+    ----------
+    target, estimate
+        The true density and the learner's, on one grid. Other axes are broadcast.
+    """
     return rel_entr(target, estimate).mean(axis=-1)
 
 

@@ -12,7 +12,15 @@ from fdtlearn.theory.parameters import Array, require_above
 
 
 def ramp_error(nu: float, speed: ArrayLike, rate: float = 1.0) -> Array:
-    """The steady error behind a target of constant velocity (4.4). Its sign is against `speed`."""
+    """The steady error behind a target of constant velocity (4.4). Its sign is against `speed`.
+
+    Parameters
+    ----------
+    nu, rate
+        The learner's ν, and its ζ in 1 / (time × stimulus^(2ν−2)).
+    speed
+        The target's velocity, in stimulus units per unit time.
+    """
     require_above("nu", nu, 0.5, why="Below that, the error does not settle.")
     require_above("rate", rate)
     velocity = np.asarray(speed, dtype=float)
@@ -20,7 +28,15 @@ def ramp_error(nu: float, speed: ArrayLike, rate: float = 1.0) -> Array:
 
 
 def diffusion_error(nu: float, diffusion: ArrayLike, rate: float = 1.0) -> Array:
-    """Δ_rms behind a Brownian target whose increments have variance Ω per unit time (4.6)."""
+    """Δ_rms behind a Brownian target whose increments have variance Ω per unit time (4.6).
+
+    Parameters
+    ----------
+    nu, rate
+        The learner's ν, and its ζ in 1 / (time × stimulus^(2ν−2)).
+    diffusion
+        Ω, in stimulus units squared per unit time.
+    """
     require_above("nu", nu)
     require_above("diffusion", diffusion, or_equal=True)
     require_above("rate", rate)
@@ -29,7 +45,15 @@ def diffusion_error(nu: float, diffusion: ArrayLike, rate: float = 1.0) -> Array
 
 
 def error_density(error: ArrayLike, nu: float, rms: float = 1.0) -> Array:
-    """The stationary density of Δ behind a Brownian target (4.5), scaled to a given Δ_rms."""
+    """The stationary density of Δ behind a Brownian target (4.5), scaled to a given Δ_rms.
+
+    Parameters
+    ----------
+    error, rms
+        The values of Δ at which to give it, and Δ_rms in the same unit.
+    nu
+        The learner's ν.
+    """
     require_above("nu", nu)
     require_above("rms", rms)
     width = rms / np.sqrt(_even_moment(nu, 2))
@@ -45,7 +69,15 @@ def error_kurtosis(nu: float) -> float:
 
 
 def sine_moment(amplitude: ArrayLike, angular_frequency: ArrayLike, rate: float = 1.0) -> Array:
-    """⟨|Δ|^(4ν−2)⟩ behind the target A sin ωt (4.9), for any ν. It holds for slow drive only."""
+    """⟨|Δ|^(4ν−2)⟩ behind the target A sin ωt (4.9), for any ν. It holds for slow drive only.
+
+    Parameters
+    ----------
+    amplitude, angular_frequency
+        A, in stimulus units, and ω, in radians per unit time.
+    rate
+        The learner's ζ.
+    """
     require_above("rate", rate)
     return np.multiply(amplitude, angular_frequency) ** 2 / (2 * rate**2)
 

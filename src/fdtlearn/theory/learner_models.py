@@ -19,19 +19,43 @@ from fdtlearn.theory.priors import log_weights, nested_prior, parametric_prior, 
 def finite_set_models(
     target: ArrayLike, densities: ArrayLike, prior: ArrayLike | None = None
 ) -> ModelDensity:
-    """Candidates of shape (candidates, grid), with a prior weight each (3.1, 3.2)."""
+    """The model density of a few candidates (3.1, 3.2).
+
+    Parameters
+    ----------
+    target
+        A density on a grid, shape (grid,).
+    densities, prior
+        The candidates, shape (candidates, grid), and a weight for each (default: equal).
+    """
     floors = _divergences(target, "densities", densities)
     return Families(log_weights("prior", prior, floors.size), floors, np.zeros(floors.size))
 
 
 def sampled_models(target: ArrayLike, draws: ArrayLike) -> ModelDensity:
-    """Any prior by Monte Carlo, from densities drawn from it, shape (draws, grid)."""
+    """The model density of any prior, by Monte Carlo.
+
+    Parameters
+    ----------
+    target
+        A density on a grid, shape (grid,).
+    draws
+        Densities drawn from the prior, shape (draws, grid).
+    """
     floors = _divergences(target, "draws", draws)
     return Draws(log_weights("draws", None, floors.size), floors, np.zeros(floors.size))
 
 
 def parametric_models(target: ArrayLike, order: int = 2, *, prior_sd: float = 1.0) -> ModelDensity:
-    """One Fourier family of K = 2 × `order` parameters, which may miss the target (3.3–3.8)."""
+    """One Fourier family of K = 2 × `order` parameters, which may miss the target (3.3–3.8).
+
+    Parameters
+    ----------
+    target
+        A density on a grid, shape (grid,).
+    order, prior_sd
+        As in `fdtlearn.learners.ParametricLearner`.
+    """
     return _fourier_families(target, *parametric_prior(order, prior_sd))
 
 
@@ -43,12 +67,28 @@ def nested_models(
     beta: float = 0.0,
     gamma: float = 2.0,
 ) -> ModelDensity:
-    """The Fourier families of every order up to `max_order` (3.19–3.21)."""
+    """The Fourier families of every order up to `max_order` (3.19–3.21).
+
+    Parameters
+    ----------
+    target
+        A density on a grid, shape (grid,).
+    max_order, prior_sd, beta, gamma
+        As in `fdtlearn.learners.NestedLearner`.
+    """
     return _fourier_families(target, *nested_prior(max_order, prior_sd, beta, gamma))
 
 
 def qft_models(target: ArrayLike, eta: float = 1.0, scale: float = 0.5) -> ModelDensity:
-    """The smoothness prior (3.24–3.26), whose C is ∫ Q^(1/2η) dx / (2 sin(π/2η))."""
+    """The smoothness prior (3.24–3.26), whose C is ∫ Q^(1/2η) dx / (2 sin(π/2η)).
+
+    Parameters
+    ----------
+    target
+        A density on a grid, shape (grid,).
+    eta, scale
+        The prior's smoothness exponent η, above ½, and its smoothness scale ℓ.
+    """
     require_smoothness(eta, scale)
     power = 1 / (2 * eta)
     functional = np.mean(as_densities("target", target) ** power) / (2 * np.sin(np.pi * power))

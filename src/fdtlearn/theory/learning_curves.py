@@ -25,7 +25,13 @@ class NestedOnQFT(NamedTuple):
 
 
 def curve_exponent(n: ArrayLike, curve: ArrayLike) -> CurveExponent:
-    """Fit the solution of 4.2 to log Λ, measured after `n` samples. Subtract any floor first."""
+    """Fit the solution of 4.2 to log Λ, for `nu`, its standard error `nu_se`, and `rate`.
+
+    Parameters
+    ----------
+    n, curve
+        At least four numbers of samples, and Λ after each. Subtract any floor from Λ first.
+    """
     counts, errors = np.asarray(n, dtype=float), np.asarray(curve, dtype=float)
     if counts.ndim != 1 or counts.shape != errors.shape or np.unique(counts).size < 4:
         raise InputError("`n` and `curve` must be equally long, with at least 4 different `n`.")
@@ -60,6 +66,13 @@ def nested_on_qft(n: ArrayLike, eta: float = 1.0, scale: float = 0.5) -> NestedO
 
     r* balances the modes left out, of variance 3.30, against log n for each mode taken in.
     The powers of n are exact for large n; the prefactors and logarithms are approximate.
+
+    Parameters
+    ----------
+    n
+        Numbers of samples, above 1.
+    eta, scale
+        The prior's smoothness exponent η, above ½, and its smoothness scale ℓ.
     """
     require_smoothness(eta, scale)
     require_above("n", n, 1)

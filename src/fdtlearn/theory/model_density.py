@@ -43,9 +43,16 @@ class ModelDensity(ABC):
 def predictive_information(
     models: Sequence[ModelDensity], n: ArrayLike, weights: ArrayLike | None = None
 ) -> Array:
-    """The Occam factor averaged over targets (2.3), from the model density of each.
+    """The Occam factor averaged over targets (2.3), in nats.
 
-    Draw the targets from the prior, or list them all and give the prior as `weights`.
+    Parameters
+    ----------
+    models
+        The model density around each target.
+    n
+        Numbers of samples.
+    weights
+        Each target's prior probability. Leave it out if the targets were drawn from the prior.
     """
     return _average([model.occam_factor(n) for model in models], weights)
 
@@ -53,7 +60,7 @@ def predictive_information(
 def universal_learning_curve(
     models: Sequence[ModelDensity], n: ArrayLike, weights: ArrayLike | None = None
 ) -> Array:
-    """The learning curve averaged over targets (2.5), as in `predictive_information`."""
+    """The learning curve averaged over targets (2.5). Arguments: see `predictive_information`."""
     return _average([model.learning_curve(n) for model in models], weights)
 
 

@@ -48,19 +48,41 @@ class Retardation:
 
 
 def overlap_integral(density: Mixture | Density, q: ArrayLike) -> Array:
-    """F(q), for −1 < q < 1. For a Mixture it is infinite where the integral diverges."""
+    """F(q), for −1 < q < 1. For a Mixture it is infinite where the integral diverges.
+
+    Parameters
+    ----------
+    density
+        That of the data along the hidden direction.
+    q
+        Overlaps of two candidate directions.
+    """
     return np.exp(density.log_overlap(_gap(q)))
 
 
 def risk_bound(density: Mixture | Density, alpha: float, q: ArrayLike) -> Array:
-    """G_α(q) = ½ ln(1 − q²) + α ln F(q). Nothing can be learned while its maximum is 0."""
+    """G_α(q) = ½ ln(1 − q²) + α ln F(q). Nothing can be learned while its maximum is 0.
+
+    Parameters
+    ----------
+    density
+        That of the data along the hidden direction.
+    alpha, q
+        The examples per dimension, and overlaps strictly between −1 and 1.
+    """
     require_above("alpha", alpha)
     gap = _gap(q)
     return alpha * density.log_overlap(gap) - _entropy_cost(gap)
 
 
 def retardation(density: Mixture | Density) -> Retardation:
-    """α₁ = min over q of −½ ln(1 − q²) / ln F(q), whose limit at q → 0 is α_lb = (1 − ⟨λ²⟩)⁻²."""
+    """α₁ = min over q of −½ ln(1 − q²) / ln F(q), whose limit at q → 0 is α_lb = (1 − ⟨λ²⟩)⁻².
+
+    Parameters
+    ----------
+    density
+        That of the data along the hidden direction.
+    """
     if abs(density.mean) > _ROUNDING:
         return Retardation(0.0, 0.0, 0.0, "none")
     excess = abs(density.second_moment - 1)

@@ -72,7 +72,7 @@ def _explanation(stages: Stages, evidence: TraceEvidence, found: Findings) -> Fi
     fit = stages.fit(evidence.best)
     best = Findings(replace(fit, recording=found.fit.recording), {})
     earliest = -EARLIEST_SAMPLES * max(drive.step for drive in found.drives)
-    share, sureness = best.explained.share, best.explained.evidence
+    share, sureness = best.explained.share, best.explained.sureness
     explains = share * min(sureness, 1) > LEAST_SHARE and sureness > _FAIRLY_SURE
     explains = explains or (best.answers_plainly and share > found.explained.share)
     is_worse = "adaptation" not in found.terms and _misfit(best) > _FAR_WORSE * _misfit(found)

@@ -127,7 +127,7 @@ def diagnose(found: Findings, inverse_nu: Measured) -> TraceDiagnostics:
 
 
 def _following(found: Findings) -> Following:
-    following = Following(found.explained.share, found.explained.evidence)
+    following = Following(found.explained.share, found.explained.sureness)
     if not following.by_fit and (raw := found.raw_peak).chance < _RAW_CHANCE:
         following = replace(following, raw_correlation=raw.correlation)
     if following.tracks:

@@ -13,10 +13,9 @@ from fdtlearn.fit.law.classes import LINEAR_ORDER
 from fdtlearn.fit.law.rate_law import RateLaw, best_rate_law
 from fdtlearn.fit.trace import raw, residuals
 from fdtlearn.fit.trace.least_squares import TrajectoryFit
-from fdtlearn.fit.trace.noise import discount_noise
 from fdtlearn.fit.trace.rates import log_learning_rate, logging_noise
 from fdtlearn.fit.trace.records import prepare
-from fdtlearn.fit.trace.selection import select_readout, with_readout
+from fdtlearn.fit.trace.selection import discount_noise, select_readout, with_readout
 from fdtlearn.fit.trace.spectra import Spectrum, spectrum_of
 from fdtlearn.fit.trace.stability import rate_drift
 from fdtlearn.fit.trace.start import fit_plain
@@ -75,8 +74,8 @@ class Findings:
     @cached_property
     def answers_plainly(self) -> bool:
         """Whether the response is surely tied to the stimulus, however little that explains."""
-        evidence = self.explained.evidence
-        return evidence > _SOME_EVIDENCE and residuals.stands_out(self.conditions) > _PLAIN
+        is_likely = self.explained.sureness > _SOME_EVIDENCE
+        return is_likely and residuals.stands_out(self.conditions) > _PLAIN
 
     @cached_property
     def raw_peak(self) -> raw.Peak:

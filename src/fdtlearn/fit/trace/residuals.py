@@ -60,7 +60,7 @@ class Explained:
     """The share of the repeatable response that a fit explains, and how far it beats chance."""
 
     share: float
-    evidence: float
+    sureness: float
     is_known: bool  # It is not, where noise that no repeat measures is most of the response.
 
 
@@ -81,12 +81,12 @@ def explained(fit: TrajectoryFit, conditions: list[FittedCondition]) -> Explaine
     # A Wald test. The search over delays and signs is worth a few parameters more, and a rate
     # that may take any time scale finds twice what one linear parameter would.
     freedom = 3 + np.count_nonzero(~np.isin(fit.model.rows, BASELINE + np.arange(DRIFT_TERMS)))
-    evidence = float(overlap.sum() / (np.sqrt(2 * scatter * chdtri(freedom, 0.001)) + 1e-300))
-    is_clear = evidence > 1
+    sureness = float(overlap.sum() / (np.sqrt(2 * scatter * chdtri(freedom, 0.001)) + 1e-300))
+    is_clear = sureness > 1
     # In pure noise, the repeatable part would be a ratio of two accidents.
     is_known = not is_clear or (noise < total / 2 or all(c.record.has_repeats for c in conditions))
     repeatable = max(total - is_clear * min(noise, left), 1e-300)
-    return Explained(max((total - left) / repeatable, 0.0), evidence, is_known)
+    return Explained(max((total - left) / repeatable, 0.0), sureness, is_known)
 
 
 def agreement_of_trials(conditions: list[FittedCondition]) -> float:

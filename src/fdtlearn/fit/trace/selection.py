@@ -1,8 +1,8 @@
-"""The choice of the terms that the data call for."""
+"""The choice of the terms, and of the model of the noise, that the data call for."""
 
 import math
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, repeat
 
@@ -12,6 +12,7 @@ from scipy.special import chdtri
 from fdtlearn.fit.drive.measuring import count_levels
 from fdtlearn.fit.trace.least_squares import TrajectoryFit, evidence, minimise
 from fdtlearn.fit.trace.rates import time_constants
+from fdtlearn.fit.trace.records import finite_or_zero
 from fdtlearn.fit.trace.start import FASTEST_RATE
 from fdtlearn.models.trace.parameters import (
     ADAPTATION,
@@ -20,10 +21,12 @@ from fdtlearn.models.trace.parameters import (
     LAG,
     LOG_RATE,
     ORDER,
+    VALUE,
     TraceModel,
 )
-from fdtlearn.models.trace.registry import TERMS, term_named
+from fdtlearn.models.trace.registry import NOISE_MODELS, TERMS, term_named
 from fdtlearn.models.trace.term import Standing, Term
+from fdtlearn.traces import Array
 
 # On the scale of χ²: a fit this much worse is ruled out, and a parameter must gain this much.
 _DECISIVE_CHI_SQUARE = 6
@@ -31,6 +34,9 @@ _PRICE_OF_PARAMETER = 6
 _FALSE_ALARMS, _SUGGESTIVE, _PROMISING = 0.001, 0.05, 0.1
 _ITERATIONS = 15
 _ROUGHLY, _FOR_LOSS = 1.0, 2.0  # Tolerances, in χ²
+_FEWEST_SAMPLES = 400
+_MOST_SAMPLES = 20_000
+_LEAST_CHI_SQUARE = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,3 +143,33 @@ def standing_of(fit: TrajectoryFit) -> Standing:
         np.array([record.step for record in records]),
         min(record.duration for record in records),
     )
+
+
+def discount_noise(fit: TrajectoryFit) -> TrajectoryFit:
+    """The fit with the filter that best whitens each condition's noise, if any does."""
+    records, typical = fit.recording.records, float(np.median(time_constants(fit)))
+    filters = [
+        _best_filter(_noise(fit, index), typical / record.step)
+        for index, record in enumerate(records)
+    ]
+    if not any(share for share, _ in filters):
+        return fit
+    records = [replace(record, whitening=its) for record, its in zip(records, filters, strict=True)]
+    return minimise(fit.with_records(records).reweighted())
+
+
+def _noise(fit: TrajectoryFit, index: int) -> Array:
+    """Differences between repeats, which hold no misfit; without repeats, the residual."""
+    record = fit.recording.records[index]
+    pairs = [run[0].response - run[-1].response for run in record.runs if len(run) > 1]
+    if pairs:
+        return finite_or_zero(np.concatenate(pairs)[:_MOST_SAMPLES])
+    return record.residual(fit.rows(index)[VALUE])[:_MOST_SAMPLES]
+
+
+def _best_filter(noise: Array, time_constant: float) -> tuple[float, float]:
+    """The share and the keep of the best filter that any noise model offers."""
+    if len(noise) < _FEWEST_SAMPLES or not noise.any():
+        return 0.0, 0.0
+    best = max((model(noise, time_constant) for model in NOISE_MODELS), key=lambda each: each.gain)
+    return (best.share, best.keep) if best.gain * len(noise) > _LEAST_CHI_SQUARE else (0.0, 0.0)

@@ -57,6 +57,6 @@ class Library:
             names = (given.stimulus, given.response, given.time or "time")
             # Numbers name the columns of a file that has no header.
             expected = tuple(name for name in names if name and not name.isdigit())
-            source = stack.enter_context(open_source(path, self._options.reading(expected)))
+            source = stack.enter_context(open_source(path, self._options.table_hints(expected)))
             self._open[path] = source, stack
         return self._open[path][0]

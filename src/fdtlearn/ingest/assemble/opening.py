@@ -45,7 +45,7 @@ class Study:
 
 
 def open_tidy(path: Path, options: StudyFile) -> Table:
-    return open_table(path, options.reading(list(headers_sought(options).values())))
+    return open_table(path, options.table_hints(list(headers_sought(options).values())))
 
 
 def load_study(path: Path | str, overrides: Mapping[str, str] | None = None) -> Study:

@@ -21,16 +21,11 @@ from fdtlearn.ingest.signals.reading import (
     read_labels,
     read_numbers,
 )
-from fdtlearn.ingest.signals.series import Selection, Series, read_series, time_unit_of
+from fdtlearn.ingest.signals.series import RowLabels, Series, read_series, time_unit_of
 from fdtlearn.ingest.signals.stimulus import reward_fraction
 from fdtlearn.ingest.signals.tracks import Timed, track_of
 from fdtlearn.ingest.signals.waveform import require_same_span
-from fdtlearn.ingest.study.schema import (
-    RecordingKeys,
-    ResponseType,
-    Role,
-    StudyFile,
-)
+from fdtlearn.ingest.study.schema import RecordingKeys, ResponseType, Role, StudyFile
 from fdtlearn.ingest.text.values import SECONDS
 from fdtlearn.traces import Array
 
@@ -44,7 +39,7 @@ _STIMULUS_KEYS = (
 
 
 def read_pairs(
-    given: RecordingKeys, sources: Sources, selection: Selection, study: StudyFile
+    given: RecordingKeys, sources: Sources, selection: RowLabels, study: StudyFile
 ) -> list[tuple[RecordedStimulus, Response]]:
     source = sources["stimulus"]
     first = next(iter(find_trials(source, str(given.stimulus))), None)
@@ -140,7 +135,7 @@ def _stimuli(
     fast: list[Series],
     given: RecordingKeys,
     sources: Sources,
-    selection: Selection,
+    selection: RowLabels,
 ) -> list[RecordedStimulus]:
     def beside(key: str) -> list[Array | None]:
         if not (address := getattr(given, key)):
@@ -196,7 +191,7 @@ def _responses(
     kind: ResponseType,
     given: RecordingKeys,
     source: Source,
-    selection: Selection,
+    selection: RowLabels,
     study: StudyFile,
 ) -> Iterator[Response]:
     def seconds(series: Series) -> float:

@@ -11,7 +11,7 @@ from fdtlearn.errors import InputError
 from fdtlearn.ingest.formats.addresses import Leaf, neighbour
 from fdtlearn.ingest.formats.tree import Source
 from fdtlearn.ingest.signals.reading import find_trials, label_groups, read_labels, read_numbers
-from fdtlearn.ingest.signals.series import Selection
+from fdtlearn.ingest.signals.series import RowLabels
 from fdtlearn.ingest.study.schema import RecordingKeys
 from fdtlearn.ingest.text.names import listing
 from fdtlearn.ingest.text.values import SECONDS
@@ -28,7 +28,7 @@ class Cut:
     trial: str
     start: float | None = None
     stop: float | None = None
-    selection: Selection = ()
+    selection: RowLabels = ()
     is_presumed: bool = False
 
 

@@ -22,11 +22,7 @@ from fdtlearn.ingest.signals.alignment import align
 from fdtlearn.ingest.signals.gathering import build_subject
 from fdtlearn.ingest.signals.run import ConditionRuns, Covariates, Run
 from fdtlearn.ingest.signals.series import read_series
-from fdtlearn.ingest.study.schema import (
-    RecordingKeys,
-    StudyFile,
-    WithoutStimulus,
-)
+from fdtlearn.ingest.study.schema import RecordingKeys, StudyFile, WithoutStimulus
 from fdtlearn.ingest.text.faults import Faults
 from fdtlearn.ingest.text.numbers import to_numbers
 from fdtlearn.labels import label_order
@@ -52,13 +48,13 @@ def _read_recordings(study: Study) -> Iterator[Subject]:
     failed: set[str] = set()
     with closing(Library(uses, study.options)) as library:
         for name, group in sorted(owners, key=lambda owner: label_order(*owner)):
-            drafts: dict[str, ConditionRuns] = defaultdict(ConditionRuns)
+            runs_of: dict[str, ConditionRuns] = defaultdict(ConditionRuns)
             covariates = Covariates()
             entries = [each for each in owners[name, group] if each.row.place not in failed]
             for number, entry in enumerate(entries, 1):
                 failed.add(entry.row.place)
                 with faults.at(entry.row.place), library.sources(entry.row) as sources:
-                    _add_runs(entry, number, _runs(entry, sources, study.options), drafts)
+                    _add_runs(entry, number, _runs(entry, sources, study.options), runs_of)
                     for each in study.options.covariates:
                         _add_covariate(each, entry, sources, covariates)
                     failed.remove(entry.row.place)
@@ -66,7 +62,7 @@ def _read_recordings(study: Study) -> Iterator[Subject]:
                 break
             animal = next(filter(None, (each.row.recording.animal for each in entries)), None)
             with faults.at(""):
-                subject = build_subject(name, group, animal, drafts, study.options, covariates)
+                subject = build_subject(name, group, animal, runs_of, study.options, covariates)
             if not faults:
                 yield subject
     faults.raise_any()
@@ -159,20 +155,20 @@ def _add_covariate(name: str, entry: Entry, sources: Sources, covariates: Covari
             covariates.add(name, each.values, each.locate)
 
 
-def _add_runs(entry: Entry, number: int, runs: Iterator, drafts: dict[str, ConditionRuns]) -> None:
+def _add_runs(entry: Entry, number: int, runs: Iterator, runs_of: dict[str, ConditionRuns]) -> None:
     given = entry.row.recording
     for part, repeat, run in runs:
-        draft = drafts[part.condition]
+        repeats = runs_of[part.condition]
         trial = f"{part.trial} {repeat}"
         if given.trial is None:
-            trial = f"{number} {trial} {len(draft.runs)}"
-        if trial in draft.runs:
+            trial = f"{number} {trial} {len(repeats.runs)}"
+        if trial in repeats.runs:
             raise InputError(
                 f"condition {part.condition} of {entry.subject} has the trial `{part.trial}` "
                 "twice. Give the rows different trials or conditions."
             )
-        draft.runs[trial] = run
+        repeats.runs[trial] = run
         run.name = f"{part.trial} {repeat}".strip() if given.trial or given.trial_column else ""
-        draft.kind = given.kind or draft.kind
-        draft.dimensions = given.dimensions or draft.dimensions
-        draft.declared |= given.declared
+        repeats.kind = given.kind or repeats.kind
+        repeats.dimensions = given.dimensions or repeats.dimensions
+        repeats.declared |= given.declared

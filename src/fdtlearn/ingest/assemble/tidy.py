@@ -85,10 +85,10 @@ def read_tidy(table: Table, name: str, options: StudyFile) -> Iterator[Subject]:
         column = f"{table.source}: column `{table.headers[layout.positions['response']]}`"
         meanings = choices.option_values(store.tally, column, options.options)
         for subject, group in sorted(store.parts, key=lambda owner: label_order(*owner)):
-            drafts: dict[str, ConditionRuns] = defaultdict(ConditionRuns)
+            runs_of: dict[str, ConditionRuns] = defaultdict(ConditionRuns)
             animals, covariates = set(), Covariates()
             for (_, _, condition, trial, animal), rows in store.trials_of(subject, group):
-                draft = drafts[condition or "1"]
+                repeats = runs_of[condition or "1"]
                 animals.add(animal)
                 if len(animals) > 1:
                     raise InputError(
@@ -99,15 +99,15 @@ def read_tidy(table: Table, name: str, options: StudyFile) -> Iterator[Subject]:
                 if store.has_choices:
                     made = ~np.isnan(rows["response"])
                     rows["response"][made] = meanings[rows["response"][made].astype(int)]
-                draft.runs[trial] = run = _run(rows, layout, options)
+                repeats.runs[trial] = run = _run(rows, layout, options)
                 run.name, run.omitted = trial, run.omitted + ownerless
                 ownerless.clear()
-                draft.dimensions = _dimensions(rows, draft.dimensions, layout)
-                draft.kind = options.kind
+                repeats.dimensions = _dimensions(rows, repeats.dimensions, layout)
+                repeats.kind = options.kind
                 for each in options.covariates:
                     covariates.add(each, rows[f"covariate {each}"], partial(_locate, rows, layout))
             yield build_subject(
-                subject or name, group or "all", animals.pop() or None, drafts, options, covariates
+                subject or name, group or "all", animals.pop() or None, runs_of, options, covariates
             )
 
 

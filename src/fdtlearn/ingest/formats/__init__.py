@@ -7,7 +7,7 @@ from pathlib import Path
 
 from fdtlearn.errors import InputError
 from fdtlearn.ingest.formats.records import JSON
-from fdtlearn.ingest.formats.table import Reading, reading
+from fdtlearn.ingest.formats.table import TableHints, reading
 from fdtlearn.ingest.formats.tables import TABLE_SUFFIXES
 from fdtlearn.ingest.formats.tree import Source
 
@@ -32,7 +32,7 @@ def require_known_format(path: Path) -> Path:
 
 
 @contextmanager
-def open_source(path: Path, how: Reading | None = None) -> Iterator[Source]:
+def open_source(path: Path, how: TableHints | None = None) -> Iterator[Source]:
     module, kind = READERS[path.suffix.lower()]
     if not path.stat().st_size:
         raise InputError(f"{path} is empty. Copy or export it again.")
@@ -40,7 +40,7 @@ def open_source(path: Path, how: Reading | None = None) -> Iterator[Source]:
     with ExitStack() as stack:
         with reading(path, kind):
             if module == "columns":
-                root = reader.read(path, how or Reading())
+                root = reader.read(path, how or TableHints())
             else:
                 root = reader.read(path, stack)
         yield Source(path, kind, root)

@@ -13,7 +13,7 @@ import pandas as pd
 
 from fdtlearn.errors import InputError
 from fdtlearn.ingest.formats.records import are_records, is_json, load, records_table, results_table
-from fdtlearn.ingest.formats.table import Reading, Table, frame_table
+from fdtlearn.ingest.formats.table import Table, TableHints, frame_table
 from fdtlearn.ingest.formats.tables import open_table
 from fdtlearn.ingest.formats.tree import MAX_SAMPLES, Signal, Unreadable, cells_of, held
 from fdtlearn.ingest.text.names import coded_labels, label, split_unit
@@ -31,7 +31,7 @@ class Columns(dict[str, Any]):
         return self.numbered[number]
 
 
-def read(path: Path, how: Reading) -> dict[str, Any]:
+def read(path: Path, how: TableHints) -> dict[str, Any]:
     """A JSON file that is one plain list calls it `data`."""
     if not is_json(path):
         return _columns(open_table(path, how), how)
@@ -42,7 +42,7 @@ def read(path: Path, how: Reading) -> dict[str, Any]:
     return root if isinstance(root, dict) else {"data": root}
 
 
-def _node(value: Any, source: str, how: Reading, in_rows: bool = False) -> Any:
+def _node(value: Any, source: str, how: TableHints, in_rows: bool = False) -> Any:
     """Of a JSON value. `in_rows` says that its items are a table's cells."""
     if isinstance(value, dict):
         return {key: _node(each, source, how) for key, each in value.items()}
@@ -80,7 +80,7 @@ def _as_json(found: re.Match[str]) -> str:
     return found[1] or {"None": "null", "nan": "NaN", "'": '"'}.get(found[0], found[0].lower())
 
 
-def _columns(table: Table, how: Reading) -> dict[str, Any]:
+def _columns(table: Table, how: TableHints) -> dict[str, Any]:
     every = range(len(table.headers))
     too_long = InputError(f"{table.source} has over {MAX_SAMPLES:,} rows. Save it in parts.")
     if table.likely_rows > 2 * MAX_SAMPLES:

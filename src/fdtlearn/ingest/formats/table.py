@@ -32,7 +32,7 @@ Positions = Collection[int]
 
 
 @dataclass(frozen=True)
-class Reading:
+class TableHints:
     """How to read a table. Its header holds some of the `expected` names, below any title."""
 
     expected: Collection[str] = ()

@@ -13,8 +13,8 @@ from fdtlearn.ingest.formats.sidecars import bids_sidecar
 from fdtlearn.ingest.formats.table import (
     ROWS_PER_PIECE,
     Positions,
-    Reading,
     Table,
+    TableHints,
     empty,
     numbered,
     reading,
@@ -28,7 +28,7 @@ PARQUET = (".parquet", ".pq", ".pqt")
 TABLE_SUFFIXES = TEXT + EXCEL + PARQUET
 
 
-def open_table(path: Path, how: Reading, of_numbers: bool = True) -> Table:
+def open_table(path: Path, how: TableHints, of_numbers: bool = True) -> Table:
     """In a table `of_numbers`, rows of words above the first number are no data."""
     suffix = path.suffix.lower()
     if suffix not in TABLE_SUFFIXES + JSON:

@@ -12,20 +12,22 @@ _BREAK = 15  # Usual gaps between a trial's rows. More part two blocks.
 _MOST_MISSED = 0.25  # The share of gaps that rows for missed steps can explain
 
 
-def count_steps(drafts: Sequence[ConditionRuns]) -> Cautions:
+def count_steps(runs_of: Sequence[ConditionRuns]) -> Cautions:
     """Give each run a sample for each of its own steps. Returns a caution, if any changed."""
-    runs = [run for draft in drafts for run in draft.runs.values() if run.in_steps or run.step == 1]
+    runs = [
+        run for repeats in runs_of for run in repeats.runs.values() if run.in_steps or run.step == 1
+    ]
     for run in runs:
         run.counter = np.nan_to_num(run.start) + np.arange(len(run.response))
     numbers = {id(run): _numbers(run) for run in runs if run.is_task}
     changes: set[str] = set()
-    for draft in drafts:
-        for name, run in list(draft.runs.items()):
+    for repeats in runs_of:
+        for name, run in list(repeats.runs.items()):
             if run.is_task and 1 < len(own := numbers[id(run)]) < len(run.response):
                 others = [each for each in numbers.values() if not np.isin(own, each).any()]
                 first, *later = _blocks(run, own, np.concatenate([[], *others]), changes)
-                draft.runs[name] = first
-                draft.runs |= {f"{name} part {n}": each for n, each in enumerate(later, 2)}
+                repeats.runs[name] = first
+                repeats.runs |= {f"{name} part {n}": each for n, each in enumerate(later, 2)}
     return {ReadingCaution.STEPS_RECOUNTED: " ".join(sorted(changes))} if changes else {}
 
 

@@ -39,13 +39,15 @@ def build_subject(
     name: str,
     group: str,
     animal: str | None,
-    drafts: dict[str, ConditionRuns],
+    runs_of: dict[str, ConditionRuns],
     study: StudyFile,
     covariates: dict[str, float],
 ) -> Subject:
-    omitted = sum((run.omitted for d in drafts.values() for run in d.runs.values()), Counter[str]())
-    cautions = as_meant(drafts, study, omitted)
-    every = [run for draft in drafts.values() for run in draft.runs.values()]
+    omitted = sum(
+        (run.omitted for d in runs_of.values() for run in d.runs.values()), Counter[str]()
+    )
+    cautions = as_meant(runs_of, study, omitted)
+    every = [run for repeats in runs_of.values() for run in repeats.runs.values()]
     if not any(_has_values(run.observed) for run in every):
         for run in every:
             run.observed = None
@@ -58,9 +60,9 @@ def build_subject(
             "left as it is. Check that it is the waveform that was played, and that the "
             "clocks agree."
         )
-    for condition in sorted(drafts, key=natural):
-        draft = drafts[condition]
-        runs = [draft.runs[trial] for trial in sorted(draft.runs, key=natural)]
+    for condition in sorted(runs_of, key=natural):
+        repeats = runs_of[condition]
+        runs = [repeats.runs[trial] for trial in sorted(repeats.runs, key=natural)]
         usable = [run for run in runs if np.isfinite(run.stimulus).sum() > 1]
         for run in runs:
             cautions |= run.cautions
@@ -71,9 +73,9 @@ def build_subject(
                 "task, number the steps in `time`, not in `trial`."
             )
         if usable:
-            conditions.append(_build_condition(condition, draft, usable, cautions, study))
-    trials = [("trials", list(draft.runs)) for draft in drafts.values()]
-    for what, names in [("conditions", list(drafts)), *trials]:
+            conditions.append(_build_condition(condition, repeats, usable, cautions, study))
+    trials = [("trials", list(repeats.runs)) for repeats in runs_of.values()]
+    for what, names in [("conditions", list(runs_of)), *trials]:
         counts = Counter(map(spelling, names))
         if alike := sorted(each for each in names if counts[spelling(each)] > 1):
             cautions[ReadingCaution.SIMILAR_LABELS] = (
@@ -133,7 +135,7 @@ def _has_values(signal: Array | None) -> bool:
 
 
 def _build_condition(
-    name: str, draft: ConditionRuns, runs: list[Run], cautions: Cautions, study: StudyFile
+    name: str, repeats: ConditionRuns, runs: list[Run], cautions: Cautions, study: StudyFile
 ) -> Condition:
     longest = max(runs, key=lambda run: len(run.stimulus))
     for run in runs:
@@ -180,9 +182,9 @@ def _build_condition(
             "follow. If the subject tracks its spread, give the commanded spread as `stimulus` "
             "with `stimulus_transform: log`, or else take it from the waveform with `envelope`."
         )
-    declared = {key: in_seconds(value, longest.step) for key, value in draft.declared.items()}
+    declared = {key: in_seconds(value, longest.step) for key, value in repeats.declared.items()}
     return Condition(
-        name, longest.step, tuple(trials), draft.dimensions, draft.kind, declared, {**masked}
+        name, longest.step, tuple(trials), repeats.dimensions, repeats.kind, declared, {**masked}
     )
 
 

@@ -7,14 +7,14 @@ import numpy as np
 from fdtlearn.errors import InputError
 from fdtlearn.ingest.formats.tree import Source
 from fdtlearn.ingest.signals.reading import read_event_times
-from fdtlearn.ingest.signals.series import Selection, Series, read_series, time_unit_of
+from fdtlearn.ingest.signals.series import RowLabels, Series, read_series, time_unit_of
 from fdtlearn.ingest.study.schema import RecordingKeys
 from fdtlearn.ingest.text.numbers import parse_number
 from fdtlearn.ingest.text.values import SECONDS
 from fdtlearn.traces import Array
 
 
-def read_intervals(source: Source, given: RecordingKeys, selection: Selection) -> list[Series]:
+def read_intervals(source: Source, given: RecordingKeys, selection: RowLabels) -> list[Series]:
     """Each trial as a list of changes. It is 0 between intervals, and for a pause about them."""
     unclocked = given.model_copy(update={"stimulus_time": None, "stimulus_rate": 1.0})
 

@@ -26,7 +26,7 @@ from fdtlearn.traces import Array
 CLOCK_NAMES = ("time", "t", "times", "timestamp", "timestamps")
 
 
-Selection = tuple[tuple[str, str], ...]  # label columns, and the value to take in each
+RowLabels = tuple[tuple[str, str], ...]  # label columns, and the value to take in each
 Read = Callable[[Source, Leaf], np.ndarray]
 
 
@@ -110,7 +110,7 @@ def read_series(
     address: str,
     given: RecordingKeys,
     role: Role,
-    selection: Selection = (),
+    selection: RowLabels = (),
     read: Read = read_numbers,
     length_hint: int | None = None,
 ) -> list[Series]:

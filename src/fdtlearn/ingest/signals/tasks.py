@@ -17,11 +17,11 @@ from fdtlearn.traces import Array
 
 
 def as_meant(
-    drafts: Mapping[str, ConditionRuns], study: StudyFile, omitted: Counter[str]
+    runs_of: Mapping[str, ConditionRuns], study: StudyFile, omitted: Counter[str]
 ) -> Cautions:
     """Change one subject's runs in place, and return the cautions."""
-    cautions = count_steps(list(drafts.values()))
-    runs = [run for each in drafts.values() for run in each.runs.values() if len(run.response) > 1]
+    cautions = count_steps(list(runs_of.values()))
+    runs = [run for each in runs_of.values() for run in each.runs.values() if len(run.response) > 1]
     if len({len(run.keys.options or "10") for run in runs}) > 1:
         raise InputError(f"{runs[0].source}: give every row of a subject as many `options`.")
     if runs and all(run.is_task for run in runs):

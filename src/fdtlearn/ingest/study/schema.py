@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationInfo, field_validator
 
-from fdtlearn.ingest.formats.table import Reading
+from fdtlearn.ingest.formats.table import TableHints
 from fdtlearn.ingest.text.names import plain
 from fdtlearn.ingest.text.values import (
     Axes,
@@ -183,8 +183,8 @@ class StudyFile(RecordingKeys):
     licence: str = ""
     detail: Annotated[list[str], Items] = []
 
-    def reading(self, expected: Collection[str]) -> Reading:
-        return Reading(expected, self.encoding, self.decimal, self.keep)
+    def table_hints(self, expected: Collection[str]) -> TableHints:
+        return TableHints(expected, self.encoding, self.decimal, self.keep)
 
     @property
     def shared(self) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import Any
 from fdtlearn.errors import InputError
 from fdtlearn.files import restore_label
 from fdtlearn.ingest.formats import require_known_format
-from fdtlearn.ingest.formats.table import LABELS, Reading
+from fdtlearn.ingest.formats.table import LABELS, TableHints
 from fdtlearn.ingest.formats.tables import TEXT, open_table
 from fdtlearn.ingest.study.conflicts import CLOCK_PREFIXES, row_faults
 from fdtlearn.ingest.study.schema import RecordingKeys, StudyFile, WithoutStimulus
@@ -50,7 +50,7 @@ def read_sheet(path: Path, options: StudyFile, faults: Faults) -> tuple[list[dic
     # `encoding` is for what a rig wrote. The sheet has it only if it is not UTF-8.
     is_utf8 = path.suffix.lower() in TEXT and "\ufffd" not in path.read_text("utf-8", "replace")
     encoding = "utf-8-sig" if is_utf8 and b"\0" not in path.read_bytes() else options.encoding
-    table = open_table(path, Reading(KEYS, encoding, options.decimal), of_numbers=False)
+    table = open_table(path, TableHints(KEYS, encoding, options.decimal), of_numbers=False)
     columns, unused = _match_columns(table.headers, str(path), faults, options.covariates)
     described = {at: name for name in options.covariates for at in matches(name, table.headers)}
     if not columns:

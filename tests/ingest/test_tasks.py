@@ -10,6 +10,7 @@ from fdtlearn.experiments.simulate.step_tasks import StepTask
 from fdtlearn.experiments.simulate.subjects import tidy_table
 from fdtlearn.fit.design.settling import settle
 from fdtlearn.ingest.text.names import word
+from fdtlearn.verdict.checks.inputs import _MISREADINGS
 
 SIGNALS = ["stimulus", "observed", "response"]
 
@@ -120,7 +121,7 @@ def test_a_column_that_means_something_else_is_named(task, change, remedy, tmp_p
     table.to_csv(tmp_path / "log.csv")
     assert not any(each.misreading for each in settle(read(folder)))
     change(table).to_csv(tmp_path / "log.csv")
-    assert all(remedy in each.misreading.remedy for each in settle(read(folder)))
+    assert all(remedy in _MISREADINGS[each.misreading][1] for each in settle(read(folder)))
 
 
 def test_options_regressors_and_forced_steps_line_up_without_a_stimulus(saved):

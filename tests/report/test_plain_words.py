@@ -105,7 +105,7 @@ def test_numbers_that_are_names_say_what_they_name(paragraphs):
 
 def test_a_group_with_no_exponent_is_not_said_to_have_one_or_told_to_use_jumps(paragraphs):
     text = " ".join(text for _, text in paragraphs(results_of(one_level_of_drive())))
-    assert "leave out 1 subject: 1 because the response is not seen to follow" in text
+    assert "leave out 1 subject, because the response is not seen to follow" in text
     assert "group's ν" not in text
     # Other remedies say to avoid jumps.
     assert "record at least three" in text and "jump" not in text

@@ -87,7 +87,8 @@ def finding(case: Judgement) -> str:
     elif log_rate.is_determined:
         time, high, low = (math.exp(-end) for end in ends)
         unit = "samples" if evidence.fitted.in_samples else "s"
-        sentences.append(f"The time constant is {time:.3g} {unit} ({low:.3g} to {high:.3g}).")
+        whose = "The typical" if len(case.members) > 1 else "The"
+        sentences.append(f"{whose} time constant is {time:.3g} {unit} ({low:.3g} to {high:.3g}).")
     return " ".join(sentences)
 
 
@@ -143,14 +144,19 @@ def adapts(case: Judgement) -> bool:
     return bool(names) and all(name in LEARNERS and LEARNERS[name].adapts for name in names)
 
 
+def _all_adapt(case: Judgement) -> bool:
+    """A group's best learner may rest on a few of its subjects, so each is asked."""
+    return all(map(adapts, (case, *case.members)))
+
+
 def explanation(case: Judgement) -> str:
     """The verdict and its cause, then what the data do show, then what to record."""
     if not (failure := case.failure):
-        parts = [f"{'The response adapts, and ' * adapts(case)}{_class(case)}", _slight_rise(case)]
+        parts = [f"{'The response adapts, and ' * _all_adapt(case)}{_class(case)}", _slight_rise(case)]
     else:
         parts = [
             f"{case.verdict.capitalize()}.",
-            "The response adapts." * (adapts(case) and case.evidence.model != "adapting"),
+            "The response adapts." * (_all_adapt(case) and case.evidence.model != "adapting"),
             *(each.message for each in case.outcomes if each.code in _CAUSES),
             failure.finding,
             finding(case),

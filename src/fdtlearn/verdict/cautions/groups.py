@@ -37,11 +37,12 @@ def subjects_left_out(case: Judgement) -> Iterator[Outcome]:
     if causes := Counter(left_out(case).values()):
         count = causes.total()
         each = "; ".join(
-            f"{n:,} because {failure_of(code) or 'the stimuli were not the same'}"
+            f"{n:,} " * (len(causes) > 1)
+            + f"because {failure_of(code) or 'the stimuli were not the same'}"
             for code, n in causes.most_common()
         )
-        finding = f"The group's estimates leave out {count:,} subject{'s' * (count != 1)}: {each}."
-        yield raised(finding, count)
+        finding = f"The group's estimates leave out {count:,} subject{'s' * (count != 1)}"
+        yield raised(f"{finding}{': ' if len(causes) > 1 else ', '}{each}.", count)
 
 
 @caution("one-animal", of_group)

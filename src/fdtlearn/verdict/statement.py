@@ -152,7 +152,10 @@ def _all_adapt(case: Judgement) -> bool:
 def explanation(case: Judgement) -> str:
     """The verdict and its cause, then what the data do show, then what to record."""
     if not (failure := case.failure):
-        parts = [f"{'The response adapts, and ' * _all_adapt(case)}{_class(case)}", _slight_rise(case)]
+        parts = [
+            f"{'The response adapts, and ' * _all_adapt(case)}{_class(case)}",
+            _slight_rise(case),
+        ]
     else:
         parts = [
             f"{case.verdict.capitalize()}.",

@@ -32,6 +32,7 @@ def test_no_row_depends_on_which_module_is_imported_first():
     """Compiled code that one process stored would write another's derivatives to the wrong row."""
     shown = "from fdtlearn.models.terms.adaptation import ADAPTATION; print(ADAPTATION)"
     programs = [
-        f"import fdtlearn.fit.{first}; {shown}" for first in ("models.registry", "fit.records")
+        f"import fdtlearn.{each}; {shown}"
+        for each in ("models.trace.registry", "fit.trace.records")
     ]
     assert len({subprocess.check_output([sys.executable, "-c", each]) for each in programs}) == 1

@@ -89,6 +89,7 @@ class Subject:
     `omitted` counts the rows of its files that became neither a sample nor a gap, by cause.
     `task` is None until the study's design is settled, and `misreading` names what the columns
     seem to mean instead. Without `has_stimulus`, the trials' is a constant.
+    `carry_over` says whether beliefs run on between trials, unless the data are to decide.
     """
 
     name: str
@@ -106,6 +107,7 @@ class Subject:
     has_stimulus: bool = True
     covariates: Mapping[str, float] = field(default_factory=dict)
     misreading: str = ""
+    carry_over: bool | None = None
 
 
 class Settled(NamedTuple):

@@ -12,6 +12,7 @@ from fdtlearn.models.learners.learner_model import (
     CHOSEN,
     EVERY,
     GUESSING,
+    IS_FIRST,
     OUTCOME,
     UPDATES,
     LearnerModel,
@@ -83,6 +84,7 @@ def as_learner_model(own: StepRule) -> LearnerModel:
             return
         if step[UPDATES] == 0:
             memory.clear()
+        if step[IS_FIRST]:
             given.update(zip(own.parameters, parameters[: len(own.parameters)], strict=True))
         chosen = int(step[CHOSEN])
         try:

@@ -38,9 +38,9 @@ def log_kappa_of(gain: ArrayLike) -> Array:
     return np.log(gain) - np.log1p(-gain) / 2
 
 
-def log_rate_of(log_kappa: ArrayLike, follows: float = 1.0) -> Array:
-    """The log of the rate per step that leaves 1 − α × `follows` of an error."""
-    return np.log(-np.log1p(-follows * gain_of(log_kappa)))
+def log_rate_of(log_kappa: ArrayLike) -> Array:
+    """The log of the rate per step that leaves 1 − α of an error."""
+    return np.log(-np.log1p(-gain_of(log_kappa)))
 
 
 def at_other_error(log_kappa: Array, order: float, log_ratio: Array) -> Array:

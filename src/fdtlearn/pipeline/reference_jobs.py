@@ -35,10 +35,10 @@ def _tasks(protocol: str, members: Sequence[Evidence], study: Analysis) -> list[
         return list(
             filter(None, [_trace_task(members, [each.evidence for each in study.fitted_as_one])])
         )
-    twins = twin_task(group.library, [each.design for each in group.fits], labels.input_group)
+    twins = twin_task(group.fitted, [each.design for each in group.fits], labels.input_group)
     tasks = [twins] if twins and members[0].steps.has_stimulus else []
-    if twins and group.compared and len(group.compared.models) > 1:
-        tasks.append(recovery_task(group.compared, twins))
+    if twins and group.ranking and len(group.ranking.names) > 1:
+        tasks.append(recovery_task(group.fitted, group.ranking, twins))
     return tasks
 
 

@@ -11,18 +11,19 @@ from fdtlearn.estimating import Loader
 from fdtlearn.experiments.references import adequacy, long_runs
 from fdtlearn.experiments.simulate.step_twins import twin_of
 from fdtlearn.fit.evidence import BestLearner, Evidence, OwnExponent, TwinMiss
-from fdtlearn.fit.steps.learners import distinct_learners, scored_session
+from fdtlearn.fit.steps.learners import distinct_learners, session_for
 from fdtlearn.fit.usable import Valid
-from fdtlearn.models.answers.model import model_for
+from fdtlearn.models.answers.model import StepModel, Values, model_for
 from fdtlearn.models.answers.session import Session, answers_of
 from fdtlearn.models.learners.learner_model import UNIT, LearnerModel
 from fdtlearn.pipeline.learner_fits import SubjectFits
 from fdtlearn.pipeline.wanted import Wanted
 from fdtlearn.pool.comparison import Comparison
-from fdtlearn.pool.group import Group
+from fdtlearn.pool.group import Group, names_of
+from fdtlearn.pool.ranking import Ranking
 from fdtlearn.pool.step_learners import HierarchicalFit
 from fdtlearn.stats.shares import support
-from fdtlearn.traces import Subject, generator_for
+from fdtlearn.traces import Flags, Subject, generator_for
 
 _MOST_SIMULATED = 60  # Subjects whose twins stand for a group
 _ANSWERS = {
@@ -34,55 +35,50 @@ _ANSWERS = {
 
 @dataclass(frozen=True, eq=False)
 class StepComparison:
-    """`library` has all of ours, to check the class, and `compared` those that were asked for."""
+    """Every learner is fitted whichever are `wanted`, since the check on the class needs them.
+
+    `counted` subjects speak for the group, and those who `track` alone have a best of their own.
+    """
 
     name: str
     subjects: Sequence[Subject]
     fits: Sequence[SubjectFits]
     wanted: Wanted
     seed: int
-    subjects_track: Sequence[bool] | bool = True
-    group_tracks: Sequence[bool] | bool = True
-
-    def _comparison(self, rules: Sequence[LearnerModel]) -> HierarchicalFit:
-        models = [model_for(rule, self.subjects[0]) for rule in rules]
-        names, fits = [each.labels for each in self.fits], [each.fits for each in self.fits]
-        return HierarchicalFit(
-            self.name, names, models, fits, self.seed, self.subjects_track, self.group_tracks
-        )
+    counted: Flags
+    track: Flags
 
     @cached_property
-    def library(self) -> HierarchicalFit:
-        return self._comparison(
-            distinct_learners(answers_of(self.subjects[0]), self.fits[0].design)
-        )
+    def ours(self) -> list[LearnerModel]:
+        return distinct_learners(answers_of(self.subjects[0]), self.fits[0].design)
 
     @cached_property
-    def compared(self) -> HierarchicalFit | None:
-        ours = [model.learner for model in self.library.models]
-        rules = self.wanted.among(ours, answers_of(self.subjects[0]))
-        return self.library if rules == ours else self._comparison(rules) if rules else None
+    def fitted(self) -> HierarchicalFit:
+        models = {m.name: model_for(m, self.subjects[0]) for m in (*self.ours, *self.wanted.own)}
+        labels, fits = [each.labels for each in self.fits], [each.fits for each in self.fits]
+        return HierarchicalFit(self.name, labels, models, fits, self.counted, self.seed)
+
+    @cached_property
+    def ranking(self) -> Ranking | None:
+        """Of the learners that were asked for."""
+        asked = self.wanted.among(self.ours, answers_of(self.subjects[0]))
+        return self.fitted.ranking([each.name for each in asked]) if asked else None
+
+    @cached_property
+    def _of_ours(self) -> Ranking:
+        return self.fitted.ranking([each.name for each in self.ours], reduced=False)
 
     @cached_property
     def sessions(self) -> list[Session]:
-        return [scored_session(s, f.design) for s, f in zip(self.subjects, self.fits, strict=True)]
+        return [session_for(s, f.design) for s, f in zip(self.subjects, self.fits, strict=True)]
+
+    @property
+    def _simulated(self) -> list[int]:
+        counted = np.flatnonzero(self.counted)
+        return counted[:: -(-len(counted) // _MOST_SIMULATED) or 1].tolist()
 
     @cached_property
     def exponents(self) -> dict[str, OwnExponent]:
-        """Of the learners that were asked for."""
-        if self.compared is self.library:
-            return self._library_exponents
-        return self._exponents(self.compared) if self.compared else {}
-
-    @cached_property
-    def _library_exponents(self) -> dict[str, OwnExponent]:
-        return self._exponents(self.library)
-
-    def _simulated(self, comparison: HierarchicalFit) -> list[int]:
-        counted = np.flatnonzero(comparison.counted)
-        return counted[:: -(-len(counted) // _MOST_SIMULATED) or 1].tolist()
-
-    def _exponents(self, comparison: HierarchicalFit) -> dict[str, OwnExponent]:
         rng, found = generator_for(self.seed, "long runs"), {}
         widest = max(range(len(self.fits)), key=lambda n: len(self.subjects[n].conditions))
         its = self.fits[widest].design
@@ -90,59 +86,54 @@ class StepComparison:
         run = long_runs.long_run(self.subjects[widest], its.settings, has_drives, rng)
         own = {
             n: long_runs.own_run(self.subjects[n], self.fits[n].design.settings)
-            for n in self._simulated(comparison)
+            for n in self._simulated
         }
-        for index, (model, fitted) in enumerate(
-            zip(comparison.models, comparison.populations, strict=True)
-        ):
-            rng = generator_for(self.seed, "long runs", model.learner.name)
+        for name, model in self.fitted.models.items():
+            rng, fitted = generator_for(self.seed, "long runs", name), self.fitted.populations[name]
             long = long_runs.long_run_exponent(
                 model, fitted.group_mean, fitted.group_error, run, rng
             )
             here = long.value if model.learner.inverse_nu else np.nan
             if run and its.has_drives and not model.learner.inverse_nu:
-                runs = [(each, comparison.parameters(index, n)) for n, each in own.items()]
+                runs = [(each, self.fitted.parameters(name, n)) for n, each in own.items()]
                 here = long_runs.run_exponent(model, runs, rng)
-            found[model.learner.name] = OwnExponent(long, here, model.learner.has_exponent)
+            found[name] = OwnExponent(long, here, model.learner.has_exponent)
         return found
 
-    def learner_of(self, subject: int) -> int:
+    def learner_of(self, subject: int) -> tuple[StepModel, Values]:
         """The group's best or, where there are several or none, this subject's likeliest."""
-        assert self.compared
-        among = (
-            self.compared.best.learners if self.compared.best else range(len(self.compared.models))
-        )
-        return max(among, key=self.compared.shares.probabilities[:, subject].__getitem__)
+        ranking = self.ranking
+        assert ranking
+        among = ranking.best.learners if ranking.best else range(len(ranking.names))
+        name = ranking.names[max(among, key=ranking.shares.probabilities[:, subject].__getitem__)]
+        return self.fitted.models[name], self.fitted.parameters(name, subject)
 
     @cached_property
     def views(self) -> list[adequacy.Point]:
-        if not (self.compared and self.compared.best):
+        if not (self.ranking and self.ranking.best):
             return []
         rng, own, twins = generator_for(self.seed, "adequacy"), [], []
-        for n in self._simulated(self.compared):
+        for n in self._simulated:
             subject, session, learner = self.subjects[n], self.sessions[n], self.learner_of(n)
-            model, parameters = self.compared.models[learner], self.compared.parameters(learner, n)
             unit = float(session.settings[0, UNIT])
-            copies = (
-                twin_of(subject, session, model, parameters, rng) for _ in range(adequacy.REPEATS)
-            )
+            copies = (twin_of(subject, session, *learner, rng) for _ in range(adequacy.REPEATS))
             own.append(adequacy.views_of(subject, unit))
             twins.append([adequacy.views_of(each, unit) for each in copies])
         return list(adequacy.compare_views(own, list(zip(*twins, strict=True))))
 
     @property
     def comparison(self) -> Comparison | None:
-        if not (compared := self.compared):
+        if not (ranking := self.ranking):
             return None
-        names, units = compared.names, self.fits[0].design.regressor_units
+        fitted, units = self.fitted, self.fits[0].design.regressor_units
         return Comparison(
-            compared.ranking,
-            compared.subjects,
-            compared.log_evidence,
-            np.array([[each[name].log_likelihood for each in compared.fits] for name in names]),
-            {model.learner.name: model.learner.source for model in compared.models},
+            ranking,
+            fitted.subjects,
+            ranking.log_evidence,
+            np.array([[each[n].log_likelihood for each in fitted.fits] for n in ranking.names]),
+            {name: fitted.models[name].learner.source for name in ranking.names},
             self.exponents,
-            {name: list(compared.reported(n, units)) for n, name in enumerate(names)},
+            {name: list(fitted.reported(name, units)) for name in ranking.names},
         )
 
     def recorded_in(self, group: Group) -> Group:
@@ -152,16 +143,14 @@ class StepComparison:
         return Group(replace(group.evidence, best=self._of_group(members)), members)
 
     def _of_subject(self, n: int) -> BestLearner:
-        library, compared = self.library, self.compared
-        best = BestLearner(tuple(compared.names) if compared else ())
-        if compared and compared.learns[n]:
-            best = compared.ranking.of_subject(n)
-        logs = np.log(library.shares.probabilities[:, n] + 1e-300)
-        return self._with_support(best, logs) if library.learns[n] else best
+        best = BestLearner(tuple(self.ranking.names) if self.ranking else ())
+        if not self.track[n]:
+            return best
+        best = self.ranking.of_subject(n) if self.ranking else best
+        return self._with_support(best, np.log(self._of_ours.shares.probabilities[:, n] + 1e-300))
 
     def _of_group(self, members: Sequence[Evidence]) -> BestLearner:
-        library, compared = self.library, self.compared
-        best = compared.ranking.of_group() if compared else BestLearner()
+        best = self.ranking.of_group() if self.ranking else BestLearner()
         if best.names:
             misses = [
                 TwinMiss(p.view, p.place, p.subjects, p.twins) for p in self.views if p.misses
@@ -170,14 +159,14 @@ class StepComparison:
             best = replace(best, exponent=self.exponents[best.names[0]], miss=worst)
         elif any(each.steps and each.steps.other_units for each in members):
             best = replace(best, kind="")  # They were not compared, so nothing is said of them.
-        if not library.best:
+        if not self._of_ours.best:
             return best
-        logs = library.log_evidence[:, library.counted]
+        logs = self._of_ours.log_evidence[:, self.counted]
         return self._with_support(best, support(logs) if len(self.subjects) > 1 else logs[:, 0])
 
     def _with_support(self, best: BestLearner, logs: np.ndarray) -> BestLearner:
-        by_name = dict(zip(self.library.names, logs.tolist(), strict=True))
-        return replace(best, support=by_name, exponents=self._library_exponents)
+        by_name = dict(zip(self._of_ours.names, logs.tolist(), strict=True))
+        return replace(best, support=by_name, exponents=self.exponents)
 
 
 def compare_steps(
@@ -193,8 +182,7 @@ def compare_steps(
         )
     wanted.require_suited(next(iter(examples)))
     members = [each for each in group.members if each.steps]
-    tracks = [each.reaches(Valid.RATE) for each in members]
-    may_track = [bool(each.steps and not each.steps.other_units) for each in members]
-    has_trackers = bool(group.evidence.pooling and group.evidence.pooling.sound)
-    together = [each and has_trackers for each in may_track]
-    return StepComparison(group.name, subjects, fits, wanted, seed, tracks, together)
+    track = np.array([each.reaches(Valid.RATE) for each in members])
+    pooling = group.evidence.pooling
+    counted = np.isin(names_of(members), pooling.sound) if pooling else track
+    return StepComparison(group.name, subjects, fits, wanted, seed, counted, track)

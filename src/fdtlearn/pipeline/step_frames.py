@@ -15,11 +15,12 @@ _EXCERPT = 300  # Steps
 
 def step_frames(group: StepComparison) -> Iterator[pd.DataFrame]:
     """One for each subject, with every learner at that subject's shrunken parameters."""
-    if not (compared := group.compared):
+    if not (ranking := group.ranking):
         return
     for s, (subject, session) in enumerate(zip(group.subjects, group.sessions, strict=True)):
         runs = [
-            model.run(session, compared.parameters(n, s)) for n, model in enumerate(compared.models)
+            group.fitted.models[name].run(session, group.fitted.parameters(name, s))
+            for name in ranking.names
         ]
         logs, estimate, error, move, answer, _ = np.hstack(runs)
         is_choice = np.isfinite(answer) & (subject.task == "choices") & (logs != 0)
@@ -27,7 +28,7 @@ def step_frames(group: StepComparison) -> Iterator[pd.DataFrame]:
             {
                 "subject": repeated([subject.name], len(logs)),
                 "group": repeated([group.name], len(logs)),
-                "learner": repeated(compared.names, len(session.answers)),
+                "learner": repeated(ranking.names, len(session.answers)),
                 **_places(subject, len(runs)),
                 "estimate": estimate,
                 "error": error,
@@ -55,9 +56,9 @@ def excerpt_frames(group: StepComparison) -> Iterator[pd.DataFrame]:
     """The start of each condition. A choice is 1 for the first option."""
     for s, (subject, session) in enumerate(zip(group.subjects, group.sessions, strict=True)):
         fitted = np.full(len(session.answers), np.nan)
-        if compared := group.compared:
-            learner = group.learner_of(s)
-            fitted = compared.models[learner].run(session, compared.parameters(learner, s)).expected
+        if group.ranking:
+            model, parameters = group.learner_of(s)
+            fitted = model.run(session, parameters).expected
         parts: list[Any] = []
         firsts = np.cumsum([0, *(len(each.trials) for each in subject.conditions)])
         for condition, start in zip(subject.conditions, session.starts[firsts], strict=False):

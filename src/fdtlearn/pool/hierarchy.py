@@ -1,8 +1,7 @@
 """Priors learnt from the group (Huys and others 2011; Piray and others 2019), with no refit.
 
 Each subject's likelihood is taken as Gaussian about its peak. A subject's evidence uses the prior
-that the others give, so that none is counted twice. All learners share the answer model's prior,
-or the one with most subjects would win on that alone.
+that the others give, so that none is counted twice.
 """
 
 from collections.abc import Sequence
@@ -13,28 +12,34 @@ from scipy.special import digamma, softmax
 
 from fdtlearn.fit.steps.learner_fit import LearnerFit
 from fdtlearn.models.answers.model import StepModel
-from fdtlearn.traces import Array
+from fdtlearn.stats.measured import Measured
+from fdtlearn.traces import Array, Flags
 
 _ROUNDS = 12
 _FOR_MEAN, _FOR_VARIANCE = 1.0, 1.0  # What the first prior is worth, in subjects
 _WIDEST = 9  # Times the first prior's variance
+_ODD = (
+    2.5  # Sds from the others, beyond which a subject counts for less, so that none carries a mean
+)
 _LEAST_WEIGHT = 0.1  # Every subject says a little of every learner, so that none is starved.
 
 
 @dataclass(frozen=True, eq=False)
 class Population:
-    """One learner: each subject's shrunken parameters and evidence, and the group's mean.
+    """One learner: each subject's shrunken parameters, and the group's mean.
 
     `own_values` and `own_errors` are each parameter's without its prior, for regressions.
     """
 
     means: Array
     sds: Array
-    log_evidence: Array
     group_mean: Array
     group_error: Array
     own_values: Array
     own_errors: Array
+
+    def group_value(self, place: int) -> Measured:
+        return Measured(self.group_mean[place], self.group_error[place])
 
 
 class _Likelihoods:
@@ -68,7 +73,9 @@ class _Likelihoods:
     def moments(self, weights: Array) -> Array:
         """Each subject's weight, and that times its distance from the centre and its square."""
         apart = self.means - self.centre
-        return weights[:, None] * np.array([np.ones_like(apart), apart, apart**2 + self.variances])
+        return weights.reshape(len(apart), -1) * np.array(
+            [np.ones_like(apart), apart, apart**2 + self.variances]
+        )
 
     def prior_from(self, sums: Array) -> tuple[Array, Array]:
         count, total, squares = sums
@@ -79,10 +86,13 @@ class _Likelihoods:
         return self.centre + mean, spread * (1 + count / (count + _FOR_MEAN) ** 2)
 
 
-def learn_priors(
-    models: Sequence[StepModel], fits: Sequence[Sequence[LearnerFit]], counted: np.ndarray
-) -> list[Population]:
-    """`fits` has, for each model, a fit for each subject. Only the `counted` shape the priors."""
+def evidence_among(
+    models: Sequence[StepModel], fits: Sequence[Sequence[LearnerFit]], counted: Flags
+) -> Array:
+    """Learners × subjects, under priors from the `counted` subjects who follow each.
+
+    All share the answer model's prior, or the one with most subjects would win on that alone.
+    """
     learners = list(map(_Likelihoods, models, fits))
     counts, nuisances = np.full(len(learners), 1.0), models[0].nuisances
     for _ in range(_ROUNDS):
@@ -98,16 +108,26 @@ def learn_priors(
         for each, own in zip(learners, moments, strict=True):
             own[..., :nuisances] = shared
             each.use_prior(*each.prior_from(own.sum(axis=1, keepdims=True) - own))
-    return [_population(each, w) for each, w in zip(learners, weights, strict=True)]
+    return np.array([each.log_evidence for each in learners])
 
 
-def _population(learner: _Likelihoods, weights: Array) -> Population:
-    prior = learner.prior_variances
-    reliability = np.clip(1 - learner.variances / prior, 0, 1)
-    precisions = weights[:, None] * reliability / prior
-    mean = learner.centre + learner.moments(weights).sum(axis=1)[1] / (weights.sum() or 1.0)
-    error = (precisions.sum(axis=0) + 1 / learner.variance) ** -0.5
-    known = np.maximum(reliability, 1e-9)
-    own = learner.prior_means + (learner.means - learner.prior_means) / known
-    sds = learner.variances**0.5
-    return Population(learner.means, sds, learner.log_evidence, mean, error, own, sds / known**0.5)
+def population_of(model: StepModel, fits: Sequence[LearnerFit], counted: Flags) -> Population:
+    learner = _Likelihoods(model, fits)
+    weights = np.outer(counted, np.ones(len(learner.centre)))
+    for _ in range(_ROUNDS):
+        own = learner.moments(weights)
+        learner.use_prior(*learner.prior_from(own.sum(axis=1, keepdims=True) - own))
+        distances = (learner.means - learner.prior_means) ** 2 / learner.prior_variances
+        weights = counted[:, None] / np.maximum(distances / _ODD**2, 1)
+    prior, sds = learner.prior_variances, learner.variances**0.5
+    reliability = np.clip(1 - learner.variances / prior, 1e-9, 1)
+    count, total, _ = learner.moments(weights).sum(axis=1)
+    own = learner.prior_means + (learner.means - learner.prior_means) / reliability
+    return Population(
+        learner.means,
+        sds,
+        learner.centre + total / np.maximum(count, 1e-9),
+        ((weights * reliability / prior).sum(axis=0) + 1 / learner.variance) ** -0.5,
+        own,
+        sds / reliability**0.5,
+    )

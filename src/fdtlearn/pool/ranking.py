@@ -1,7 +1,7 @@
 """Which learner a group follows, from each subject's evidence, in steps or in traces alike."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -15,24 +15,37 @@ _TIED = 0.2  # Of the probability of a subject's likeliest learner
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """`log_evidence` has a row for each learner. Only `counted` subjects speak for the group."""
+    """`log_evidence` has a row for each learner. Only `counted` subjects speak for the group.
+
+    A learner that is `counted_as` another hands it its evidence, and has no share of its own.
+    """
 
     group: str
     names: Sequence[str]
     log_evidence: Array
     counted: np.ndarray
     seed: int
+    counted_as: Mapping[str, str] = field(default_factory=dict)
+
+    @cached_property
+    def _logs(self) -> Array:
+        logs = self.log_evidence.copy()
+        for names in self.counted_as.items():
+            richer, simpler = map(self.names.index, names)
+            logs[simpler] = np.logaddexp(logs[simpler], logs[richer]) - np.log(2)
+            logs[richer] = -np.inf
+        return logs
 
     @cached_property
     def shares(self) -> Shares:
         rng = generator_for(self.seed, "shares", self.group)
-        return shares_of(self.log_evidence, self.counted, rng)
+        return shares_of(self._logs, self.counted, rng)
 
     @cached_property
     def best(self) -> Best | None:
         """None where most subjects follow no learner."""
         is_most = 2 * self.counted.sum() >= len(self.counted)
-        return best_of(self.log_evidence[:, self.counted], self.shares.mean) if is_most else None
+        return best_of(self._logs[:, self.counted], self.shares.mean) if is_most else None
 
     def best_for(self, subject: int) -> tuple[str, ...]:
         chances = self.shares.probabilities[:, subject]

@@ -3,102 +3,80 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
 from fdtlearn.fit.evidence import Labels
 from fdtlearn.fit.steps.learner_fit import LearnerFit
 from fdtlearn.models.answers.model import StepModel
-from fdtlearn.models.learners.learner_model import GUESSING
+from fdtlearn.models.learners import plainest
 from fdtlearn.pool.comparison import FittedParameter
-from fdtlearn.pool.hierarchy import Population, learn_priors
+from fdtlearn.pool.hierarchy import Population, evidence_among, population_of
 from fdtlearn.pool.meta_analysis import regress
 from fdtlearn.pool.ranking import Ranking
 from fdtlearn.stats.measured import Measured
-from fdtlearn.stats.shares import DECISIVE_LOG_BAYES_FACTOR, Best, Shares
-from fdtlearn.traces import Array
+from fdtlearn.traces import Array, Flags
 
 _MOSTLY_PRIOR = 0.8  # Of its prior's sd, that a parameter's error in the group must be under
 
 
 @dataclass(frozen=True, eq=False)
 class HierarchicalFit:
-    """`fits` has each subject's by learner. Guessers take no part in what the group learns.
-
-    A learner can win by standing in for an extreme bias or habit, so it counts for nothing in the
-    subjects who do not follow the outcomes. `group_tracks` says who may do so together.
-    """
+    """`fits` has each subject's by learner. Only the `counted` shape what the group learns."""
 
     group: str
     subjects: Sequence[Labels]
-    models: Sequence[StepModel]
+    models: Mapping[str, StepModel]
     fits: Sequence[Mapping[str, LearnerFit]]
+    counted: Flags
     seed: int
-    subjects_track: Sequence[bool] | bool = True
-    group_tracks: Sequence[bool] | bool = True
 
     @cached_property
-    def names(self) -> list[str]:
-        return [model.learner.name for model in self.models]
+    def populations(self) -> dict[str, Population]:
+        """Each as if all followed it, so that none depends on its rivals."""
+        return {
+            name: population_of(model, [each[name] for each in self.fits], self.counted)
+            for name, model in self.models.items()
+        }
 
     @cached_property
-    def over_guessing(self) -> Array:
-        """Each learner's log Bayes factor in each subject, before any prior is learnt."""
-        return np.array(
-            [
-                [each[name].log_evidence - each[GUESSING.name].log_evidence for each in self.fits]
-                for name in self.names
-            ]
-        )
+    def log_evidence(self) -> dict[str, Array]:
+        fits = [[each[name] for each in self.fits] for name in self.models]
+        logs = evidence_among(list(self.models.values()), fits, self.counted)
+        return dict(zip(self.models, logs, strict=True))
 
-    @cached_property
-    def learns(self) -> np.ndarray:
-        """Whether each subject is seen to learn."""
-        return np.asarray(
-            (self.over_guessing.max(axis=0) > DECISIVE_LOG_BAYES_FACTOR) & self.subjects_track
-        )
+    def ranking(self, names: Sequence[str], reduced: bool = True) -> Ranking:
+        """With `reduced`, a richer learner that the group does not show counts as the simpler."""
+        logs = np.array([self.log_evidence[name] for name in names])
+        counted_as = {n: its for n in names if reduced and (its := self._reduces_to(n, names))}
+        return Ranking(self.group, names, logs, self.counted, self.seed, counted_as)
 
-    @cached_property
-    def counted(self) -> np.ndarray:
-        """Those who are seen to learn, if most are. Otherwise all, if they learn together."""
-        if 2 * self.learns.sum() >= len(self.fits):
-            return self.learns
-        together = self.learns | self.group_tracks
-        is_sure = self.over_guessing[:, together].sum(axis=1).max() > DECISIVE_LOG_BAYES_FACTOR
-        return np.asarray(together if is_sure else self.learns)
+    def _reduces_to(self, name: str, rivals: Sequence[str]) -> str:
+        """The simpler rival, if the group's interval holds the value at which the two are one."""
+        model, fitted = self.models[name], self.populations[name]
+        plain = {plainest(answers).name for answers in (None, model.answers)}
+        if not (departure := model.learner.departure) or plain.isdisjoint(rivals):
+            return ""
+        place = model.names.index(departure.parameter)
+        own = fitted.group_value(place)
+        if not own.low < model.parameters[place].unbounded(departure.held) < own.high:
+            return ""
+        simpler = [each for each in rivals if each in plain]
+        return max(simpler, key=lambda each: self.log_evidence[each][self.counted].sum())
 
-    @cached_property
-    def populations(self) -> list[Population]:
-        fits = [[each[name] for each in self.fits] for name in self.names]
-        return learn_priors(self.models, fits, self.counted)
+    def parameters(self, learner: str, subject: int) -> dict[str, Any]:
+        shrunken, own = self.populations[learner].means[subject], self.fits[subject][learner]
+        return self.models[learner].named(np.append(shrunken, own.departures))
 
-    @cached_property
-    def log_evidence(self) -> Array:
-        return np.array([each.log_evidence for each in self.populations])
-
-    @cached_property
-    def ranking(self) -> Ranking:
-        return Ranking(self.group, self.names, self.log_evidence, self.counted, self.seed)
-
-    @property
-    def shares(self) -> Shares:
-        return self.ranking.shares
-
-    @property
-    def best(self) -> Best | None:
-        return self.ranking.best
-
-    def parameters(self, learner: int, subject: int) -> dict[str, float]:
-        return self.models[learner].named(self.populations[learner].means[subject])
-
-    def reported(self, learner: int, units: Mapping[str, float]) -> Iterator[FittedParameter]:
+    def reported(self, learner: str, units: Mapping[str, float]) -> Iterator[FittedParameter]:
         """The learner's own come first. One that the design hardly touches is left out.
 
         `units` are those in which the regressors were fitted.
         """
         model, fitted = self.models[learner], self.populations[learner]
-        own_information = [np.diag(each[model.learner.name].information) for each in self.fits]
-        is_touched = 1 + np.sum(own_information, axis=0) * model.prior[1] ** 2 > _MOSTLY_PRIOR**-2
+        information = np.sum([np.diag(each[learner].information) for each in self.fits], axis=0)
+        is_touched = 1 + information * model.prior.sds**2 > _MOSTLY_PRIOR**-2
         weights = dict(enumerate(units.items(), model.nuisances - model.regressors))
         for place in np.roll(np.arange(len(is_touched)), -model.nuisances).tolist():
             if not is_touched[place]:
@@ -111,7 +89,7 @@ class HierarchicalFit:
             found = FittedParameter(
                 model.names[place],
                 model.parameters[place].bounded,
-                Measured(fitted.group_mean[place], fitted.group_error[place]),
+                fitted.group_value(place),
                 dict(zip(self.subjects, shrunken, strict=True)),
                 own,
             )

@@ -20,6 +20,7 @@ from fdtlearn.fit.steps.retuning import read_halves
 from fdtlearn.labels import natural
 from fdtlearn.pool.group import are_enough, names_of
 from fdtlearn.pool.meta_analysis import Combined, combine_by_animal, independent_units
+from fdtlearn.stats.likelihood import Curve
 from fdtlearn.stats.measured import Measured
 from fdtlearn.stats.mixed_model import (
     LEVEL,
@@ -30,6 +31,7 @@ from fdtlearn.stats.mixed_model import (
 )
 from fdtlearn.traces import Array
 
+_WOULD_SHOW = 5  # Times a decisive factor: where a typical subject gives this, any learner shows.
 _BLOCK_ORDER_VARIES = 0.3  # The share of its spread that must lie within cells, to fit its effect
 
 
@@ -65,11 +67,18 @@ def pool_steps(subjects: Sequence[Evidence], design: Cells) -> Evidence:
 
 
 def _trackers(subjects: Sequence[Evidence]) -> list[Evidence]:
-    """Those that clearly track, if most do. Otherwise each is weak, and they may track together."""
+    """If the group learns, each counts for what it holds, unless its answers say that it does not.
+
+    No one subject's evidence counts for more than a decisive one, for or against.
+    """
     candidates = [each for each in subjects if each.steps and not each.steps.other_units]
-    clear = [each for each in candidates if not each.gains.tracking < LEAST_LOG_BAYES_FACTOR]
-    together = sum(each.gains.tracking for each in candidates) >= LEAST_LOG_BAYES_FACTOR
-    return candidates if together and 2 * len(clear) < len(subjects) else clear
+    factors = np.array([each.gains.tracking for each in candidates])
+    is_in = factors >= (sure := LEAST_LOG_BAYES_FACTOR)
+    if np.clip(factors, -sure, sure).sum() >= sure:
+        steps = np.array([sum(c.n_recorded for c in each.conditions) for each in candidates])
+        would_show = np.median(factors / steps) * steps > _WOULD_SHOW * sure
+        is_in |= (factors > -sure) & ~would_show
+    return [each for each, counts in zip(candidates, is_in, strict=True) if counts]
 
 
 class _Model:
@@ -103,11 +112,19 @@ class _Model:
         within = places - self.in_cell @ self._cell_means(places)
         if within.std() > _BLOCK_ORDER_VARIES * places.std():
             columns = np.column_stack([columns, places / np.ptp(places)])
-        curves = [part.curve for part in self.parts]
-        return fit_mixed_model(curves, self.owner, columns, self.drive, (0.2, 0.05, 0.03))
+        shifts = [shift for each in self.evidence for shift in each.pooled_shifts]
+        curves = [part.curve.moved(by) for part, by in zip(self.parts, shifts, strict=True)]
+        return fit_mixed_model(
+            curves,
+            self.owner,
+            columns,
+            self.drive,
+            (0.2, 0.05, 0.03),
+            shared=[each.pooled_shared for each in self.evidence],
+        )
 
     def _fit_orders(self) -> MixedModel | None:
-        curves = [evidence.order for evidence in self.evidence if evidence.order]
+        curves = [Curve.gaussian(each.order) for each in self.evidence if each.order]
         if len(curves) < len(self.evidence):
             return None
         count = len(curves)
@@ -128,7 +145,6 @@ class _Model:
             np.hstack(
                 [influences, orders.influences(self.units) if orders else 0 * influences[:, :1]]
             ),
-            float(np.mean([each.follows for each in self.evidence])),
         )
 
     @property

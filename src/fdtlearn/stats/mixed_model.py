@@ -13,7 +13,6 @@ import numpy as np
 from scipy.interpolate import CubicHermiteSpline
 
 from fdtlearn.stats.likelihood import Curve
-from fdtlearn.stats.measured import Measured
 from fdtlearn.traces import Array, Indices
 
 _NODES = np.linspace(-7, 7, 57)
@@ -21,6 +20,7 @@ _LEAST_PRECISION = 0.02
 _LEAST_VARIANCE = 1e-5
 _MEAN_PRECISION = 0.01  # Keeps a mean finite where no likelihood bounds it.
 _MOST_BULGE = 1.0  # In nats: a cubic beside a cliff would make a peak of its own.
+_ODD = 2.5  # Sds of the level
 LEVEL, SLOPE, SCATTER = range(3)
 
 
@@ -30,6 +30,8 @@ class MixedModel:
 
     A value is `design` × the means, plus its subject's level, its subject's slope × `drive`, and
     its own scatter; `variances` are those of the three. `values` and `errors` are the Gaussians.
+    `shared` is the covariance of each subject's own errors beyond those. An odd subject's level has
+    a variance that is wider by its `stretch`, so that it cannot carry the means.
     """
 
     subject: Indices
@@ -38,6 +40,8 @@ class MixedModel:
     variances: Array
     values: Array
     errors: Array
+    shared: Array | float = 0.0
+    stretch: Array | float = 1.0
 
     def padded(self, rows: Array) -> Array:
         """With an axis for subjects, and one for their values."""
@@ -55,12 +59,13 @@ class MixedModel:
         """The covariance that each variance brings, per subject."""
         present, drive = self.padded(np.ones(len(self.drive))), self.padded(self.drive)
         products = [each[:, :, None] * each[:, None] for each in (present, drive)]
+        products[LEVEL] *= np.reshape(self.stretch, (-1, 1, 1))
         return np.array([*products, present[:, None] * np.eye(present.shape[1])])
 
     @cached_property
     def _weights(self) -> Array:
         own = self.padded(self.errors**2 - 1) + 1
-        shared = np.tensordot(self.variances, self._patterns, 1)
+        shared = np.tensordot(self.variances, self._patterns, 1) + self.shared
         return np.linalg.inv(shared + own[:, None] * np.eye(own.shape[1])).astype(float)
 
     @cached_property
@@ -111,7 +116,9 @@ class MixedModel:
         expected = np.einsum("ksij,sij->k", self._patterns, self._weights - spent)
         seen = np.einsum("ksij,si,sj->k", self._patterns, self._pulls, self._pulls)
         moved = self.variances * np.clip((seen + 1e-12) / (expected + 1e-12), 0.2, 5)
-        return replace(self, variances=np.clip(moved, _LEAST_VARIANCE, 9) * (self.variances > 0))
+        variances = np.clip(moved, _LEAST_VARIANCE, 9) * (self.variances > 0)
+        squares = self.variances[LEVEL] * (self.stretch * self._pulls.sum(axis=1)) ** 2
+        return replace(self, variances=variances, stretch=np.maximum(squares / _ODD**2, 1))
 
     def with_better_gaussians(self, curves: "_Curves") -> "MixedModel":
         """Match each value's mean and variance under its true likelihood, given all the others."""
@@ -170,11 +177,6 @@ def _moments(nodes: Array, logs: Array) -> tuple[Array, Array]:
     return mean[..., 0], np.maximum(variance, 1e-3 * grain)
 
 
-def summarise(curve: Curve) -> Measured:
-    """The mean and sd of a likelihood over its range."""
-    return Measured(*_start(curve))
-
-
 def _start(curve: Curve) -> tuple[float, float]:
     mean, variance = _moments(np.array(curve.nodes), np.array(curve.logs))
     return float(mean), float(variance) ** 0.5
@@ -187,10 +189,15 @@ def fit_mixed_model(
     drive: Array,
     variances: Sequence[float],
     learn_variances: bool = True,
+    shared: Sequence[list[list[float]]] = (),
 ) -> MixedModel:
     """`variances` are where the three start. One that is zero stays so."""
     values, errors = np.array([_start(curve) for curve in curves]).T
     model = MixedModel(subject, design, drive, np.array(variances), values, errors)
+    if shared:
+        size = max(len(each) for each in shared)
+        padded = [np.pad(each, (0, size - len(each))) for each in shared]
+        model = replace(model, shared=np.array(padded))
     table = _Curves(curves)
     for _ in range(60 if learn_variances else 12):
         before = np.append(model.means, np.sqrt(model.variances))

@@ -80,10 +80,17 @@ def best_of(log_evidence: Array, shares: Array) -> Best:
             and shares[list(pair)].min() >= _LEAST_SHARE
         ):
             return Best(tuple(sorted(pair, key=lambda n: -shares[n])), "mixture")
-    near = tuple(
-        int(n) for n in np.argsort(-alone) if alone[n] > alone.max() - DECISIVE_LOG_BAYES_FACTOR
-    )
+    by_share, count = np.argsort(-shares).tolist(), likelihood.shape[1]
+    # A share holds the prior's too, which in a small group is most of it.
+    half = (count / 2 + _PRIOR_COUNT) / (count + _PRIOR_COUNT * len(shares))
+    named = [n for n in by_share if alone[n] > alone.max() - DECISIVE_LOG_BAYES_FACTOR]
+    # Those that are named must hold the commonest learner, and half of the subjects.
+    for n in by_share:
+        if n not in named and (n == by_share[0] or shares[named].sum() < half):
+            named.append(n)
+    named.sort(key=by_share.index)
     # Where each of several has subjects who are surely its own, they are no tie.
-    if np.log(likelihood[list(near)].mean(axis=0)).sum() > alone.max() + DECISIVE_LOG_BAYES_FACTOR:
-        return Best(near, "mixture")
-    return Best(near, "one" if len(near) == 1 else "tie")
+    blend = np.log(np.average(likelihood[named], axis=0, weights=shares[named])).sum()
+    if blend > alone.max() + DECISIVE_LOG_BAYES_FACTOR:
+        return Best(tuple(named), "mixture")
+    return Best(tuple(named), "one" if len(named) == 1 else "tie")

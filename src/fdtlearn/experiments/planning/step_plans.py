@@ -4,6 +4,7 @@ from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from fdtlearn.errors import InputError
@@ -17,9 +18,8 @@ from fdtlearn.files import read_json
 from fdtlearn.fit.evidence import Evidence, Labels
 from fdtlearn.fit.law.classes import UNDETERMINED
 from fdtlearn.fit.steps.learner_fit import LearnerFit
-from fdtlearn.fit.steps.learners import SubjectDesign, fit_in_turn, scored_session
+from fdtlearn.fit.steps.learners import SubjectDesign, fit_in_turn, session_for
 from fdtlearn.models.answers.model import model_of
-from fdtlearn.models.learners.learner_model import GUESSING
 from fdtlearn.pool.step_learners import HierarchicalFit
 from fdtlearn.settings import Settings
 from fdtlearn.traces import Subject
@@ -65,12 +65,14 @@ def learner_chances(
     run: Runner,
 ) -> pd.DataFrame:
     """Each learner's chance to be named alone, at each size until both reach `goal`."""
-    models = [model_of(task.learner_named(name), task.answers) for name in pair]
-    if models[0].learner is models[1].learner:
+    models = {each.name: model_of(each, task.answers) for each in map(task.learner_named, pair)}
+    if len(models) < 2:
         raise InputError("--tell-apart takes two different learners.")
 
     def named(fits: list[dict[str, LearnerFit]]) -> tuple[str, ...]:
-        best = HierarchicalFit("", [Labels()] * len(fits), models, fits, seed).best
+        everyone = np.ones(len(fits), bool)
+        fitted = HierarchicalFit("", [Labels()] * len(fits), models, fits, everyone, seed)
+        best = fitted.ranking(list(models)).best
         return tuple(pair[n] for n in best.learners) if best else ()
 
     truths = [Truth.of_learner(name, partial(_fits, task, pair, seed)) for name in pair]
@@ -82,8 +84,8 @@ def _fits(
     task: StepTask, pair: tuple[str, str], seed: int, name: str, number: int
 ) -> dict[str, LearnerFit]:
     subject = task.answer(task.draw(f"check-{name}-{number}", number, seed), name, seed)
-    session = scored_session(subject, SubjectDesign(task.settings, True, True))
-    return fit_in_turn([*map(task.learner_named, pair), GUESSING], task.answers, session)
+    session = session_for(subject, SubjectDesign(task.settings, True, True))
+    return fit_in_turn(list(map(task.learner_named, pair)), task.answers, session)
 
 
 def describe_step_plan(task: StepTask, chances: pd.DataFrame, goal: float) -> str:

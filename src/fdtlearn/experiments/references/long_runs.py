@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fdtlearn.models.answers.model import StepModel
+from fdtlearn.models.answers.model import StepModel, Values, model_of
 from fdtlearn.models.answers.session import (
     Session,
     Setting,
@@ -27,6 +27,7 @@ _SETTLING, _MEASURED = 2000, 4000  # Steps
 _DRAWS = 12
 _SPREAD = (1 / 6, 1, 6)  # Of the drive, where the study has one level
 _RARE_JUMPS = 0.5
+_HABITS = ("staying", "gain_drift", "leak", "update_bias")
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,17 +84,19 @@ def long_run(
 
 
 def run_exponent(
-    model: StepModel, runs: Sequence[tuple[StepRun, Mapping[str, float]]], rng: np.random.Generator
+    model: StepModel, runs: Sequence[tuple[StepRun, Values]], rng: np.random.Generator
 ) -> float:
     """1/ν of learners with these parameters on these runs, taken together.
 
     Theory gives that of every learner that values each option, so these have one estimate.
     """
     sums: dict[float, Array] = {}
-    model = replace(model, regressors=0) if model.regressors else model
+    model = model_of(model.learner, model.answers)
     for run, parameters in runs:
         session = run.session._replace(regressors=run.session.regressors[:0])
-        steps, starts = model.simulate(session, parameters, rng), session.starts
+        # The hand's habits are no part of a learner's ν.
+        own = {k: v for k, v in parameters.items() if k not in _HABITS}
+        steps, starts = model.simulate(session, own, rng), session.starts
         noise = steps.estimate + steps.error - run.means
         products = np.nan_to_num(noise * np.array([steps.move, steps.error]))
         for drive, start, end in zip(run.log_drives, starts, starts[1:], strict=False):

@@ -8,10 +8,11 @@ import numpy as np
 
 from fdtlearn.experiments.references.twins import designs_in
 from fdtlearn.experiments.simulate.step_twins import twin_of
-from fdtlearn.fit.steps.learners import fit_in_turn, scored_session
+from fdtlearn.fit.steps.learners import fit_in_turn, session_for
 from fdtlearn.models.answers.model import model_for
 from fdtlearn.models.answers.session import answers_of
 from fdtlearn.models.learners import LEARNERS
+from fdtlearn.pool.ranking import Ranking
 from fdtlearn.pool.step_learners import HierarchicalFit
 from fdtlearn.traces import Subject, generator_for
 
@@ -20,15 +21,17 @@ _STEPS, _FEWEST_TWINS, _MOST_TWINS = 6000, 4, 16  # For each learner
 _FAVOURS = 0.8
 
 
-def recovery_task(comparison: HierarchicalFit, twins: dict[str, Any]) -> dict[str, Any]:
+def recovery_task(
+    comparison: HierarchicalFit, ranking: Ranking, twins: dict[str, Any]
+) -> dict[str, Any]:
     """A learner fitted to those who do not follow it shrinks to a delta rule.
 
     So its twins take their parameters from the subjects who favour it, or else typical ones.
     """
     parameters = {}
-    for index, model in enumerate(comparison.models):
-        favour = comparison.counted & (comparison.shares.probabilities[index] > _FAVOURS)
-        sources = comparison.populations[index].means[favour][:_MOST_TWINS]
+    for name, chances in zip(ranking.names, ranking.shares.probabilities, strict=True):
+        model, favour = comparison.models[name], comparison.counted & (chances > _FAVOURS)
+        sources = comparison.populations[name].means[favour][:_MOST_TWINS]
         own = [list(model.named(each).items())[model.nuisances :] for each in sources]
         parameters[model.learner.name] = list(map(dict, own)) or [{}]
     few = {key: twins[key][:_MOST_TWINS] for key in ("subjects", "parameters", "designs")}
@@ -38,7 +41,7 @@ def recovery_task(comparison: HierarchicalFit, twins: dict[str, Any]) -> dict[st
 def recover(task: dict[str, Any], subjects: Sequence[Subject], seed: int) -> list[dict[str, Any]]:
     """Rows of recovery.tsv. A twin is found to be the learner with the most evidence."""
     answers, designs, rows = answers_of(subjects[0]), designs_in(task), []
-    sessions = list(map(scored_session, subjects, designs))
+    sessions = list(map(session_for, subjects, designs))
     count = int(np.clip(_STEPS // len(sessions[0].answers), _FEWEST_TWINS, _MOST_TWINS))
     rules = [LEARNERS[name] for name in task["own"]]
     for rule in rules:
@@ -50,7 +53,7 @@ def recover(task: dict[str, Any], subjects: Sequence[Subject], seed: int) -> lis
             }
             parameters = nuisances | sets[number % len(sets)]
             twin = twin_of(subjects[n], sessions[n], model_for(rule, subjects[n]), parameters, rng)
-            fits = fit_in_turn(rules, answers, scored_session(twin, designs[n]))
+            fits = fit_in_turn(rules, answers, session_for(twin, designs[n]))
             found[max(fits, key=lambda name: fits[name].log_evidence)] += 1
         labels = {"group": task["label"], "learner": rule.name, "n_twins": count}
         rows += [labels | {"found": each.name, "share": found[each.name] / count} for each in rules]

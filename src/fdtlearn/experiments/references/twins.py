@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 
 from fdtlearn.estimating import judge_group, measure_subject, pool_groups
 from fdtlearn.experiments.simulate.step_twins import learner_for, twin_of
-from fdtlearn.fit.steps.learners import SubjectDesign, scored_session
+from fdtlearn.fit.steps.learners import SubjectDesign, session_for
 from fdtlearn.models.answers.model import model_for
 from fdtlearn.models.answers.session import answers_of
 from fdtlearn.models.learners import plainest
@@ -31,7 +31,7 @@ def twin_task(
     comparison: HierarchicalFit, designs: Sequence[SubjectDesign], input_group: str
 ) -> dict[str, Any] | None:
     """Each subject who learns, with its fit by the plainest learner. It is plain JSON."""
-    plain = comparison.names.index(plainest(comparison.models[0].answers).name)
+    plain = plainest(next(iter(comparison.models.values())).answers).name
     chosen = [n for n, counts in enumerate(comparison.counted) if counts][:MOST_TWINS]
     if not chosen:
         return None
@@ -58,7 +58,7 @@ def read_twins(
         # `forgetting` fades by a rate of its own, and `retuned` by a share of its gain.
         fading = {"fading": min(own.get("fading", 0.0) / own["gain"], 1.0)}
         rng = generator_for(settings.seed, "twin", learner, subject.name)
-        twin = twin_of(subject, scored_session(subject, its), model, own | fading | changes, rng)
+        twin = twin_of(subject, session_for(subject, its), model, own | fading | changes, rng)
         estimates += measure_subject(twin, settings)
     (group,) = pool_groups(estimates, settings)
     alike = "noise" if answers == "reports" else "sensitivity and habit"

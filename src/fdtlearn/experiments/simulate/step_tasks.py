@@ -22,7 +22,7 @@ MOST_STEPS = 100_000
 _ANSWERS: dict[TaskName, Answers] = {"estimate": "reports", "choices": "shown", "bandit": "bandit"}
 _SPREAD = 0.2  # Of other parameters between subjects, in sds of their priors
 _PLAIN_ANSWERS = {"noise": UNIT_NOISE, "habit": 0.5}
-_PLAIN_ANSWERS |= dict.fromkeys(("update_noise", "pull", "anchoring", "bias", "lapse"), 0.0)
+_PLAIN_ANSWERS |= dict.fromkeys(("update_noise", "pull", "bias", "lapse"), 0.0)
 
 
 @dataclass(frozen=True)
@@ -130,7 +130,14 @@ class StepTask:
         )
         if isinstance(learner, str):
             parameters = (
-                model.named(model.typical + rng.normal(0, _SPREAD * model.prior[1])) | given
+                dict(
+                    list(
+                        model.named(
+                            model.typical + rng.normal(0, _SPREAD * model.prior.sds)
+                        ).items()
+                    )[model.nuisances :]
+                )
+                | given
             )
         else:
             parameters = given | {"beta": 1 - 1 / learner, "fading": 1.0}
@@ -142,7 +149,7 @@ class StepTask:
                 slips, misses = (
                     rng.normal(0, sd, self.steps) for sd in (self.noise, self.noise / 2)
                 )
-                draws.append([first, misses, slips])
+                draws.append([first, misses, slips, first, first])
             else:
                 draws.append([(first < trial.stimulus).astype(float), rng.random(self.steps)])
         wins, *rows = np.hstack(draws)

@@ -1,12 +1,11 @@
 """A subject's twin: one of the field's learners, answering on that subject's own steps."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
-from fdtlearn.models.answers.model import StepModel
+from fdtlearn.models.answers.model import StepModel, Values
 from fdtlearn.models.answers.session import Session, trials_of
 from fdtlearn.models.learners import LEARNERS
 from fdtlearn.models.learners.learner_model import Answers, LearnerModel
@@ -52,18 +51,15 @@ def twin_of(
     subject: Subject,
     session: Session,
     model: StepModel,
-    parameters: Mapping[str, float],
+    parameters: Values,
     rng: np.random.Generator,
 ) -> Subject:
-    """It misses the steps that its subject missed, and leaves a report alone where that did."""
+    """It misses the steps that its subject missed."""
     trials = trials_of(subject)
     if model.answers == "bandit":
         session = with_payoffs(subject, session, rng)
     answers = model.simulate(session, parameters, rng).answer
     given = np.concatenate([each.response for each in trials])
-    if model.answers == "reports":
-        stays = np.isnan(session.answers) & (np.diff(given, prepend=np.nan) == 0)
-        answers = answers[np.maximum.accumulate(np.where(stays, 0, np.arange(len(stays))))]
     return answered(subject, session, np.where(np.isnan(given), np.nan, answers), model.answers)
 
 

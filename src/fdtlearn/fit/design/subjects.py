@@ -30,6 +30,7 @@ def subject_designs(estimates: Sequence[Evidence]) -> dict[Labels, SubjectDesign
             name: float(np.mean([each.regressor_units[name] for each in evidence])) or 1.0
             for name in evidence[0].regressor_units
         }
+        carries_over = sum(each.carry_over for each in evidence) > 0
         settings = with_relatives(
             {
                 name: Setting(
@@ -53,6 +54,10 @@ def subject_designs(estimates: Sequence[Evidence]) -> dict[Labels, SubjectDesign
                 for each in member.conditions
             }
             found[member.labels] = SubjectDesign(
-                by_name, levels > 1, levels > 1 or has_ratios(settings.values()), units
+                by_name,
+                levels > 1,
+                levels > 1 or has_ratios(settings.values()),
+                units,
+                carries_over,
             )
     return found

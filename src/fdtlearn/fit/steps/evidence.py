@@ -2,28 +2,11 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import Literal
 
 from fdtlearn.stats.likelihood import Curve
 from fdtlearn.stats.measured import UNKNOWN, Measured
 
-BiasKind = Literal["none", "leak", "anchoring", "inertia"]
 LEAST_LOG_BAYES_FACTOR = 3.0  # For answers that follow the outcomes: 20 to 1
-
-
-@dataclass(frozen=True)
-class BiasFit:
-    """The best fit with one kind of `report_filter.ResponseBias`. `cost` is on the scale of χ².
-
-    `values` are each condition's log κ and then log m, and `information_share` is what the bias's
-    own error leaves of their information.
-    """
-
-    kept: float
-    shift: float
-    cost: float
-    values: list[float]
-    information_share: list[float]
 
 
 @dataclass(frozen=True)
@@ -73,26 +56,6 @@ class StepCondition:
 
 
 @dataclass(frozen=True)
-class LikelihoodFit:
-    """What a likelihood finds. Its conditions are in the order of the subject's.
-
-    `tracking` is the log Bayes factor against a subject that ignores the outcomes, and `floor`
-    twice the log likelihood ratio of a gain with a floor against one without. `order` is over
-    log m, and None for choices.
-    The curves are those with the best of the `biases`, which only reports have.
-    """
-
-    curves: list[Curve]
-    error_scales: list[float]
-    halves: list[Halves]
-    tracking: float
-    order: Curve | None = None
-    floor: float = math.nan
-    biases: dict[BiasKind, BiasFit] = field(default_factory=dict)
-    left_alone: float = 0.0
-
-
-@dataclass(frozen=True)
 class OtherScale:
     """Reports against their best running mean of the outcomes. `offset` is in the outcomes' sds."""
 
@@ -104,26 +67,31 @@ class OtherScale:
 
 @dataclass(frozen=True)
 class StepEvidence:
-    """As in `LikelihoodFit`. `regressor_units` are their spreads, in typical errors for reports."""
+    """From `shared` to `floor`, these are as in `GainFit`.
+
+    `carry_over` is the log odds that beliefs run on between trials, and infinite if that was
+    declared. `regressor_units` are their spreads, in typical errors for reports.
+    """
 
     conditions: list[StepCondition]
+    shared: list[list[float]]
+    pooled_shifts: list[float]
+    pooled_shared: list[list[float]]
     tracking: float
-    order: Curve | None = None
+    order: Measured | None = None
     floor: float = math.nan
-    biases: dict[BiasKind, BiasFit] = field(default_factory=dict)
+    carry_over: float = 0.0
     has_stimulus: bool = True
     regressor_units: dict[str, float] = field(default_factory=dict)
-    follows: float = 1.0  # The share of the way to the estimate that a report goes in one step
     left_alone: float = 0.0
     other_units: OtherScale | None = None
-    bias: BiasKind | None = None  # The kind that the curves allow for
 
 
 @dataclass(frozen=True)
 class GainDiagnostics:
     """The numbers by which a subject's or a group's gains are checked.
 
-    `tracking` and `floor` are as in `LikelihoodFit`, and `order` is m before the law sharpens it.
+    `tracking` and `floor` are as in `GainFit`, and `order` is m before the law sharpens it.
     `confounding` is the correlation of the blocks' order with their drive, unless that order was
     fitted, with the `order_effect` on log κ. `raw_beta` has no model in it, and `late_beta` is
     what the late halves of the blocks add. The interval of ν allows for a gain that `is_misread`,

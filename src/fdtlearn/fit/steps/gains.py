@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import block_diag
 
 from fdtlearn.fit.design.cells import DesignCell
 from fdtlearn.fit.drive.measuring import count_levels
@@ -36,8 +35,7 @@ def noise_column(noise: Array) -> dict[str, Array]:
 class Gains:
     """`values` are each cell's log κ at its own size of error, and then log m.
 
-    A population's `influences` have a row for each independent unit. ν is that of the estimate,
-    but a sluggish report `follows` only a share of its move, and the gains shown are the report's.
+    A population's `influences` have a row for each independent unit.
     """
 
     cells: Sequence[DesignCell]
@@ -46,21 +44,6 @@ class Gains:
     log_scales: Array
     has_order: bool
     influences: Array | None = None
-    follows: float = 1.0
-
-    @classmethod
-    def of_subject(
-        cls,
-        cells: Sequence[DesignCell],
-        logs: Sequence[Measured],
-        log_scales: Array,
-        order: Measured | None,
-        follows: float,
-    ) -> "Gains":
-        values, errors = np.array([(m.value, m.error) for m in (*logs, order or HELD_ORDER)]).T
-        return cls(
-            cells, values, block_diag(*errors**2), log_scales, order is not None, None, follows
-        )
 
     @cached_property
     def in_law(self) -> list[int]:
@@ -105,9 +88,7 @@ class Gains:
 
     def log_rate_weights(self, weights: Array) -> tuple[float, Array]:
         """The log rate at a weighted mean of the cells' log κ, and its gradient by `values`."""
-        below, at, above = log_rate_of(
-            weights @ self.values[:-1] + np.array([-1e-4, 0, 1e-4]), self.follows
-        )
+        below, at, above = log_rate_of(weights @ self.values[:-1] + np.array([-1e-4, 0, 1e-4]))
         return float(at), np.append(weights, 0) * (above - below) / 2e-4
 
     def log_rate(self, weights: Array) -> Measured:
@@ -121,7 +102,7 @@ class Gains:
         ends = [self.in_law[int(pick(self.motion.log_size))] for pick in (np.argmin, np.argmax)]
         gains, gradient = gain_of(self.values[ends]), np.zeros(len(self.values))
         gradient[ends] = np.array([-1, 1]) / (1 / gains + 0.5 / (1 - gains))
-        return replace(self.measure(gradient), value=float(gains[1] - gains[0])).times(self.follows)
+        return replace(self.measure(gradient), value=float(gains[1] - gains[0]))
 
     @cached_property
     def typical(self) -> Array:

@@ -1,88 +1,171 @@
 """One learner on one subject: the peak of its posterior, and Laplace's evidence.
 
-The curvature is the outer product of the steps' scores (Berndt, Hall, Hall and Hausman 1974).
+The curvature is the outer product of the steps' scores (Berndt, Hall, Hall and Hausman 1974). A
+condition's departure has its parameter's scores in that condition, so it costs no further pass.
 """
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from fdtlearn.compiled import compiled
-from fdtlearn.models.answers.model import StepModel, Steps, fill_steps, natural
+from fdtlearn.models.answers.model import Prior, StepModel, Steps, fill_steps, natural
 from fdtlearn.models.answers.session import Session
 from fdtlearn.stats.linear import solve_symmetric
-from fdtlearn.traces import Array
+from fdtlearn.traces import Array, Flags
 
-_NUDGE, _TOLERANCE, _LONGEST_MOVE, _MOST_ITERATIONS = 1e-5, 0.01, 1.5, 60
+_NUDGE, _TOLERANCE, _LONGEST_MOVE, _MOST_ITERATIONS = 1e-5, 0.02, 1.5, 60
 _CHAOTIC = 1e4  # A larger score comes from a learner whose path has come apart, and says nothing.
 _ROWS = len(Steps._fields)
 _SECOND_START = 0.7  # Prior sds from the centre
+_WITHIN_REACH = 5.0  # A second start that ends this much lower, with the answers held, is dropped.
 
 
 @dataclass(frozen=True)
 class LearnerFit:
-    """`information` is the likelihood's own curvature at `peak`, without the prior's."""
+    """`information` is the likelihood's own curvature at `peak`, without the prior's.
+
+    It allows for the conditions' `departures`, which follow the peak in the model's point.
+    """
 
     peak: list[float]
+    departures: list[float]
     information: list[list[float]]
     log_likelihood: float
     log_evidence: float
 
 
-def fit_learner(model: StepModel, session: Session, nuisances: Array | None = None) -> LearnerFit:
+@dataclass(frozen=True, eq=False)
+class Peak:
+    """`height` is the log posterior at `point`, and `scores` has a row for each of its numbers."""
+
+    model: StepModel
+    point: Array
+    height: float
+    scores: Array
+    information: Array
+
+    @cached_property
+    def prior_sds(self) -> Array:
+        return _spelt_out(self.model.prior, len(self.point))[1]
+
+    @property
+    def curvature(self) -> Array:
+        return self.information + np.diag(self.prior_sds**-2.0)
+
+    @property
+    def log_evidence(self) -> float:
+        scaled = self.curvature * np.outer(self.prior_sds, self.prior_sds)
+        return self.height - float(np.linalg.slogdet(scaled)[1]) / 2
+
+    def summary(self) -> LearnerFit:
+        size, (means, sds) = len(self.model.names), _spelt_out(self.model.prior, len(self.point))
+        across = self.information[:size, size:]
+        lost = across @ np.linalg.solve(self.curvature[size:, size:], across.T)
+        return LearnerFit(
+            self.point[:size].tolist(),
+            self.point[size:].tolist(),
+            (self.information[:size, :size] - lost).tolist(),
+            self.height + float(np.sum(((self.point - means) / sds) ** 2)) / 2,
+            self.log_evidence,
+        )
+
+
+def start_of(model: StepModel, session: Session, like: Peak | None = None) -> Array:
+    """The prior's centre, but for whatever answers the peak of another model has found."""
+    size, conditions = len(model.names), session.conditions.max() + 1
+    start = np.append(model.prior.means, np.zeros(len(model.prior.varied) * conditions))
+    if like:
+        start[: model.nuisances] = like.point[: model.nuisances]
+        start[size : size + conditions] = like.point[len(like.model.names) :][:conditions]
+    return start
+
+
+def climb(model: StepModel, session: Session, start: Array, held: Collection[str] = ()) -> Peak:
+    """The parameters that are `held` stay at their start, and so do their departures."""
+    free = np.array([name not in held for name in model.names])
+    found = _climb(model.learner.pointer, model.way, session, model.prior, start, free)
+    model.learner.raise_any_fault()
+    return Peak(model, *found)
+
+
+def fit_learner(model: StepModel, session: Session, like: Peak | None = None) -> Peak:
     """From the prior's centre, and then from the side of it that the first peak is not on.
 
-    `nuisances` are where the answer model starts.
+    Given the answers of one `like` it, a learner first settles with those held.
     """
-    centre, sds = model.prior[:2]
-    start, pointer = centre.copy(), model.learner.pointer
-    if nuisances is not None:
-        start[: model.nuisances] = nuisances
-    best = _climb(pointer, model.way, session, model.prior, start)
-    if len(model.learner.parameters) > 1:
-        start[model.nuisances :] -= (_SECOND_START * sds * np.sign(best[1] - centre))[
-            model.nuisances :
-        ]
-        other = _climb(pointer, model.way, session, model.prior, start)
-        best = max(best, other, key=lambda each: each[0])
-    model.learner.raise_any_fault()
-    height, peak, information = best
-    volume = np.linalg.slogdet(information * np.outer(sds, sds) + np.eye(len(sds)))[1]
-    log_likelihood = height + float(np.sum(((peak - centre) / sds) ** 2)) / 2
-    return LearnerFit(
-        peak.tolist(), information.tolist(), log_likelihood, height - float(volume) / 2
-    )
+    start, answers = start_of(model, session, like), model.names[: model.nuisances]
+    if like:
+        start = climb(model, session, start, answers).point
+    best, own = climb(model, session, start), slice(model.nuisances, len(model.names))
+    if len(model.learner.parameters) < 2:
+        return best
+    start, (means, sds) = best.point.copy(), model.prior[:2]
+    start[own] = means[own] - _SECOND_START * sds[own] * np.sign(best.point[own] - means[own])
+    other = climb(model, session, start, answers)
+    is_elsewhere = np.abs((other.point - best.point)[own] / sds[own]).max() > _SECOND_START / 2
+    if not (is_elsewhere and other.height > best.height - _WITHIN_REACH):
+        return best
+    return max(best, climb(model, session, other.point), key=lambda each: each.height)
 
 
 @compiled
-def _height(update: Any, way: int, session: Session, prior: Array, at: Array, out: Array) -> float:
+def _spelt_out(prior: Prior, size: int) -> tuple[Array, Array]:
+    """The mean and sd of each number of a point."""
+    means, sds, count = np.zeros(size), np.empty(size), len(prior.means)
+    means[:count], sds[:count] = prior.means, prior.sds
+    for n in range(size - count):
+        sds[count + n] = prior.varied_sds[n * len(prior.varied) // (size - count)]
+    return means, sds
+
+
+@compiled
+def steps_at(update: Any, way: int, session: Session, prior: Prior, at: Array, out: Array) -> None:
+    fill_steps(update, way, session, natural(at, prior), np.zeros((4, 0)), out, np.zeros((0, 0)))
+
+
+@compiled
+def _height(update: Any, way: int, session: Session, prior: Prior, at: Array, out: Array) -> float:
     """The log posterior, up to a constant. `out` gets the steps."""
-    fill_steps(update, way, session, natural(at, prior), np.zeros((2, 0)), out)
-    height = out[0].sum()
+    steps_at(update, way, session, prior, at, out)
+    height, (means, sds) = out[0].sum(), _spelt_out(prior, len(at))
     for n in range(len(at)):
-        height -= ((at[n] - prior[0, n]) / prior[1, n]) ** 2 / 2
+        height -= ((at[n] - means[n]) / sds[n]) ** 2 / 2
     return -1e100 if math.isnan(height) else height
 
 
 @compiled
 def _climb(
-    update: Any, way: int, session: Session, prior: Array, start: Array
-) -> tuple[float, Array, Array]:
-    size, count = len(start), len(session.answers)
+    update: Any, way: int, session: Session, prior: Prior, start: Array, free: Flags
+) -> tuple[Array, float, Array, Array]:
+    size, count, shared = len(start), len(session.answers), len(free)
+    conditions, (means, sds) = (size - shared) // len(prior.varied), _spelt_out(prior, size)
     at, here, there = start.copy(), np.empty((_ROWS, count)), np.empty((_ROWS, count))
     height, information = _height(update, way, session, prior, at, here), np.zeros((size, size))
-    scores, gradient = np.empty((size, count)), np.empty(size)
-    for _ in range(_MOST_ITERATIONS):
-        for a in range(size):
+    scores, gradient, is_free = np.zeros((size, count)), np.zeros(size), np.zeros(size, np.bool_)
+    is_free[:shared], matters = free, free.copy()
+    for v, a in enumerate(prior.varied):
+        is_free[shared + v * conditions : shared + (v + 1) * conditions] = free[a]
+    for iteration in range(_MOST_ITERATIONS):
+        for a in np.flatnonzero(matters):
             nudged = at.copy()
             nudged[a] += _NUDGE
-            _height(update, way, session, prior, nudged, there)
+            steps_at(update, way, session, prior, nudged, there)
             for i in range(count):
                 score = (there[0, i] - here[0, i]) / _NUDGE
                 scores[a, i] = score if abs(score) < _CHAOTIC else 0.0
-            gradient[a] = scores[a].sum() - (at[a] - prior[0, a]) / prior[1, a] ** 2
+            # One that changes nothing is not nudged again. A weight of zero may hide one, at first.
+            matters[a] = scores[a].any() or iteration < 2
+        for v, a in enumerate(prior.varied):
+            for trial, k in enumerate(session.conditions):
+                for i in range(session.starts[trial], session.starts[trial + 1]):
+                    scores[shared + v * conditions + k, i] = scores[a, i]
+        for a in np.flatnonzero(is_free):
+            gradient[a] = scores[a].sum() - (at[a] - means[a]) / sds[a] ** 2
             for b in range(a + 1):
                 product = 0.0
                 for i in range(count):
@@ -90,12 +173,12 @@ def _climb(
                 information[a, b] = information[b, a] = product
         curvature = information.copy()
         for a in range(size):
-            curvature[a, a] += prior[1, a] ** -2
+            curvature[a, a] += sds[a] ** -2
         move = solve_symmetric(curvature, gradient)
         if not (move * gradient).sum() > 2 * _TOLERANCE:
             break
         # Far from the peak the scores overstate the curvature, so a longer move is tried too.
-        length, gained = min(1.0, _LONGEST_MOVE / np.abs(move / prior[1]).max()), 0.0
+        length, gained = min(1.0, _LONGEST_MOVE / np.abs(move / sds).max()), 0.0
         origin, base = at.copy(), height
         for _ in range(10):
             tried = _height(update, way, session, prior, origin + length * move, there)
@@ -104,7 +187,7 @@ def _climb(
                 here, there = there, here
                 if (
                     gained < 0.75 * length * (move * gradient).sum()
-                    or length * np.abs(move / prior[1]).max() > _LONGEST_MOVE / 2
+                    or length * np.abs(move / sds).max() > _LONGEST_MOVE / 2
                 ):
                     break
                 length *= 2.5
@@ -114,4 +197,4 @@ def _climb(
                 length /= 3
         if gained < _TOLERANCE:
             break
-    return height, at, information
+    return at, height, scores, information

@@ -6,12 +6,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from fdtlearn.fit.steps.cleaning import clean_reports
 from fdtlearn.fit.steps.learner_fit import LearnerFit, fit_learner
 from fdtlearn.models.answers.model import model_of
-from fdtlearn.models.answers.session import Session, Setting, answers_of, session_of
+from fdtlearn.models.answers.session import Session, Setting, answers_of, carrying_over, session_of
 from fdtlearn.models.learners import LEARNERS
-from fdtlearn.models.learners.learner_model import GUESSING, Answers, LearnerModel
+from fdtlearn.models.learners.learner_model import Answers, LearnerModel
 from fdtlearn.traces import Subject
 
 _ONE_RATIO = 0.3  # A range of log drive over noise that is no more than one level
@@ -28,6 +27,7 @@ class SubjectDesign:
     has_drives: bool
     has_ratios: bool
     regressor_units: dict[str, float] = field(default_factory=dict)
+    carries_over: bool = False
 
 
 def has_ratios(settings: Iterable[Setting]) -> bool:
@@ -49,12 +49,9 @@ def distinct_learners(answers: Answers, design: SubjectDesign) -> list[LearnerMo
     ]
 
 
-def scored_session(subject: Subject, design: SubjectDesign) -> Session:
-    """A report that is careless, or was left as it was, is not scored."""
-    scored = None
-    if subject.task == "reports":
-        scored = np.concatenate([each.reports for each in clean_reports(subject.conditions)])
-    return session_of(subject, design.settings, scored, design.regressor_units)
+def session_for(subject: Subject, design: SubjectDesign) -> Session:
+    session = session_of(subject, design.settings, design.regressor_units)
+    return carrying_over(session) if design.carries_over else session
 
 
 def fit_subject(
@@ -62,8 +59,8 @@ def fit_subject(
 ) -> dict[str, LearnerFit]:
     """Every learner that applies, since the guard on the class needs them all."""
     answers = answers_of(subject)
-    learners = [*distinct_learners(answers, design), *own, GUESSING]
-    return fit_in_turn(learners, answers, scored_session(subject, design))
+    learners = [*distinct_learners(answers, design), *own]
+    return fit_in_turn(learners, answers, session_for(subject, design))
 
 
 def fit_in_turn(
@@ -72,6 +69,5 @@ def fit_in_turn(
     """The answer model of each starts where that of the first ended."""
     models = [model_of(learner, answers, len(session.regressors)) for learner in learners]
     first = fit_learner(models[0], session)
-    start = np.array(first.peak[: models[0].nuisances])
-    others = {model.learner.name: fit_learner(model, session, start) for model in models[1:]}
-    return {learners[0].name: first} | others
+    peaks = [first, *(fit_learner(model, session, first) for model in models[1:])]
+    return {peak.model.learner.name: peak.summary() for peak in peaks}

@@ -3,17 +3,17 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from scipy.linalg import block_diag
 
 from fdtlearn.fit.design.cells import Cells
 from fdtlearn.fit.evidence import Evidence
 from fdtlearn.fit.law.block_order import order_correlation
-from fdtlearn.fit.steps.common_bias import with_common_bias
 from fdtlearn.fit.steps.evidence import GainDiagnostics
 from fdtlearn.fit.steps.exponent import with_gains
-from fdtlearn.fit.steps.gains import Gains
+from fdtlearn.fit.steps.gains import HELD_ORDER, Gains
 from fdtlearn.fit.steps.retuning import read_halves
 from fdtlearn.stats.measured import Measured
-from fdtlearn.stats.mixed_model import fit_mixed_model, summarise
+from fdtlearn.stats.mixed_model import fit_mixed_model
 
 # Of level, slope and scatter in log κ. So wide that they only say where a likelihood is read.
 _VAGUE = (4.0, 2.0, 0.1)
@@ -21,7 +21,7 @@ _VAGUE = (4.0, 2.0, 0.1)
 
 def with_own_gains(group: Sequence[Evidence], design: Cells) -> list[Evidence]:
     """Those of the `group` that have no likelihoods stay as they are."""
-    subjects = with_common_bias([each for each in group if each.steps])
+    subjects = [each for each in group if each.steps]
     parts = [
         (n, s.labels, c) for n, s in enumerate(subjects) if s.steps for c in s.steps.conditions
     ]
@@ -47,12 +47,14 @@ def _with_own(
 ) -> Evidence:
     evidence = subject.steps
     assert evidence
-    gains = Gains.of_subject(
+    own = [*(next(logs) for _ in evidence.conditions), evidence.order or HELD_ORDER]
+    values, errors = np.array([(each.value, each.error) for each in own]).T
+    gains = Gains(
         [design[subject.labels, each.name] for each in evidence.conditions],
-        [next(logs) for _ in evidence.conditions],
+        values,
+        np.diag(errors**2) + block_diag(evidence.shared, 0),
         np.log([each.error_scale for each in evidence.conditions]),
-        summarise(evidence.order) if evidence.order else None,
-        evidence.follows,
+        evidence.order is not None,
     )
     places = np.array([each.schedule.block_order for each in evidence.conditions])
     sizes = np.array([cell.log_size for cell in gains.cells])

@@ -19,14 +19,22 @@ from fdtlearn.fit.evidence import (
     StimulusSummary,
 )
 from fdtlearn.fit.steps import raw
-from fdtlearn.fit.steps.choices import fit_choices
+from fdtlearn.fit.steps.carry_over import carry_over_odds
 from fdtlearn.fit.steps.cleaning import Reports, clean_reports
 from fdtlearn.fit.steps.evidence import StepCondition, StepEvidence, StepStimulus
-from fdtlearn.fit.steps.regressors import without_regressors
-from fdtlearn.fit.steps.reports import fit_reports
+from fdtlearn.fit.steps.halves import choice_halves, report_halves
+from fdtlearn.fit.steps.likelihoods import GainFit, fit_gains, fit_one_gain
 from fdtlearn.fit.steps.screening import other_scale
 from fdtlearn.models.answers.outcomes import outcomes_vary
-from fdtlearn.models.answers.session import centred_regressors
+from fdtlearn.models.answers.session import (
+    Session,
+    Setting,
+    answers_of,
+    carrying_over,
+    centred_regressors,
+    session_of,
+)
+from fdtlearn.models.learners.learner_model import UNIT
 from fdtlearn.stats.measured import Measured
 from fdtlearn.traces import Condition, Subject
 
@@ -53,33 +61,37 @@ def with_likelihoods(unfitted: Evidence, subject: Subject) -> Evidence:
     schedules = list(map(partial(_schedule, subject), usable, drives))
     described = list(map(partial(_described, subject), usable, drives, schedules))
     regressors = centred_regressors([trial for each in usable for trial in each.trials])
-    units = np.sqrt(np.mean(regressors**2, axis=(1, 2)))
-    other_units = None
-    if subject.task == "choices":
-        answers = fit_choices(usable, subject.options)
-        sums = [{"reversals": raw.reversal_sums(c)} if subject.options == 2 else {} for c in usable]
-    else:
-        reports = clean_reports(usable)
-        if len(regressors):
-            reports = without_regressors(reports, regressors[:, 0])
-        answers = fit_reports(reports)
-        units /= np.mean(answers.error_scales)
-        other_units = other_scale(reports)
+    spreads = np.sqrt(np.mean(regressors**2, axis=(1, 2)))
+    reports = clean_reports(usable) if subject.task == "reports" else []
+    scales = [each.error_scale for each in reports] or [1.0] * len(usable)
+    units = dict(
+        zip(usable[0].trials[0].regressors, (spreads / np.mean(scales)).tolist(), strict=True)
+    )
+    session = _session(replace(subject, conditions=tuple(usable)), schedules, scales, units)
+    fit, carry_over = _fit(subject, session)
+    if reports:
+        kept = math.prod(1 - fit.value(name) for name in ("inertia", "anchoring", "leak"))
+        halves = [report_halves(each, kept) for each in reports]
         pairs = zip(reports, schedules, strict=True)
         sums = [{"updates": raw.update_sums(each, its.noise)} for each, its in pairs]
         described = list(map(partial(_with_raw_error, subject), described, reports))
+    else:
+        halves = choice_halves(fit.peak, session)
+        sums = [{"reversals": raw.reversal_sums(c)} if subject.options == 2 else {} for c in usable]
     names = [each.name for each in usable]
-    fits = (answers.curves, answers.error_scales, answers.halves)
     evidence = StepEvidence(
-        list(map(StepCondition, names, schedules, *fits, sums)),
-        answers.tracking,
-        answers.order,
-        answers.floor,
-        answers.biases,
+        list(map(StepCondition, names, schedules, fit.curves, scales, halves, sums)),
+        fit.shared.tolist(),
+        fit.pooled_shifts.tolist(),
+        fit.pooled_shared.tolist(),
+        fit.tracking,
+        fit.order,
+        fit.floor,
+        carry_over,
         subject.has_stimulus,
-        dict(zip(usable[0].trials[0].regressors, units.tolist(), strict=True)),
-        left_alone=answers.left_alone,
-        other_units=other_units,
+        units,
+        float(np.concatenate([each.left_alone for each in reports]).mean()) if reports else 0.0,
+        other_scale(reports) if reports else None,
     )
     unused = [unfitted_condition(each) for each in subject.conditions if each.name in faults]
     return replace(
@@ -89,6 +101,29 @@ def with_likelihoods(unfitted: Evidence, subject: Subject) -> Evidence:
         conditions=(*described, *unused),
         steps=evidence,
     )
+
+
+def _session(
+    subject: Subject, schedules: Sequence[StepStimulus], scales: Sequence[float], units: dict
+) -> Session:
+    """In which each condition's κ holds at its own size of error."""
+    settings = {
+        condition.name: Setting(its.motion, its.noise, its.hazard)
+        for condition, its in zip(subject.conditions, schedules, strict=True)
+    }
+    session = session_of(subject, settings, {name: unit or 1.0 for name, unit in units.items()})
+    session.settings[:, UNIT] = np.take(scales, session.conditions)
+    return session
+
+
+def _fit(subject: Subject, afresh: Session) -> tuple[GainFit, float]:
+    """With the log odds that beliefs carry over, as they do in the fit if those are above zero."""
+    plain, answers = fit_one_gain(afresh, answers_of(subject)), answers_of(subject)
+    declared = {True: math.inf, False: -math.inf, None: 0.0}[subject.carry_over]
+    if (odds := declared or carry_over_odds(afresh, plain)) > 0:
+        carried = carrying_over(afresh)
+        return fit_gains(carried, fit_one_gain(carried, answers, plain)), odds
+    return fit_gains(afresh, plain), odds
 
 
 def _obstacle(subject: Subject, usable: Sequence[Condition]) -> Obstacle:
@@ -176,11 +211,8 @@ def _with_raw_error(
     squares = (reports.given - reports.stimulus) ** 2
     blocks = np.array([b.mean() for b in np.array_split(squares[np.isfinite(squares)], 6)])
     mean = float(np.nanmean(squares)) * subject.has_stimulus or math.nan
-    masked = {"careless": int(reports.careless.sum()), "left alone": int(reports.left_alone.sum())}
     return replace(
         described,
         log_error=Measured(math.log(mean) / 2, float(blocks.std()) / math.sqrt(5) / (2 * mean), 5),
         raw_error=math.sqrt(mean),
-        masked=described.masked | masked,
-        n_recorded=int(np.isfinite(reports.reports).sum()),
     )

@@ -8,23 +8,32 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fdtlearn.compiled import compiled
+from fdtlearn.compiled import compiled, inlined
 from fdtlearn.models.answers import choices, reports
 from fdtlearn.models.answers.choices import choice_steps
 from fdtlearn.models.answers.reports import report_steps
 from fdtlearn.models.answers.session import Session, answers_of
-from fdtlearn.models.learners.learner_model import Answers, LearnerModel, Parameter, real
-from fdtlearn.traces import Array, Subject
+from fdtlearn.models.learners.learner_model import (
+    STATE_SIZE,
+    Answers,
+    LearnerModel,
+    Parameter,
+    real,
+)
+from fdtlearn.traces import Array, Indices, Subject
 
 _REPORTS, _ONE_VALUE, _EACH_OPTION = range(3)
 _WEIGHT_SD = 2.0  # For a regressor of unit spread
-NO_DRAWS = np.zeros((2, 0))
+_BETWEEN_CONDITIONS = 0.4  # The sd of the log noise, or of the log sensitivity
+NO_DRAWS = np.zeros((4, 0))
+# Each parameter's value or, where it differs by condition, one for each of the session's
+Values = Mapping[str, float | list[float]]
 
 
 class Steps(NamedTuple):
     """The estimate before each outcome, or the chosen option's value, and what became of it.
 
-    `expected` is the report, or the chance of the first option.
+    `expected` is the report if it moves, or the chance of the first option.
     """
 
     log_likelihood: Array
@@ -35,21 +44,60 @@ class Steps(NamedTuple):
     expected: Array
 
 
+class Inner(NamedTuple):
+    """Before each outcome, with a row for each step. For a report, `chances` is that it stays."""
+
+    values: Array
+    chances: Array
+    state: Array
+
+
+class Prior(NamedTuple):
+    """Gaussian, on scales that stretch each parameter's limits to infinity.
+
+    A point has all the parameters and then, for each that is `varied`, every condition's departure.
+    """
+
+    means: Array
+    sds: Array
+    lows: Array
+    highs: Array
+    varied: Indices
+    varied_sds: Array
+
+
 @dataclass(frozen=True)
 class StepModel:
-    """Arrays of parameters are on their unbounded scales, unless they are called natural."""
+    """`varying` gives the sd between conditions of each parameter that may differ by condition.
+
+    By default that is the noise of reports, or the sensitivity of choices.
+    """
 
     learner: LearnerModel
     answers: Answers
     regressors: int = 0
+    varying: tuple[tuple[str, float], ...] = ()
 
     @cached_property
     def parameters(self) -> tuple[Parameter, ...]:
         return (
-            *(reports if self.answers == "reports" else choices).PARAMETERS,
+            *self._module.PARAMETERS,
             *(real(f"weight {n}", 0.0, _WEIGHT_SD) for n in range(self.regressors)),
             *self.learner.parameters,
         )
+
+    @property
+    def _module(self) -> Any:
+        return reports if self.answers == "reports" else choices
+
+    @property
+    def precision(self) -> str:
+        """The parameter that always differs by condition."""
+        return str(self._module.BY_CONDITION)
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [each.name for each in self.parameters]
 
     @property
     def nuisances(self) -> int:
@@ -57,12 +105,12 @@ class StepModel:
         return len(self.parameters) - len(self.learner.parameters)
 
     @cached_property
-    def prior(self) -> Array:
-        """Rows of means, sds, lower limits and upper limits."""
-        rows = [
-            (each.unbounded(each.centre), each.sd, each.low, each.high) for each in self.parameters
-        ]
-        return np.ascontiguousarray(np.transpose(rows))
+    def prior(self) -> Prior:
+        rows = [(p.unbounded(p.centre), p.sd, p.low, p.high) for p in self.parameters]
+        means, sds, lows, highs = np.ascontiguousarray(np.transpose(rows))
+        varied = {self.precision: _BETWEEN_CONDITIONS} | dict(self.varying)
+        places = np.array([self.names.index(name) for name in varied])
+        return Prior(means, sds, lows, highs, places, np.array(list(varied.values())))
 
     @cached_property
     def typical(self) -> Array:
@@ -74,66 +122,93 @@ class StepModel:
     def way(self) -> int:
         if self.answers == "reports":
             return _REPORTS
-        return (
-            _EACH_OPTION
-            if self.answers == "bandit" or self.learner.learns_each_option
-            else _ONE_VALUE
+        has_values = self.answers == "bandit" or self.learner.learns_each_option
+        return _EACH_OPTION if has_values else _ONE_VALUE
+
+    def named(self, point: Array) -> dict[str, Any]:
+        """In their natural units. A point without departures gives one value to each."""
+        count = len(self.names)
+        rows = natural(
+            np.append(point, np.zeros(len(self.prior.varied) * (len(point) == count))), self.prior
         )
+        found: dict[str, Any] = dict(zip(self.names, rows[0].tolist(), strict=True))
+        varied = self.prior.varied if len(point) > count else ()
+        return found | {self.names[place]: rows[:, place].tolist() for place in varied}
 
-    def named(self, values: Array) -> dict[str, float]:
-        names = (each.name for each in self.parameters)
-        return dict(zip(names, natural(values, self.prior).tolist(), strict=True))
-
-    def run(self, session: Session, named: Mapping[str, float], draws: Array = NO_DRAWS) -> Steps:
+    def run(self, session: Session, named: Values, draws: Array = NO_DRAWS) -> Steps:
         """A parameter that is not `named` has its typical value."""
-        pairs = zip(self.names, natural(self.typical, self.prior), strict=True)
-        values = np.array([named.get(name, typical) for name, typical in pairs])
+        return self._run(session, named, draws, np.zeros((0, 0)))
+
+    def look_inside(self, session: Session, named: Values) -> tuple[Steps, Inner]:
+        options = session.outcomes.shape[1]
+        inner = np.empty((len(session.answers), 3 * options + STATE_SIZE))
+        steps = self._run(session, named, NO_DRAWS, inner)
+        return steps, Inner(*np.split(inner, [options, 2 * options], axis=1))
+
+    def _run(self, session: Session, named: Values, draws: Array, inner: Array) -> Steps:
+        rows = np.empty((session.conditions.max() + 1, len(self.names)))
+        for place, (name, typical) in enumerate(self._typical_values.items()):
+            rows[:, place] = named.get(name, typical)
         out = np.empty((len(Steps._fields), len(session.answers)))
-        fill_steps(self.learner.pointer, self.way, session, values, draws, out)
+        fill_steps(self.learner.pointer, self.way, session, rows, draws, out, inner)
         self.learner.raise_any_fault()
         return Steps(*out)
 
     @cached_property
-    def names(self) -> list[str]:
-        return [each.name for each in self.parameters]
+    def _typical_values(self) -> dict[str, float]:
+        return self.named(self.typical)
 
-    def simulate(
-        self, session: Session, named: Mapping[str, float], rng: np.random.Generator
-    ) -> Steps:
+    def simulate(self, session: Session, named: Values, rng: np.random.Generator) -> Steps:
         """Answers as the likelihood describes them."""
         count = len(session.answers)
         if self.answers != "reports":
             return self.run(session, named, rng.random((1, count)))
         misses = rng.standard_t(reports.FREEDOM, count)
-        return self.run(session, named, np.array([misses, 0 * misses]))
+        return self.run(session, named, np.array([misses, 0 * misses, *rng.random((2, count))]))
 
 
 @lru_cache(maxsize=64)
-def model_of(learner: LearnerModel, answers: Answers, regressors: int = 0) -> StepModel:
-    return StepModel(learner, answers, regressors)
+def model_of(
+    learner: LearnerModel,
+    answers: Answers,
+    regressors: int = 0,
+    varying: tuple[tuple[str, float], ...] = (),
+) -> StepModel:
+    return StepModel(learner, answers, regressors, varying)
 
 
 def model_for(learner: LearnerModel, subject: Subject) -> StepModel:
     return model_of(learner, answers_of(subject), len(subject.conditions[0].trials[0].regressors))
 
 
+@inlined
+def _bounded(value: float, low: float, high: float) -> float:
+    if math.isinf(low):
+        return value
+    odds = math.exp(min(max(value, -25.0), 25.0))
+    return low + (odds if math.isinf(high) else (high - low) * odds / (1 + odds))
+
+
 @compiled
-def natural(values: Array, prior: Array) -> Array:
-    out = values.copy()
-    for n in range(len(values)):
-        low, high, bounded = prior[2, n], prior[3, n], min(max(values[n], -25.0), 25.0)
-        if not math.isinf(high):
-            out[n] = low + (high - low) / (1 + math.exp(-bounded))
-        elif not math.isinf(low):
-            out[n] = low + math.exp(bounded)
-    return out
+def natural(point: Array, prior: Prior) -> Array:
+    """A row of parameters for each condition."""
+    size = len(prior.means)
+    conditions = (len(point) - size) // len(prior.varied)
+    rows = np.empty((conditions, size))
+    for n in range(size):
+        rows[:, n] = _bounded(point[n], prior.lows[n], prior.highs[n])
+    for v, n in enumerate(prior.varied):
+        for k in range(conditions):
+            own = point[n] + point[size + v * conditions + k]
+            rows[k, n] = _bounded(own, prior.lows[n], prior.highs[n])
+    return rows
 
 
 @compiled
 def fill_steps(
-    update: Any, way: int, session: Session, parameters: Array, draws: Array, out: Array
+    update: Any, way: int, session: Session, rows: Array, draws: Array, out: Array, inner: Array
 ) -> None:
     if way == _REPORTS:
-        report_steps(update, session, parameters, draws, out)
+        report_steps(update, session, rows, draws, out, inner)
     else:
-        choice_steps(update, session, parameters, way == _ONE_VALUE, draws, out)
+        choice_steps(update, session, rows, way == _ONE_VALUE, draws, out, inner)

@@ -1,9 +1,10 @@
-"""Reports of an estimate.
+"""Reports of an estimate, as a hand on a slider gives them.
 
-A report is the estimate, drawn towards the middle by `anchoring`, plus each regressor × its
-weight, plus a miss. The miss follows Student's t with 4 degrees of freedom, and its variance is
-`noise`² plus `update_noise`² times the squared moves since the last report. A share `pull` of it
-stays in the estimate.
+What is seen of the belief passes through the hand's habits, so a Kalman filter follows three
+things: the belief, which slips; an offset of the hand, which sways; and a factor on the gain, which
+drifts. A miss follows Student's t with 4 degrees of freedom. A report is scored by the mass of its
+cell on the slider's grid, so that staying, rounding and the slider's ends share one unit.
+docs/learners.md has the equations.
 """
 
 import math
@@ -11,13 +12,15 @@ from typing import Any
 
 import numpy as np
 
-from fdtlearn.compiled import compiled
-from fdtlearn.models.answers.session import FIRST_ESTIMATE, Session, rows_of
+from fdtlearn.compiled import compiled, inlined
+from fdtlearn.models.answers.session import FIRST_ESTIMATE, Session, record, rows_of
+from fdtlearn.models.answers.slider import Slider
 from fdtlearn.models.learners.learner_model import (
+    IS_FIRST,
+    OFF,
     OPTIONS,
     OUTCOME,
     STATE_SIZE,
-    UNIT,
     UPDATES,
     Parameter,
     positive,
@@ -25,64 +28,178 @@ from fdtlearn.models.learners.learner_model import (
 )
 from fdtlearn.traces import Array
 
+# Lengths are in sds of the outcomes.
 PARAMETERS = (
-    positive("noise", 0.3, 1.2),  # In sds of the outcomes
-    positive("update_noise", 0.15, 1.2),
-    Parameter("pull", 0.6),
-    real("anchoring", 0.0, 0.08),
+    positive("noise", 0.3, 1.2),
+    positive("update_noise", 0.15, 1.2),  # Of the size of a typical move on this error
+    Parameter("pull", 0.5, typical=0.6),  # The share of the noise that is a slip of the belief
+    real("anchoring", 0.0, 0.1),  # Of the report, towards the middle
+    real("leak", 0.0, 0.03),  # Of the belief, at each step
+    real("offset", 0.0, 0.3),  # Of the report
+    real("update_bias", 0.0, 0.1),  # Of the belief, at each step
+    Parameter("inertia", 0.0, -0.6, 0.9, sd=0.55),
+    positive("sway", 0.08, 1.2, typical=OFF),
+    positive("gain_drift", 0.06, 1.2, typical=OFF),
+    Parameter("lapse", 0.003, 0.0, 0.5, typical=OFF),
+    Parameter("copying", 0.01, 0.0, 0.5, typical=OFF),
+    Parameter("staying", 0.1, sd=2.5, typical=OFF),
+    real("staying_slope", 1.0, 1.0),  # The fall of its log odds, for each typical error more
+    real("skipping", 0.5, 0.7),  # The share of an update that is dropped where the report stays
 )
+BY_CONDITION = "noise"
 _SHARED = len(PARAMETERS)
 _NAMED = np.dtype([(each.name, float) for each in PARAMETERS], align=True)
 FREEDOM = 4
-_LOG_PEAK = math.log(3 / 8)
 _LEAST_NOISE = 0.01
 UNIT_NOISE = math.sqrt(1 - _LEAST_NOISE**2)  # The `noise` at which a miss has a scale of one
+_SWAY_KEPT, _DRIFT_KEPT = 0.87, 0.975  # At each step: memories of 7 and of 40 steps
+_FARTHEST = 4.0  # Typical errors, beyond which staying grows no rarer
+_TINY = 1e-12
 
 
 @compiled
 def report_steps(
-    update: Any, session: Session, parameters: Array, draws: Array, out: Array
+    update: Any, session: Session, parameters: Array, draws: Array, out: Array, inner: Array
 ) -> None:
-    """Fill the rows of `out`, which are those of `Steps`.
+    """Fill the rows of `out`, which are those of `Steps`, and any of `inner`.
 
-    `parameters` are PARAMETERS, the regressors' weights and the learner's own. With `draws` the
-    answers are simulated: a row of misses in units of their scale, and one of slips after updates.
+    `parameters` has a row for each condition: PARAMETERS, the regressors' weights and the
+    learner's own. With `draws` the answers are simulated, from a row of misses in units of their
+    scale, one of slips after updates, and two that are uniform.
     """
-    shared = parameters[:_SHARED].view(_NAMED)[0]
-    outcomes, regressors = session.outcomes[:, 0], session.regressors
-    weights, own = parameters[_SHARED:], parameters[_SHARED + len(regressors) :].copy()
+    outcomes, regressors, slider = session.outcomes[:, 0], session.regressors, session.slider
     log_likelihoods, estimates, errors, moves, answers, expectations = rows_of(out)
-    misses, slips = draws[0], draws[1]
-    values, state = np.zeros(1), np.zeros(STATE_SIZE + 1)
-    middle, is_simulated = np.nanmean(outcomes), len(misses) > 0
-    for trial in range(len(session.settings)):
-        step = session.settings[trial].copy()
-        steady = (shared.noise**2 + _LEAST_NOISE**2) * step[UNIT] ** 2
-        values[0] = middle + (step[FIRST_ESTIMATE] - middle) / (1 - shared.anchoring)
-        step[OPTIONS], step[UPDATES], moved, has_started = 1, 0, 0.0, is_simulated
-        state[:] = 0
+    values, state, stays = np.zeros(1), np.zeros(STATE_SIZE + 1), np.zeros(1)
+    step, own = session.settings[0].copy(), parameters[0, _SHARED + len(regressors) :].copy()
+    is_simulated, middle, unit = draws.shape[1] > 0, slider.middle, slider.unit
+    # The filter's means besides the belief, and its covariances: belief, sway and drift
+    sway = drift = bb = bs = bd = ss = sd = dd = 0.0
+    last = seen = move = updates = 0.0
+    for trial in session.sequence:
+        row = parameters[session.conditions[trial]]
+        p, weights = row[:_SHARED].view(_NAMED)[0], row[_SHARED:]
+        step[:], own[:] = session.settings[trial], row[_SHARED + len(regressors) :]
+        steady, kept = (p.noise**2 + _LEAST_NOISE**2) * unit**2, 1 - p.anchoring
+        swaying, drifting = (p.sway * unit) ** 2, p.gain_drift**2
+        stay_odds = p.staying / (1 - p.staying) * math.exp(p.staying_slope)
+        is_new = not session.continues[trial]
+        if is_new:
+            values[0] = middle + (step[FIRST_ESTIMATE] - middle - p.offset * unit) / kept
+            state[:], updates, sway, drift, bs, bd, sd = 0, 0, 0.0, 0.0, 0.0, 0.0, 0.0
+            bb, ss, dd = 0.0, swaying, drifting
+        step[OPTIONS], step[IS_FIRST], last, seen, has_started = 1, 1, np.nan, np.nan, False
         for i in range(session.starts[trial], session.starts[trial + 1]):
-            expected = values[0] - shared.anchoring * (values[0] - middle)
-            variance = steady + shared.update_noise**2 * moved
+            aim = middle + kept * (values[0] - middle) + p.offset * unit
             for n in range(len(regressors)):
-                expected += weights[n] * regressors[n, 0, i]
-            log_likelihoods[i], answers[i], expectations[i] = 0.0, session.answers[i], expected
+                aim += weights[n] * regressors[n, 0, i]
+            has_last = not math.isnan(last)
+            expected = aim + sway + (p.inertia * (last - aim) if has_last else 0.0)
+            reach = kept * (1 - p.inertia) if has_last else kept
+            # This error has no learner in it, so none can win by shaping the noise or the stays.
+            error = abs(seen - last) / slider.typical_error
+            is_known = not math.isnan(error)
+            size = slider.typical_move * (error if is_known else 1.0)
+            fresh = steady + (p.update_noise * size) ** 2
+            bb += p.pull * fresh if has_started or not is_new else 0.0
+            on_belief, on_sway, on_drift = reach * bb + bs, reach * bs + ss, reach * bd + sd
+            variance = reach * on_belief + on_sway + (1 - p.pull) * fresh + _TINY * steady
+            odds = stay_odds * math.exp(-p.staying_slope * min(error, _FARTHEST)) if is_known else 0
+            stays[0] = stay = odds / (1 + odds)
+            # A belief that moves on decides whether the report does, so one that moved lay further.
+            selection = 0.0
+            if is_known:
+                away = (expected - last) / math.sqrt((expected - last) ** 2 + bb + _TINY * steady)
+                selection = away * (1 - p.skipping) * p.staying_slope / slider.typical_move
+                expected += stay * selection * reach * on_belief
+            answer, copying = session.answers[i], 0.0 if math.isnan(seen) else p.copying
             if is_simulated:
-                miss, moved = math.sqrt(variance) * misses[i], 0.0
-                answers[i] = expected + miss
-                values[0] += shared.pull * miss
-            elif not math.isnan(session.answers[i]):
-                miss, moved = session.answers[i] - expected, 0.0
-                if has_started:  # The first report only says where the estimate began.
-                    tail = 1 + miss**2 / (FREEDOM * variance)
-                    log_likelihoods[i] = _LOG_PEAK - math.log(variance * tail**5) / 2
-                values[0] += (shared.pull if has_started else 1.0) * miss
+                draw, miss = draws[2, i], draws[0, i]
+                answer = expected + math.sqrt(variance) * miss
+                if draw < stay + (1 - stay) * (p.lapse + copying):
+                    answer = seen + math.sqrt(steady) * miss
+                if draw < stay + (1 - stay) * p.lapse:
+                    answer = slider.lowest + draws[3, i] * (slider.highest - slider.lowest)
+                answer = last if draw < stay else _on_slider(answer, slider)
+            log_likelihoods[i], answers[i], expectations[i] = 0.0, answer, expected
+            if not math.isnan(answer):
+                mass, miss = _cell(answer, expected, variance, slider)
+                meant = (1 - stay) * (1 - p.lapse - copying) * mass
+                other = p.lapse * slider.grid / (slider.highest - slider.lowest)
+                if copying:
+                    other += (
+                        copying * _density(answer - seen, steady + slider.grid**2) * slider.grid
+                    )
+                stayed = stay if answer == last else 0.0
+                total = meant + (1 - stay) * other + stayed
+                if has_started:
+                    log_likelihoods[i] = math.log(total)
+                if has_started or not is_new:
+                    # Each way of answering moves the filter by its share of the answer's chance.
+                    share, dropped = meant / total, stayed / total * p.skipping
+                    precision = 1 / (variance + slider.rounding)
+                    pull = share * miss * precision
+                    loss = share * precision * (1 - (1 - share) * min(miss**2 * precision, 9.0))
+                    values[0] += on_belief * pull - dropped * move
+                    values[0] += bb * selection * (stay * share - (1 - stay) * stayed / total)
+                    sway, drift = sway + on_sway * pull, drift + on_drift * pull
+                    bb, bs = bb - loss * on_belief**2, bs - loss * on_belief * on_sway
+                    bd, ss = bd - loss * on_belief * on_drift, ss - loss * on_sway**2
+                    sd, dd = sd - loss * on_sway * on_drift, dd - loss * on_drift**2
+                elif not is_simulated:  # The first report only says where the belief began.
+                    values[0] += miss / kept
+                    bb, bs = (variance + slider.rounding) / kept**2, -ss / kept
                 has_started = True
-            before, step[OUTCOME] = values[0], outcomes[i]
-            if not math.isnan(outcomes[i]):
+            last, seen, before, move = answer, outcomes[i], values[0], 0.0
+            record(inner, i, values, stays, state)
+            carry = 1.0
+            if not math.isnan(seen):
+                step[OUTCOME], step[UPDATES] = seen, updates
                 update(values.ctypes, state.ctypes, own.ctypes, step.ctypes)
-                step[UPDATES] += 1
-            estimates[i], errors[i], moves[i] = before, outcomes[i] - before, values[0] - before
-            moved += (values[0] - before) ** 2
-            if is_simulated:
-                values[0] += slips[i]
+                step[IS_FIRST], updates, move = 0, updates + 1, values[0] - before
+                # What is left of a slip: one less the gain, which a tiny error cannot show
+                gap = seen - before
+                carry = min(max(1 - move * gap / (gap**2 + _TINY * steady), 0.0), 1.0)
+            carry, learnt, move = carry * (1 - p.leak), move, move * (1 + drift)
+            estimates[i], errors[i], moves[i] = before, seen - before, move
+            after = before + move
+            values[0] = after - p.leak * (after - middle) + p.update_bias * unit
+            values[0] += draws[1, i] if is_simulated else 0.0
+            with_drift = carry * bd + learnt * dd
+            bb = carry * (carry * bb + learnt * bd) + learnt * with_drift
+            bs, bd = _SWAY_KEPT * (carry * bs + learnt * sd), _DRIFT_KEPT * with_drift
+            sway, drift, sd = _SWAY_KEPT * sway, _DRIFT_KEPT * drift, _SWAY_KEPT * _DRIFT_KEPT * sd
+            ss = swaying + _SWAY_KEPT**2 * (ss - swaying)
+            dd = drifting + _DRIFT_KEPT**2 * (dd - drifting)
+
+
+@inlined
+def _density(miss: float, variance: float) -> float:
+    core = FREEDOM / (FREEDOM * variance + miss**2)
+    return 3 / 8 * (variance * core) ** 2 * math.sqrt(core)
+
+
+@inlined
+def _below(miss: float, variance: float) -> float:
+    """Student's distribution function, which at 4 degrees of freedom is a cubic."""
+    sine = miss / math.sqrt(miss**2 + FREEDOM * variance)
+    return 0.5 + sine * (3 - sine**2) / 4
+
+
+@inlined
+def _cell(answer: float, expected: float, variance: float, slider: Slider) -> tuple[float, float]:
+    """The mass of a report's cell, and its miss. A cell at an end takes in all beyond it."""
+    miss, half = answer - expected, slider.grid / 2
+    if answer <= slider.low_end:
+        return _below(miss + half, variance), min(miss, 0.0)
+    if answer >= slider.high_end:
+        return _below(half - miss, variance), max(miss, 0.0)
+    if slider.rounding:
+        return _below(miss + half, variance) - _below(miss - half, variance), miss
+    return _density(miss, variance) * slider.grid, miss
+
+
+@inlined
+def _on_slider(answer: float, slider: Slider) -> float:
+    if slider.rounding:
+        answer = slider.lowest + slider.grid * np.rint((answer - slider.lowest) / slider.grid)
+    return min(max(answer, slider.low_end), slider.high_end)

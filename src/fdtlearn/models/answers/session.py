@@ -9,6 +9,7 @@ import numpy as np
 
 from fdtlearn.compiled import inlined
 from fdtlearn.models.answers.outcomes import are_shown, scaled_outcomes
+from fdtlearn.models.answers.slider import Slider, slider_of
 from fdtlearn.models.learners.learner_model import (
     DRIVE,
     IS_BINARY,
@@ -21,7 +22,7 @@ from fdtlearn.models.learners.learner_model import (
     UNIT,
     Answers,
 )
-from fdtlearn.traces import Array, Condition, Subject, Trial
+from fdtlearn.traces import Array, Condition, Flags, Indices, Subject, Trial
 
 FIRST_ESTIMATE = OUTCOME  # A trial's settings have no outcome, so its place holds this.
 _NO_REGRESSORS = np.zeros((0, 1, 1))
@@ -41,16 +42,40 @@ class Setting:
 class Session(NamedTuple):
     """`outcomes` has a column for each option, or one for reports. A choice is its column.
 
-    `answers` is NaN where one is not scored. A `forced` choice is not scored either, but teaches.
-    `settings` has a row of `step` for each trial.
+    `answers` is NaN where one is missing. A `forced` choice is not scored, but teaches. For each
+    trial, `settings` has a row of `step`, `conditions` its condition's number, and `continues`
+    whether its beliefs run on from the one before it in `sequence`.
     """
 
     outcomes: Array
     answers: Array
-    starts: np.ndarray
+    starts: Indices
     settings: Array
     regressors: Array
-    forced: np.ndarray
+    forced: Flags
+    conditions: Indices
+    sequence: Indices
+    continues: Flags
+    slider: Slider
+
+    @property
+    def is_binary(self) -> bool:
+        return bool(self.settings[0, IS_BINARY])
+
+
+def carrying_over(session: Session) -> Session:
+    return session._replace(continues=np.arange(len(session.sequence)) != session.sequence[0])
+
+
+@inlined
+def record(inner: Array, i: int, values: Array, chances: Array, state: Array) -> None:
+    """Keep a step's row of `Inner`, if that has any."""
+    if len(inner):
+        options = len(values)
+        for n in range(options):
+            inner[i, n], inner[i, options + n] = values[n], chances[n]
+        for n in range(len(state)):
+            inner[i, 2 * options + n] = state[n]
 
 
 @inlined
@@ -95,7 +120,6 @@ def with_relatives(settings: Mapping[str, Setting]) -> dict[str, Setting]:
 def session_of(
     subject: Subject,
     settings: Mapping[str, Setting],
-    answers: Array | None = None,
     regressor_units: Mapping[str, float] | None = None,
 ) -> Session:
     """Rewards and shown wins are scaled to run from 0 to 1."""
@@ -128,13 +152,18 @@ def session_of(
     rows[:, [UNIT, SPAN, IS_BINARY]] = typical**0.5, span, is_binary
     starts = np.cumsum([0, *(len(trial.response) for trial in trials)])
     units = np.array([(regressor_units or {}).get(name, 1.0) for name in trials[0].regressors])
+    orders = [trial.order or 0 for trial in trials]
     return Session(
         np.ascontiguousarray(outcomes),
-        given if answers is None else answers,
+        given,
         starts,
         rows,
         centred_regressors(trials) / units[:, None, None],
         forced_steps(trials),
+        np.array([n for n, each in enumerate(subject.conditions) for _ in each.trials]),
+        np.argsort(orders if all(orders) else np.zeros(len(trials)), kind="stable"),
+        np.zeros(len(trials), bool),
+        slider_of(given, outcomes[:, 0], typical**0.5) if kind == "reports" else Slider(),
     )
 
 

@@ -22,10 +22,12 @@ _LEVELS = 20
 
 def update(values: Array, state: Named, parameters: Named, step: Step) -> None:
     chances = state.chances
-    if step.updates == 0:
+    if step.is_first:
         odds = parameters.hazard / (1 - parameters.hazard)
         odds *= math.exp(parameters.hazard_retuning * step.relative_hazard)
-        state.hazard, state.uncertainty, state.mean = odds / (1 + odds), 0.5, 0.5
+        state.hazard = odds / (1 + odds)
+    if step.updates == 0:
+        state.uncertainty, state.mean = 0.5, 0.5
         for level in range(_LEVELS):
             chances[level] = 1 / _LEVELS
     hazard, outcome = state.hazard, step.outcome

@@ -30,7 +30,7 @@ class Step(NamedTuple):
     outcome: float
     chosen: float
     options: float
-    updates: float  # Earlier in the trial
+    updates: float  # Since the beliefs were last begun afresh
     drive: float  # The condition's Ω per step, or NaN if that is unknown
     relative_drive: float  # Its log over the study's typical one
     noise: float  # The variance of the condition's outcomes
@@ -38,15 +38,17 @@ class Step(NamedTuple):
     unit: float  # The typical sd of the subject's outcomes
     span: float  # Their range
     is_binary: float  # Whether they are 0 or 1
+    is_first: float  # Whether this is the trial's first update, so that its condition may be new
 
 
 # The answer models hold a step as an array.
 STEP_SIZE = len(Step._fields)
 OUTCOME, CHOSEN, OPTIONS, UPDATES, DRIVE, RELATIVE_DRIVE, NOISE, RELATIVE_HAZARD = range(8)
-UNIT, SPAN, IS_BINARY = range(8, STEP_SIZE)
+UNIT, SPAN, IS_BINARY, IS_FIRST = range(8, STEP_SIZE)
 STATE_SIZE = 32  # Numbers in a state, and one more for each option
 EACH_OPTION = 2**16  # As the size of the last state: one number for each option, however many
 _TYPICAL_STRENGTH = 0.45  # Of a simulated cell's adaptation
+OFF = 1e-11  # The typical value of a habit that simulated subjects lack
 _NUDGE = 1e-6
 
 
@@ -78,8 +80,8 @@ class Parameter:
         )
 
 
-def positive(name: str, centre: float, sd: float = 1.5) -> Parameter:
-    return Parameter(name, centre, 0.0, math.inf, sd)
+def positive(name: str, centre: float, sd: float = 1.5, typical: float | None = None) -> Parameter:
+    return Parameter(name, centre, 0.0, math.inf, sd, typical)
 
 
 def real(name: str, centre: float, sd: float, typical: float | None = None) -> Parameter:

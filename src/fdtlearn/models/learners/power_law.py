@@ -18,7 +18,7 @@ def update(values: Array, state: Named, parameters: Named, step: Step) -> None:
     if abs(power) < 1e-6:
         values[0] += parameters.gain * error
         return
-    if step.updates == 0:  # `gain` is that at an error of one sd of the outcomes.
+    if step.is_first:  # `gain` is that at an error of one sd of the outcomes.
         state.growth = (1 - parameters.gain) ** -power - 1
     size = abs(error) / step.unit + 1e-9
     values[0] += error * (1 - share_left(state.growth * size**power, power))

@@ -20,7 +20,7 @@ from fdtlearn.traces import Array
 
 
 def update(values: Array, state: Named, parameters: Named, step: Step) -> None:
-    if step.updates == 0:
+    if step.is_first:
         kappa = parameters.gain / math.sqrt(1 - parameters.gain)
         state.gain = steady_gain((kappa * math.exp(parameters.beta * step.relative_drive)) ** 2)
     gain, chosen = state.gain, int(step.chosen)

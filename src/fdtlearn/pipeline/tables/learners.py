@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 @table(
     f"group:text learner:text {with_ends('share')} log_evidence {with_ends('nu')} nu_here "
-    "source:text"
+    "source:text counted_as:text"
 )
 def learners(study: "Analysis") -> Iterator[Row]:
     from fdtlearn.fit.law.classes import nu_interval, reciprocal
@@ -27,6 +27,7 @@ def learners(study: "Analysis") -> Iterator[Row]:
                 **ends("nu", nu_interval(compared.exponents[name].long_run)),
                 "nu_here": reciprocal(compared.exponents[name].here),
                 "source": compared.sources[name],
+                "counted_as": ranking.counted_as.get(name),
             }
 
 

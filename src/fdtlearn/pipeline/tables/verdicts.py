@@ -74,7 +74,7 @@ def checks(study: "Analysis") -> Iterator[Row]:
 
 
 @table(
-    "subject:text group:text model:text terms:text response_bias:text drive:text learners:text "
+    "subject:text group:text model:text terms:text carry_over:flag drive:text learners:text "
     "pooled:flag left_out_for:text"
 )
 def fits(study: "Analysis") -> Iterator[Row]:
@@ -161,7 +161,7 @@ def _fit_row(case: "Judgement") -> Row:
     return _labels(case) | {
         "model": evidence.model,
         "terms": ";".join(evidence.fitted.readout),
-        "response_bias": evidence.steps.bias if evidence.steps else None,
+        "carry_over": evidence.steps.carry_over > 0 if evidence.steps else None,
         "drive": drive if evidence.law.levels else None,
         "learners": ";".join(evidence.best.compared),
     }

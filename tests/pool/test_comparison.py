@@ -123,6 +123,14 @@ def test_a_users_learner_is_fitted_as_ours_is():
     assert results.learners.set_index("learner").loc["mine", "nu"] == pytest.approx(1, abs=0.05)
 
 
+def test_a_users_parameter_may_share_its_name_with_a_habit():
+    own = StepRule("mine", lambda x, y, _, leak: x + leak * (y - x), {"leak": (0, 1)})
+    rows = analysed(people("delta-rule", 1), learners=["delta-rule", own]).parameters
+    values = rows.set_index(["learner", "parameter"])["value"]
+    assert values["mine", "own_leak"] == pytest.approx(values["delta-rule", "gain"], abs=0.01)
+    assert values["mine", "leak"] == pytest.approx(values["delta-rule", "leak"], abs=0.01)
+
+
 @pytest.mark.parametrize("update", [lambda *_: 1 / 0, lambda *_: math.nan, lambda *_: None])
 def test_a_users_learner_that_fails_is_named(update):
     with pytest.raises(fdtlearn.InputError, match="`broken` failed"):

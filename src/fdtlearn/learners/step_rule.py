@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from fdtlearn.errors import InputError
+from fdtlearn.models.answers import choices, reports
 from fdtlearn.models.learners import LEARNERS
 from fdtlearn.models.learners.learner_model import (
     CHOSEN,
@@ -20,6 +21,7 @@ from fdtlearn.models.learners.learner_model import (
 )
 
 _UPDATE = ctypes.CFUNCTYPE(None, *4 * [ctypes.POINTER(ctypes.c_double)])
+_OF_ANSWERS = {each.name for each in (*reports.PARAMETERS, *choices.PARAMETERS)}
 
 
 @dataclass(frozen=True)
@@ -33,9 +35,10 @@ class StepRule:
     update
         `update(estimate, outcome, memory, **parameters)` returns the estimate after an outcome. In
         a bandit, the estimate is the value of the chosen option, and the outcome its reward.
-        `memory` is a dict that starts each trial empty.
+        `memory` is a dict that starts each trial empty, unless beliefs carry over.
     parameters
-        Each one's (low, high), where high may be `math.inf`, or both may be infinite.
+        Each one's (low, high), where high may be `math.inf`, or both may be infinite. If the
+        model of answers has one of the same name, such as `leak`, the tables call yours `own_leak`.
     """
 
     name: str
@@ -96,7 +99,7 @@ def as_learner_model(own: StepRule) -> LearnerModel:
 
     parameters = tuple(
         Parameter(
-            name,
+            f"own_{name}" if name in _OF_ANSWERS else name,
             0.0 if math.isinf(low) else low + 1 if math.isinf(high) else (low + high) / 2,
             low,
             high,

@@ -48,11 +48,9 @@ def recover(task: dict[str, Any], subjects: Sequence[Subject], seed: int) -> lis
         rng, found = generator_for(seed, RECOVERY, rule.name), Counter[str]()
         for number in range(count):
             n, sets = number % len(subjects), task["own"][rule.name]
-            nuisances = {
-                k: v for k, v in task["parameters"][n].items() if k not in ("gain", "fading")
-            }
-            parameters = nuisances | sets[number % len(sets)]
-            twin = twin_of(subjects[n], sessions[n], model_for(rule, subjects[n]), parameters, rng)
+            model = model_for(rule, subjects[n])
+            habits = {name: task["parameters"][n][name] for name in model.names[: model.nuisances]}
+            twin = twin_of(subjects[n], sessions[n], model, habits | sets[number % len(sets)], rng)
             fits = fit_in_turn(rules, answers, session_for(twin, designs[n]))
             found[max(fits, key=lambda name: fits[name].log_evidence)] += 1
         labels = {"group": task["label"], "learner": rule.name, "n_twins": count}

@@ -38,14 +38,9 @@ def beside_pyhgf(folder: str) -> None:
     theirs = json.loads(subprocess.check_output([python, script], input=data.encode()))
     assert theirs["converged"]
     session = session_of(subject, task.settings)
-    given = {
-        "pull": 0,
-        "anchoring": 0,
-        "log_volatility": -1.5,
-        "meta_volatility": 0.2,
-        "noise_factor": 1.3,
-    }
-    gap = np.abs(model.run(session, given).estimate - theirs["estimates"]).max()
+    given = {"log_volatility": -1.5, "meta_volatility": 0.2, "noise_factor": 1.3}
+    unanswered = session._replace(answers=np.nan * session.answers)  # So that none corrects it
+    gap = np.abs(model.run(unanswered, given).estimate - theirs["estimates"]).max()
     record("Largest gap between our HGF's estimates and pyhgf's", gap)
     ours = min(timeit.repeat(lambda: fit_learner(model, session), number=1, repeat=6))
     record("An HGF's fit, times as fast as with pyhgf", theirs["seconds"] / ours, "×", at_least=2)

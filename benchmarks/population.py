@@ -1,9 +1,10 @@
-"""The population model against the same one in PyMC, and what the bucket's 223 people cost.
+"""The population model against one like it in PyMC, and what the bucket's 223 people cost.
 
 Thirty simulated choosers with ν = 2 make 200 choices in each of four blocks. In both fits, log κ
-is a block's mean plus a chooser's level, slope and scatter, and bias, habit and sensitivity are
-free in each block. PyMC samples them all with NUTS, where fdtlearn takes the last three at their
-peak. Both give β, the slope of the blocks' means on log Ω. Times leave out compiling.
+is a block's mean plus a chooser's level, slope and scatter. PyMC samples those by NUTS, with a
+bias, habit and sensitivity in each block. fdtlearn has its whole model of answers, of which these
+choosers need no more. Both give β, the slope of the blocks' means on log Ω. Times leave out
+compiling.
 """
 
 import time
@@ -24,10 +25,10 @@ from support.recordings import SHARED
 import fdtlearn
 from fdtlearn.experiments.simulate.step_tasks import StepTask
 from fdtlearn.experiments.simulate.subjects import tidy_table
-from fdtlearn.fit.steps.choices import PRIOR_SD
 from fdtlearn.traces import Array, Subject
 
 ENDS = (0.025, 0.975)
+PRIOR_SD = 4.0  # Of each bias and habit, and of the weight of a value of unit spread
 
 
 def sample_means(choosers: list[Subject], log_drives: Array) -> tuple[Array, float]:

@@ -15,6 +15,7 @@ from fdtlearn.fit.law.classes import MEANINGS
 from fdtlearn.ingest.cautions import ReadingCaution
 from fdtlearn.ingest.study.layout import COLUMNS as INPUT_COLUMNS
 from fdtlearn.ingest.study.schema import StudyFile
+from fdtlearn.models.answers import choices, reports
 from fdtlearn.models.trace.registry import TERMS
 from fdtlearn.pipeline.tables import TABLES
 from fdtlearn.settings import Settings
@@ -78,6 +79,8 @@ def values():
     for key, field in StudyFile.model_fields.items():
         yield from (f"study.yaml {key} = {word}" for word in words_of(field.annotation))
     yield from (f"study.yaml readout = {term.family}" for term in TERMS)
+    for each in (*reports.PARAMETERS, *choices.PARAMETERS):
+        yield f"parameters parameter = {each.name}"
 
 
 def codes():

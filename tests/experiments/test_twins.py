@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from fdtlearn.estimating import measure_subject
@@ -16,8 +17,9 @@ def study():
     estimates = [each for one in people.values() for each in measure_subject(one, Settings())]
     fits = fit_learners(estimates, lambda labels: [people[each.subject] for each in labels])
     wanted = Wanted(["delta-rule", "kalman", "two-rates"])
-    group = StepComparison("all", list(people.values()), fits, wanted, 0)
-    return group, twin_task(group.library, [each.design for each in fits], "all")
+    everyone = np.ones(len(people), bool)
+    group = StepComparison("all", list(people.values()), fits, wanted, 0, everyone, everyone)
+    return group, twin_task(group.fitted, [each.design for each in fits], "all")
 
 
 @pytest.mark.parametrize(
@@ -36,5 +38,5 @@ def test_twins_of_any_people_read_as_their_own_learner(learner, nu, study):
 
 def test_a_good_design_recovers_learners_that_no_subject_follows(study):
     group, task = study
-    rows = recover(recovery_task(group.compared, task), group.subjects[:16], 0)
+    rows = recover(recovery_task(group.fitted, group.ranking, task), group.subjects[:16], 0)
     assert min(row["share"] for row in rows if row["learner"] == row["found"]) > 0.7

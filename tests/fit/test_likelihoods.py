@@ -1,11 +1,16 @@
-"""The compiled likelihoods and the population model, against closed forms and plain code."""
+"""The likelihoods of the gain and the population model, against closed forms and plain code."""
 
 import numpy as np
 import pytest
-from scipy import optimize, special, stats
+from support.sessions import session, simulated
 
-from fdtlearn.fit.steps import choices, report_filter
+from fdtlearn.fit.steps.carry_over import carry_over_odds
+from fdtlearn.fit.steps.likelihoods import GAINS, fit_gains, fit_one_gain
+from fdtlearn.models.answers.model import model_of
+from fdtlearn.models.answers.session import carrying_over
+from fdtlearn.models.answers.slider import slider_of
 from fdtlearn.models.kernels import gain_of, log_kappa_of
+from fdtlearn.models.learners import LEARNERS
 from fdtlearn.stats.likelihood import Curve
 from fdtlearn.stats.mixed_model import LEVEL, fit_mixed_model
 
@@ -20,56 +25,45 @@ def test_kappa_squared_is_a_kalman_filters_drive_over_its_noise(ratio):
     assert log_kappa_of(gain) == pytest.approx(np.log(ratio) / 2, abs=1e-9)
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_the_filter_gives_the_gaussian_likelihood_of_reports_with_gaps(seed):
-    rng, count = np.random.default_rng(seed), 30
-    gain, slip = rng.uniform(0.1, 0.9, 2)
-    retention, shift = rng.uniform(0.8, 1), rng.normal()
-    outcomes, said = rng.normal(size=(2, count))
-    said[rng.choice(np.arange(1, count), 5)] = np.nan
-    lags = np.subtract.outer(np.arange(count), np.arange(count))
-    carried = np.where(lags >= 0, (retention * (1 - gain)) ** np.abs(lags), 0)
-    mean = carried @ np.append(said[0], retention * gain * outcomes[:-1] + shift)
-    shocks = np.diag([1 - slip] + [slip] * (count - 1))
-    covariance = carried @ shocks @ carried.T + (1 - slip) * np.eye(count)
-    seen = np.flatnonzero(np.isfinite(said))[1:]
-    expected = stats.multivariate_normal(mean[seen], covariance[np.ix_(seen, seen)])
-
-    model = float(log_kappa_of(gain)), 1.0, 0.0, slip
-    data = outcomes, said, np.zeros(count, bool), np.array([0, count]), retention, shift
-    squares, logs, scored = report_filter._misses(data, model, np.empty((2, count)))
-    found = -(squares + logs + scored * np.log(2 * np.pi)) / 2
-    assert found == pytest.approx(expected.logpdf(said[seen]), rel=1e-6)
-
-
 @pytest.mark.parametrize(
-    ("rule", "expected"),
+    ("name", "own", "as_gains"),
     [
-        (choices.FADING, [0, 0.5, 0.25]),
-        (choices.CHOSEN_ONLY, [0, 0.25, 0.5]),
-        (choices.OPPOSITE, [0, 0.5, 0.75]),
+        ("delta-rule", {}, {"fading": 0.0, "opposite": 0.0}),
+        ("forgetting", {"fading": 0.15}, {"fading": 0.5, "opposite": 0.0}),
+        ("counterfactual", {}, {"fading": 1.0, "opposite": 1.0}),
     ],
 )
-def test_values_after_a_paid_first_choice_and_an_unpaid_second(rule, expected):
-    values = np.empty((2, 3))
-    chosen, outcomes = np.array([1.0, 0, 1]), np.array([1.0, 0, 0])
-    choices.learned_values(chosen, outcomes, np.array([0, 3]), 0.5, rule, values)
-    assert values[1] - values[0] == pytest.approx(expected)
+def test_the_learner_behind_nu_spans_the_ways_in_which_a_reward_teaches(name, own, as_gains):
+    chosen, paid = np.random.default_rng(0).integers(2, size=(2, 50))
+    given, gain = session(np.c_[paid, paid], chosen), {"log_kappa": float(log_kappa_of(0.3))}
+    theirs = model_of(LEARNERS[name], "bandit").run(given, own | {"gain": 0.3})
+    found = model_of(GAINS, "bandit").run(given, as_gains | gain)
+    assert found.log_likelihood == pytest.approx(theirs.log_likelihood)
 
 
-@pytest.mark.parametrize("options", range(2, 7))
-def test_the_softmax_fit_finds_the_peak_that_scipy_finds(options):
-    rng = np.random.default_rng(options)
-    features = rng.normal(size=(300, options, 3))
-    order = np.argsort(-(features @ rng.normal(0, 2, 3) + rng.gumbel(size=(300, options))))
-    features = np.take_along_axis(features, order[..., None], axis=1)  # The chosen comes first.
+@pytest.mark.parametrize("answers", ["reports", "shown", "bandit"])
+def test_each_conditions_curve_holds_its_planted_gain(answers):
+    gains, rng = [0.15, 0.3, 0.45, 0.6], np.random.default_rng(0)
+    given = simulated(model_of(LEARNERS["delta-rule"], answers), {"gain": gains}, 600, rng)
+    fit = fit_gains(given, fit_one_gain(given, answers))
+    for gain, curve, shared in zip(gains, fit.curves, np.diag(fit.shared), strict=True):
+        grid = np.linspace(curve.nodes[0], curve.nodes[-1], 500)
+        spread = np.cov(grid, aweights=np.exp(np.interp(grid, curve.nodes, curve.logs)))
+        assert abs(curve.peak - log_kappa_of(gain)) < 3 * np.sqrt(spread + shared) < 1
 
-    def cost(weights):
-        prior = weights @ weights / choices.PRIOR_SD**2 / 2
-        return prior - special.log_softmax(features @ weights, axis=1)[:, 0].sum()
 
-    peak, leads = -optimize.minimize(cost, np.zeros(3)).fun, features[:, 1:] - features[:, :1]
-    assert choices._softmax_peak(leads, np.zeros(3)) == pytest.approx(peak, abs=0.01)
+@pytest.mark.parametrize("answers", ["reports", "shown"])
+@pytest.mark.parametrize("carries_over", [False, True])
+def test_the_answers_say_whether_beliefs_carry_over(answers, carries_over):
+    rng, model = np.random.default_rng(0), model_of(LEARNERS["delta-rule"], answers)
+    wins = rng.random(600) < np.repeat([0.9, 0.1] * 3, 100)
+    outcomes = np.c_[1 - wins, wins] if answers == "shown" else np.c_[rng.normal(8 * wins)]
+    afresh = session(outcomes, np.zeros(600), answers == "shown", trials=30)
+    afresh = afresh._replace(conditions=np.zeros(30, int))
+    said = model.simulate(carrying_over(afresh) if carries_over else afresh, {"gain": 0.2}, rng)
+    slider = slider_of(said.answer, outcomes[:, 0], 1.0)
+    afresh = afresh._replace(answers=said.answer, slider=slider)
+    assert (carry_over_odds(afresh, fit_one_gain(afresh, answers)) > 0) == carries_over
 
 
 def test_gaussian_likelihoods_give_the_mean_and_variance_of_their_peaks():

@@ -5,31 +5,21 @@ import inspect
 import numpy as np
 import pytest
 from support import plain_rules
+from support.sessions import WORLD, session, simulated
 
 from fdtlearn.experiments.references import long_runs
 from fdtlearn.experiments.simulate.step_tasks import StepTask
-from fdtlearn.experiments.simulate.step_twins import with_payoffs
 from fdtlearn.fit.steps.learner_fit import fit_learner
 from fdtlearn.models.answers.model import model_of
-from fdtlearn.models.answers.session import Session, session_of
-from fdtlearn.models.learners import LEARNERS, learner_model
+from fdtlearn.models.learners import LEARNERS
+from fdtlearn.models.learners.learner_model import OFF
 
-WORLD = {"drive": 0.3, "relative_drive": 0.8, "span": 20.0}
-OPEN_LOOP = {"pull": 0.0, "anchoring": 0.0}
-TASKS = {"reports": "estimate", "shown": "choices", "bandit": "bandit"}
 EVERY = [(name, answers) for name, each in LEARNERS.items() for answers in each.answers]
 
 
-def session(outcomes, answers, is_binary=False):
-    step = np.zeros((1, learner_model.STEP_SIZE))
-    step[0, [learner_model.DRIVE, learner_model.RELATIVE_DRIVE, learner_model.SPAN]] = list(
-        WORLD.values()
-    )
-    step[0, [learner_model.NOISE, learner_model.UNIT, learner_model.IS_BINARY]] = 1, 1, is_binary
-    starts, free = np.array([0, len(answers)]), np.zeros(len(answers), bool)
-    return Session(
-        np.ascontiguousarray(outcomes), 1.0 * answers, starts, step, np.zeros((0, 1, 1)), free
-    )
+def unanswered(outcomes):
+    """With no reports to correct it, the estimate is the learner's alone."""
+    return session(np.c_[outcomes], np.full(len(outcomes), np.nan))
 
 
 def drawn(model, rng):
@@ -47,7 +37,7 @@ def plainly(name, *data, **parameters):
 def test_an_estimate_follows_the_papers_equations(name, seed):
     rng, model = np.random.default_rng(seed), model_of(LEARNERS[name], "reports")
     outcomes, own = rng.normal(np.repeat(rng.normal(0, 4, 4), 10)), drawn(model, rng)
-    found = model.run(session(outcomes[:, None], np.zeros(40)), own | OPEN_LOOP).estimate
+    found = model.run(unanswered(outcomes), own).estimate
     assert found == pytest.approx(plainly(name, outcomes, 0.0, **own), abs=1e-4)
 
 
@@ -56,8 +46,8 @@ def test_the_hgf_gives_the_estimates_of_pyhgf():
     outcomes = [0.1, 0, 0.6, 0.7, 0.2, 0.6, 1.9, 2.8, 2.1, 0.8, 0.2, 0.3, 0.9, 0.7, -0.5, -1.3]
     theirs = [0, 0.04197, 0.02569, 0.23891, 0.40519, 0.33302, 0.42459, 0.91799, 1.54126, 1.72814]
     theirs += [1.42117, 1.02321, 0.79005, 0.82489, 0.78626, 0.39887]
-    own = {"log_volatility": -1.5, "meta_volatility": 0.2, "noise_factor": 1.3} | OPEN_LOOP
-    steps = model_of(LEARNERS["hgf"], "reports").run(session(np.c_[outcomes], np.zeros(16)), own)
+    own = {"log_volatility": -1.5, "meta_volatility": 0.2, "noise_factor": 1.3}
+    steps = model_of(LEARNERS["hgf"], "reports").run(unanswered(outcomes), own)
     assert steps.estimate == pytest.approx(theirs, abs=1e-5)
 
 
@@ -70,7 +60,7 @@ def test_the_change_point_observer_of_wins_is_the_exact_filter():
 
 @pytest.mark.parametrize("options", [2, 4])
 @pytest.mark.parametrize(
-    "name", ["forgetting", "win-and-loss", "win-stay", "hidden-state", "kalman"]
+    "name", ["forgetting", "counterfactual", "win-and-loss", "win-stay", "hidden-state", "kalman"]
 )
 def test_the_values_of_options_follow_the_papers_equations(name, options):
     rng, model = np.random.default_rng(options), model_of(LEARNERS[name], "bandit")
@@ -82,26 +72,18 @@ def test_the_values_of_options_follow_the_papers_equations(name, options):
     )
 
 
-def simulated(name, answers, steps, rng):
-    task, model = StepTask(TASKS[answers], steps), model_of(LEARNERS[name], answers)
-    subject = task.draw("s", 0, 0)
-    steps = session_of(subject, task.settings)
-    if answers == "bandit":
-        steps = with_payoffs(subject, steps, rng)
-    return model, steps._replace(
-        answers=model.simulate(steps, model.named(model.typical), rng).answer
-    )
-
-
 @pytest.mark.parametrize(("name", "answers"), EVERY)
 def test_every_learner_is_recovered_and_has_no_sight_of_the_future(name, answers):
-    model, steps = simulated(name, answers, 500, np.random.default_rng(0))
-    fit = fit_learner(model, steps)
-    precision = np.array(fit.information) + np.diag(model.prior[1] ** -2)
+    model = model_of(LEARNERS[name], answers)
+    named = model.named(model.typical)
+    steps = simulated(model, named, 500, np.random.default_rng(0))
+    fit = fit_learner(model, steps).summary()
+    precision = np.array(fit.information) + np.diag(model.prior.sds**-2)
     errors = np.sqrt(np.diag(np.linalg.inv(precision)))
-    assert (np.abs(fit.peak - model.typical) < 4 * errors).all()
+    # A habit that is absent lies infinitely far off on the scale of the fit.
+    is_present = np.array([each.typical != OFF for each in model.parameters])
+    assert (np.abs(fit.peak - model.typical) < 4 * errors)[is_present].all()
 
-    named = model.named(model.typical) | {"anchoring": 0.0}
     later = np.arange(len(steps.answers))[:, None] >= 100
     changed = steps._replace(outcomes=np.where(later, 1 - steps.outcomes, steps.outcomes))
     before, after = (model.run(each, named).log_likelihood for each in (steps, changed))

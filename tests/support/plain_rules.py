@@ -86,6 +86,13 @@ def forgetting(steps, options, gain, fading):
         q = np.where(np.arange(options) == c, q + gain * (r - q), (1 - fading) * q)
 
 
+def counterfactual(steps, options, gain):
+    q = np.full(options, 0.5)
+    for c, r in steps:
+        yield q[c]
+        q += gain * (np.where(np.arange(options) == c, r, 1 - r) - q)
+
+
 def win_and_loss(steps, options, win_gain, loss_gain):
     q = np.full(options, 0.5)
     for c, r in steps:

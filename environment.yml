@@ -20,9 +20,11 @@ dependencies:
   - pynwb >=3.1
   - rich >=13.8
   - ruamel.yaml >=0.18
+  - scikit-learn >=1.5
   - scipy >=1.14
   - seaborn-base >=0.13.2
   - statsmodels >=0.14.2
+  - threadpoolctl >=3.1
   - typer >=0.26
   - pip
   - pip:

@@ -174,13 +174,15 @@ class OwnExponent:
 
 
 @dataclass(frozen=True)
-class TwinMiss:
-    """Where a view of the raw answers lies furthest from that of the best learner's twins."""
+class Explained:
+    """The `share` of what can be predicted that the best learner predicts, and the delta rule's.
 
-    view: str
-    place: float
-    subjects: float
-    twins: float
+    `missed` is the kind of miss that holds much of the rest, if one does.
+    """
+
+    share: Measured
+    by_delta_rule: float
+    missed: str
 
 
 @dataclass(frozen=True)
@@ -203,7 +205,8 @@ class BestLearner:
     by_pooled_law: tuple[str, ...] = ()
     support: dict[str, float] = field(default_factory=dict)
     exponents: dict[str, OwnExponent] = field(default_factory=dict)
-    miss: TwinMiss | None = None
+    has_richer_forms: bool = False  # Which were tried, and are counted as it
+    explained: Explained | None = None
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,9 @@ from fdtlearn.errors import InputError
 from fdtlearn.estimating import Loader
 from fdtlearn.experiments.references import adequacy, long_runs
 from fdtlearn.experiments.simulate.step_twins import twin_of
-from fdtlearn.fit.evidence import BestLearner, Evidence, OwnExponent, TwinMiss
+from fdtlearn.fit.evidence import BestLearner, Evidence, Explained, OwnExponent
 from fdtlearn.fit.steps.learners import distinct_learners, session_for
+from fdtlearn.fit.steps.predictions import Predictions, predictions_of
 from fdtlearn.fit.usable import Valid
 from fdtlearn.models.answers.model import StepModel, Values, model_for
 from fdtlearn.models.answers.session import Session, answers_of
@@ -19,6 +20,7 @@ from fdtlearn.models.learners.learner_model import UNIT, LearnerModel
 from fdtlearn.pipeline.learner_fits import SubjectFits
 from fdtlearn.pipeline.wanted import Wanted
 from fdtlearn.pool.comparison import Comparison
+from fdtlearn.pool.explained import explained_by
 from fdtlearn.pool.group import Group, names_of
 from fdtlearn.pool.ranking import Ranking
 from fdtlearn.pool.step_learners import HierarchicalFit
@@ -26,6 +28,7 @@ from fdtlearn.stats.shares import support
 from fdtlearn.traces import Flags, Subject, generator_for
 
 _MOST_SIMULATED = 60  # Subjects whose twins stand for a group
+_MOST_PREDICTED = 30_000  # Steps
 _ANSWERS = {
     "reports": "reports an estimate",
     "shown": "has outcomes in `observed`",
@@ -121,6 +124,16 @@ class StepComparison:
             twins.append([adequacy.views_of(each, unit) for each in copies])
         return list(adequacy.compare_views(own, list(zip(*twins, strict=True))))
 
+    def _explained(self) -> Explained | None:
+        def predictions(name: str, n: int) -> Predictions:
+            model, fitted = self.fitted.models[name], self.fitted.populations[name].fitted[n]
+            return predictions_of(model, self.sessions[n], self.fitted.parameters(name, n), fitted)
+
+        steps = sum(len(self.sessions[n].answers) for n in self._simulated)
+        some = self._simulated[:: -(-steps // _MOST_PREDICTED)]
+        best = [predictions(self.learner_of(n)[0].learner.name, n) for n in some]
+        return explained_by(best, [predictions("delta-rule", n) for n in some])
+
     @property
     def comparison(self) -> Comparison | None:
         if not (ranking := self.ranking):
@@ -152,11 +165,9 @@ class StepComparison:
     def _of_group(self, members: Sequence[Evidence]) -> BestLearner:
         best = self.ranking.of_group() if self.ranking else BestLearner()
         if best.names:
-            misses = [
-                TwinMiss(p.view, p.place, p.subjects, p.twins) for p in self.views if p.misses
-            ]
-            worst = max(misses, key=lambda each: abs(each.subjects - each.twins), default=None)
-            best = replace(best, exponent=self.exponents[best.names[0]], miss=worst)
+            best = replace(
+                best, exponent=self.exponents[best.names[0]], explained=self._explained()
+            )
         elif any(each.steps and each.steps.other_units for each in members):
             best = replace(best, kind="")  # They were not compared, so nothing is said of them.
         if not self._of_ours.best:

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import digamma, softmax
 
 from fdtlearn.fit.steps.learner_fit import LearnerFit
 from fdtlearn.models.answers.model import StepModel
@@ -18,17 +17,15 @@ from fdtlearn.traces import Array, Flags
 _ROUNDS = 12
 _FOR_MEAN, _FOR_VARIANCE = 1.0, 1.0  # What the first prior is worth, in subjects
 _WIDEST = 9  # Times the first prior's variance
-_ODD = (
-    2.5  # Sds from the others, beyond which a subject counts for less, so that none carries a mean
-)
-_LEAST_WEIGHT = 0.1  # Every subject says a little of every learner, so that none is starved.
+_ODD = 2.5  # Sds from the others, beyond which a subject counts for less: none carries a mean.
 
 
 @dataclass(frozen=True, eq=False)
 class Population:
     """One learner: each subject's shrunken parameters, and the group's mean.
 
-    `own_values` and `own_errors` are each parameter's without its prior, for regressions.
+    `own_values` and `own_errors` are each parameter's without its prior, for regressions. `fitted`
+    is each subject's effective number of parameters.
     """
 
     means: Array
@@ -37,6 +34,8 @@ class Population:
     group_error: Array
     own_values: Array
     own_errors: Array
+    log_evidence: Array
+    fitted: Array
 
     def group_value(self, place: int) -> Measured:
         return Measured(self.group_mean[place], self.group_error[place])
@@ -86,31 +85,6 @@ class _Likelihoods:
         return self.centre + mean, spread * (1 + count / (count + _FOR_MEAN) ** 2)
 
 
-def evidence_among(
-    models: Sequence[StepModel], fits: Sequence[Sequence[LearnerFit]], counted: Flags
-) -> Array:
-    """Learners × subjects, under priors from the `counted` subjects who follow each.
-
-    All share the answer model's prior, or the one with most subjects would win on that alone.
-    """
-    learners = list(map(_Likelihoods, models, fits))
-    counts, nuisances = np.full(len(learners), 1.0), models[0].nuisances
-    for _ in range(_ROUNDS):
-        evidence = np.array([each.log_evidence for each in learners])
-        belongs = softmax(evidence + digamma(counts)[:, None], axis=0) * counted
-        counts = belongs.sum(axis=1) + 1
-        weights = _LEAST_WEIGHT * counted + (1 - _LEAST_WEIGHT) * belongs
-        shared = np.sum(
-            [each.moments(w)[..., :nuisances] for each, w in zip(learners, belongs, strict=True)],
-            axis=0,
-        )
-        moments = [each.moments(w) for each, w in zip(learners, weights, strict=True)]
-        for each, own in zip(learners, moments, strict=True):
-            own[..., :nuisances] = shared
-            each.use_prior(*each.prior_from(own.sum(axis=1, keepdims=True) - own))
-    return np.array([each.log_evidence for each in learners])
-
-
 def population_of(model: StepModel, fits: Sequence[LearnerFit], counted: Flags) -> Population:
     learner = _Likelihoods(model, fits)
     weights = np.outer(counted, np.ones(len(learner.centre)))
@@ -130,4 +104,6 @@ def population_of(model: StepModel, fits: Sequence[LearnerFit], counted: Flags) 
         ((weights * reliability / prior).sum(axis=0) + 1 / learner.variance) ** -0.5,
         own,
         sds / reliability**0.5,
+        learner.log_evidence,
+        reliability.sum(axis=1),
     )

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+from scipy.special import logsumexp
 
 from fdtlearn.fit.evidence import BestLearner
 from fdtlearn.stats.shares import Best, Shares, best_of, shares_of
@@ -30,10 +31,10 @@ class Ranking:
     @cached_property
     def _logs(self) -> Array:
         logs = self.log_evidence.copy()
-        for names in self.counted_as.items():
-            richer, simpler = map(self.names.index, names)
-            logs[simpler] = np.logaddexp(logs[simpler], logs[richer]) - np.log(2)
-            logs[richer] = -np.inf
+        for simpler in set(self.counted_as.values()):
+            rows = [n for n, e in enumerate(self.names) if self.counted_as.get(e, e) == simpler]
+            logs[rows] = -np.inf
+            logs[self.names.index(simpler)] = logsumexp(self.log_evidence[rows], 0, 1 / len(rows))
         return logs
 
     @cached_property
@@ -67,5 +68,10 @@ class Ranking:
         shares = tuple(map(self.share_of, best)) if len(self.counted) > 1 else ()
         names = tuple(self.names[n] for n in best)
         return BestLearner(
-            tuple(self.names), names, self.best.kind, shares, counted=int(self.counted.sum())
+            tuple(self.names),
+            names,
+            self.best.kind,
+            shares,
+            counted=int(self.counted.sum()),
+            has_richer_forms=names[0] in self.counted_as.values(),
         )

@@ -10,12 +10,12 @@ import numpy as np
 from fdtlearn.fit.evidence import Labels
 from fdtlearn.fit.steps.learner_fit import LearnerFit
 from fdtlearn.models.answers.model import StepModel
-from fdtlearn.models.learners import plainest
 from fdtlearn.pool.comparison import FittedParameter
-from fdtlearn.pool.hierarchy import Population, evidence_among, population_of
+from fdtlearn.pool.hierarchy import Population, population_of
 from fdtlearn.pool.meta_analysis import regress
 from fdtlearn.pool.ranking import Ranking
 from fdtlearn.stats.measured import Measured
+from fdtlearn.stats.shares import some_follow
 from fdtlearn.traces import Array, Flags
 
 _MOSTLY_PRIOR = 0.8  # Of its prior's sd, that a parameter's error in the group must be under
@@ -40,30 +40,30 @@ class HierarchicalFit:
             for name, model in self.models.items()
         }
 
-    @cached_property
-    def log_evidence(self) -> dict[str, Array]:
-        fits = [[each[name] for each in self.fits] for name in self.models]
-        logs = evidence_among(list(self.models.values()), fits, self.counted)
-        return dict(zip(self.models, logs, strict=True))
-
     def ranking(self, names: Sequence[str], reduced: bool = True) -> Ranking:
         """With `reduced`, a richer learner that the group does not show counts as the simpler."""
-        logs = np.array([self.log_evidence[name] for name in names])
-        counted_as = {n: its for n in names if reduced and (its := self._reduces_to(n, names))}
+        logs = np.array([self.populations[name].log_evidence for name in names])
+        counted_as: dict[str, str] = {}
+        for name in names if reduced else ():
+            held = [each for each in names if each in self.models[name].learner.special_cases]
+            simpler = max(held, key=lambda each: self._evidence(each).sum(), default="")
+            if simpler and not self._is_shown(name, simpler):
+                counted_as[name] = simpler
+        counted_as = {name: counted_as.get(its, its) for name, its in counted_as.items()}
         return Ranking(self.group, names, logs, self.counted, self.seed, counted_as)
 
-    def _reduces_to(self, name: str, rivals: Sequence[str]) -> str:
-        """The simpler rival, if the group's interval holds the value at which the two are one."""
-        model, fitted = self.models[name], self.populations[name]
-        plain = {plainest(answers).name for answers in (None, model.answers)}
-        if not (departure := model.learner.departure) or plain.isdisjoint(rivals):
-            return ""
-        place = model.names.index(departure.parameter)
-        own = fitted.group_value(place)
-        if not own.low < model.parameters[place].unbounded(departure.held) < own.high:
-            return ""
-        simpler = [each for each in rivals if each in plain]
-        return max(simpler, key=lambda each: self.log_evidence[each][self.counted].sum())
+    def _evidence(self, name: str) -> Array:
+        return self.populations[name].log_evidence[self.counted]
+
+    def _is_shown(self, richer: str, simpler: str) -> bool:
+        """Some share of the group must need it, and not each subject in its own direction."""
+        model = self.models[richer]
+        if departure := model.learner.departure:
+            place = model.names.index(departure.parameter)
+            own = self.populations[richer].group_value(place)
+            if own.low < model.parameters[place].unbounded(departure.held) < own.high:
+                return False
+        return some_follow(self._evidence(richer) - self._evidence(simpler))
 
     def parameters(self, learner: str, subject: int) -> dict[str, Any]:
         shrunken, own = self.populations[learner].means[subject], self.fits[subject][learner]

@@ -60,6 +60,13 @@ def support(log_evidence: Array) -> Array:
     return np.log(_with_strays(log_evidence)).sum(axis=1)
 
 
+def some_follow(log_ratios: Array) -> bool:
+    """Whether a group with some share of one learner decisively beats one with only the other."""
+    shares = _MIXTURES[:, None]
+    logs = np.logaddexp(np.log(shares) + log_ratios, np.log1p(-shares)).sum(axis=1)
+    return bool(logs.max() > DECISIVE_LOG_BAYES_FACTOR)
+
+
 def _with_strays(log_evidence: Array) -> Array:
     likelihood = softmax(log_evidence, axis=0)
     return np.asarray((1 - _STRAYS) * likelihood + _STRAYS / len(likelihood))

@@ -3,6 +3,8 @@
 import math
 from dataclasses import replace
 
+import numpy as np
+
 from fdtlearn.fit.evidence import GainGap
 from fdtlearn.fit.law.classes import (
     BANDS,
@@ -16,7 +18,7 @@ from fdtlearn.fit.law.classes import (
 from fdtlearn.fit.usable import Valid
 from fdtlearn.models.kernels import gain_per_step
 from fdtlearn.models.learners import LEARNERS
-from fdtlearn.stats.measured import Measured
+from fdtlearn.stats.measured import UNKNOWN, Measured
 from fdtlearn.verdict import wording
 from fdtlearn.verdict.cautions import CAUTIONS
 from fdtlearn.verdict.check import Judgement
@@ -108,7 +110,26 @@ def _gain_gap(gap: GainGap) -> str:
 def learner_finding(case: Judgement) -> str:
     counted, everyone = case.best.counted, len(case.members)
     whom = f" That rests on {counted:,} of the {everyone:,} subjects." * (0 < counted < everyone)
-    return _best_learner(case) + whom
+    return _best_learner(case) + _explained(case) + whom
+
+
+def explained_ends(case: Judgement) -> list[float]:
+    share = case.best.explained.share if case.best.explained else UNKNOWN
+    return np.clip([share.value, share.low, share.high], 0, 1).tolist()
+
+
+def _explained(case: Judgement) -> str:
+    best = case.best
+    plain = " The data call for no richer form of it." * (
+        best.has_richer_forms and best.kind == "one"
+    )
+    if not best.explained:
+        return plain
+    who = "It explains" if best.kind == "one" else "They explain"
+    share = "{:.0%} ({:.0%} to {:.0%})".format(*explained_ends(case))
+    if "delta-rule" not in best.names and (rival := best.explained.by_delta_rule) <= 1:
+        share += f", and a plain delta rule {max(rival, 0):.0%},"
+    return f"{plain} {who} {share} of what a flexible predictor can."
 
 
 def _best_learner(case: Judgement) -> str:

@@ -19,11 +19,6 @@ _SURE, _LARGE = 5.0, 0.08
 _STAND_IN = 0.2  # The gain of the running mean that stands in for an unknown stimulus
 _BEFORE, _WAITS = raw.REVERSAL_STEPS.tolist().index(-1), 0.02
 _FEWEST = 30  # Steps behind a point
-WORDS = {
-    "gain": "the share of an error that is corrected",
-    "memory": "the weight of a past outcome",
-    "reversal": "the choices about a reversal",
-}
 
 View = dict[str, Array]  # For each point: its count, and the sums of its place, below and above
 
@@ -52,8 +47,6 @@ def views_of(subject: Subject, unit: float) -> View:
     )
     seen = np.concatenate([each.shown for each in trials])
     if subject.task == "reports":
-        if not subject.has_stimulus:
-            stimulus = running_mean(seen, starts, _STAND_IN)
         update, error = shifted(answer, starts, -1) - answer, seen - answer
         known = np.isfinite(update + error) & (update != 0)
         bins = np.searchsorted(raw.ERROR_EDGES * unit, np.abs(error[known]))
@@ -63,7 +56,7 @@ def views_of(subject: Subject, unit: float) -> View:
                 [np.bincount(bins, each[known], len(raw.ERROR_EDGES) + 1) for each in columns]
             )
         }
-        return own | {"memory": _memory(answer, seen - stimulus, starts)}
+        return own | {"memory": _weights(answer, seen, starts)}
     outcomes = np.concatenate(scaled_outcomes(subject.conditions))
     is_shown, own = are_shown(subject.conditions), {}
     if has_chances(subject):
@@ -75,6 +68,15 @@ def views_of(subject: Subject, unit: float) -> View:
     if has_chances(subject):
         expected = np.where(answer, stimulus, 1 - stimulus)
     return own | {"memory": _memory(answer, outcomes - expected, starts, counts_stays=True)}
+
+
+def _weights(reports: Array, outcomes: Array, starts: np.ndarray) -> Array:
+    """Of each past outcome in a report, by regression. The report before them stands for the rest."""
+    first = shifted(reports, starts, int(LAGS[-1]))
+    rows = np.array([shifted(outcomes, starts, int(lag)) for lag in LAGS] + [reports]) - first
+    *past, now = rows[:, np.isfinite(rows).all(axis=0) & (reports != shifted(reports, starts, 1))]
+    weights = np.linalg.lstsq(np.transpose(past), now, rcond=None)[0]
+    return len(now) * np.array([LAGS**0, LAGS, LAGS**0, weights])
 
 
 def _memory(

@@ -13,6 +13,7 @@ from fdtlearn.models.learners import LEARNERS
 from fdtlearn.models.learners.learner_model import Answers, LearnerModel
 from fdtlearn.traces import Subject
 
+_FAR_BETTER = 3.0
 _ONE_RATIO = 0.3  # A range of log drive over noise that is no more than one level
 
 
@@ -70,4 +71,7 @@ def fit_in_turn(
     models = [model_of(learner, answers, len(session.regressors)) for learner in learners]
     first = fit_learner(models[0], session)
     peaks = [first, *(fit_learner(model, session, first) for model in models[1:])]
+    # A rival that does far better may only have found the answers a better peak.
+    if (best := max(peaks, key=lambda each: each.height)).height > first.height + _FAR_BETTER:
+        peaks[0] = max(first, fit_learner(models[0], session, best), key=lambda each: each.height)
     return {peak.model.learner.name: peak.summary() for peak in peaks}

@@ -14,7 +14,7 @@ import numpy as np
 
 from fdtlearn.compiled import compiled, inlined
 from fdtlearn.models.answers.session import FIRST_ESTIMATE, Session, record, rows_of
-from fdtlearn.models.answers.slider import Slider
+from fdtlearn.models.answers.slider import Slider, on_slider
 from fdtlearn.models.learners.learner_model import (
     IS_FIRST,
     OFF,
@@ -119,7 +119,7 @@ def report_steps(
                     answer = seen + math.sqrt(steady) * miss
                 if draw < stay + (1 - stay) * p.lapse:
                     answer = slider.lowest + draws[3, i] * (slider.highest - slider.lowest)
-                answer = last if draw < stay else _on_slider(answer, slider)
+                answer = last if draw < stay else on_slider(answer, slider)
             log_likelihoods[i], answers[i], expectations[i] = 0.0, answer, expected
             if not math.isnan(answer):
                 mass, miss = _cell(answer, expected, variance, slider)
@@ -196,10 +196,3 @@ def _cell(answer: float, expected: float, variance: float, slider: Slider) -> tu
     if slider.rounding:
         return _below(miss + half, variance) - _below(miss - half, variance), miss
     return _density(miss, variance) * slider.grid, miss
-
-
-@inlined
-def _on_slider(answer: float, slider: Slider) -> float:
-    if slider.rounding:
-        answer = slider.lowest + slider.grid * np.rint((answer - slider.lowest) / slider.grid)
-    return min(max(answer, slider.low_end), slider.high_end)

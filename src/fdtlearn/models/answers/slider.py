@@ -1,10 +1,11 @@
 """What a subject's reports show of the scale that they were given on, with no model."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from fdtlearn.compiled import inlined
 from fdtlearn.traces import Array
 
 _FINEST = 0.02  # Of a typical error. A finer grid is scored as no grid.
@@ -30,6 +31,14 @@ class Slider(NamedTuple):
     high_end: float = math.inf
     typical_error: float = 1.0
     typical_move: float = 0.5
+
+
+@inlined
+def on_slider(answer: Any, slider: Slider) -> Any:
+    """The nearest place that a report can have, for one or for an array."""
+    if slider.rounding:
+        answer = slider.lowest + slider.grid * np.rint((answer - slider.lowest) / slider.grid)
+    return np.minimum(np.maximum(answer, slider.low_end), slider.high_end)
 
 
 def slider_of(reports: Array, outcomes: Array, unit: float) -> Slider:

@@ -32,4 +32,5 @@ LEARNER = LearnerModel(
     update,
     fixed_rate,
     learns_each_option=True,
+    special_cases=("delta-rule",),
 )

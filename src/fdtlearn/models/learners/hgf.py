@@ -42,4 +42,5 @@ LEARNER = LearnerModel(
     ),
     update,
     states={"variance": 1, "log_volatility": 1, "volatility_variance": 1},
+    special_cases=("delta-rule",),
 )

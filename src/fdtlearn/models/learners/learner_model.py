@@ -186,6 +186,8 @@ class LearnerModel:
     learns_each_option: bool = False
     # Without levels of drive, or of drive over noise, it is the plainest learner in steps.
     needs: Literal["", "drives", "ratios"] = ""
+    # The learners in steps that it becomes, at some value of its parameters
+    special_cases: tuple[str, ...] = ()
     # The learner that takes its place in a bandit
     in_bandits: str = ""
     in_traces: InTraces | None = None

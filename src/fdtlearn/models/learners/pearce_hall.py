@@ -31,4 +31,5 @@ LEARNER = LearnerModel(
     ),
     update,
     states={"associability": 1},
+    special_cases=("delta-rule",),
 )

@@ -38,4 +38,5 @@ LEARNER = LearnerModel(
     states={"growth": 1},
     spans_exponents=True,
     in_traces=InTraces(Departure("m", held=1, slack=0.06, moved=2.2, spread=0.45)),
+    special_cases=("delta-rule",),
 )

@@ -35,4 +35,5 @@ LEARNER = LearnerModel(
     update,
     fixed_rate,
     states={"fast": 1, "slow": 1},
+    special_cases=("delta-rule",),
 )

@@ -39,4 +39,5 @@ LEARNER = LearnerModel(
     ),
     update,
     states={"variance": 1, "volatility": 1},
+    special_cases=("delta-rule",),
 )

@@ -39,10 +39,14 @@ def summary(study: "Analysis") -> Iterator[Row]:
 
 @table(
     f"group:text n_subjects:count {_VERDICT} pooling:text n_pooled:count heterogeneity counts:text "
-    f"{_FIT} m_spread beta_spread task:text {with_ends('retuning', 'gain_rise')} {_LEARNER}"
+    f"{_FIT} m_spread beta_spread task:text {with_ends('retuning', 'gain_rise')} {_LEARNER} "
+    f"{with_ends('explained')} explained_by_delta_rule"
 )
 def groups(study: "Analysis") -> Iterator[Row]:
+    from fdtlearn.verdict.statement import explained_ends
+
     for group in study.groups:
+        explained = group.best.explained
         pooling, model = group.evidence.pooling, group.evidence.model
         counts = Counter(each.verdict for each in group.members).most_common()
         way = model if model == "mean-response" else "population" if pooling else "single-subject"
@@ -51,6 +55,8 @@ def groups(study: "Analysis") -> Iterator[Row]:
             "pooling": way,
             "n_pooled": len(group.pooled),
             "heterogeneity": pooling.spread if pooling else None,
+            **ends("explained", explained_ends(group)),
+            "explained_by_delta_rule": explained and min(max(explained.by_delta_rule, 0), 1),
             "counts": ";".join(f"{verdict}:{count}" for verdict, count in counts),
         }
 

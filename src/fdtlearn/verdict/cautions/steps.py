@@ -12,11 +12,13 @@ from fdtlearn.verdict import wording
 from fdtlearn.verdict.cautions.traces import LARGE_RATE_CHANGE, carries_the_class
 from fdtlearn.verdict.check import Judgement, Outcome, caution, of_steps, raised
 
-# What each view of the raw answers shows at a place
-_VIEWS = {
-    "gain": "the share that is corrected of errors of about {:.2g} sds of the outcomes",
-    "memory": "the weight of the outcome {:.0f} steps back",
-    "reversal": "the share of choices of the new option, {:+.0f} steps from a reversal",
+_MISSED = {
+    "memory": "Much of that is in the shape of memory: older outcomes weigh otherwise than in it.",
+    "sign": "Much of that is because errors upwards and downwards are corrected unequally.",
+    "size": "Much of that is in how the share that is corrected goes with the error's size.",
+    "habit": "Much of that is in how choices follow earlier choices.",
+    "staying": "Much of that is in when the report is left alone.",
+    "": "No one simple pattern holds much of that.",
 }
 
 
@@ -103,12 +105,15 @@ def between_subjects(case: Judgement, limit: float = 0.3) -> Iterator[Outcome]:
         )
 
 
-@caution("no-learner-fits", lambda evidence: evidence.best.miss)
-def no_learner_fits(case: Judgement) -> Iterator[Outcome]:
-    miss = case.evidence.best.miss
-    assert miss
-    yield raised(
-        f"Twins of the best learner miss {_VIEWS[miss.view].format(miss.place)}: there they give "
-        f"{miss.twins:.2f}, and the subjects {miss.subjects:.2f}. So it is only the best of those "
-        "tried."
-    )
+@caution("no-learner-fits", lambda evidence: evidence.best.explained)
+def no_learner_fits(case: Judgement, limit: float = 0.08) -> Iterator[Outcome]:
+    """More than `limit` must be missed, and half as much even by the end of the interval."""
+    explained = case.evidence.best.explained
+    assert explained
+    if (missed := 1 - explained.share.value) > limit and 1 - explained.share.high > limit / 2:
+        yield raised(
+            f"The best learner misses {min(missed, 1):.0%} of what can be predicted, so it is only "
+            f"the best of those tried. {_MISSED[explained.missed]}",
+            missed,
+            limit,
+        )

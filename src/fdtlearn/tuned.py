@@ -28,10 +28,7 @@ HALFWAY_BETA = (0.1, 0.42)
 # this share of a subject's variance, and for 1/ν larger far from ν = 2.
 FITTING_BIAS = 0.5
 
-# No benchmark is on record for these.
+# No benchmark is on record for this.
 
-# What each kind of response bias must gain, on the scale of χ². Two parameters gain 4 by chance in
-# one subject of seven.
-BIAS_PRICES = {"none": 0.0, "leak": 4.0, "anchoring": 5.0, "inertia": 5.0}
 # The error of a fractional order, since such a filter never forgets what came before a trial.
 UNKNOWN_PAST_ERROR = 0.003

@@ -175,7 +175,7 @@ def unfounded_in_methods(results, text):
     tried = fits.assign(learner=fits["learners"].str.split(";")).explode("learner")
     failed = results.checks.query("subject != '' and failed == True")
     marks = fits.assign(is_out=fits["left_out_for"] != "", has_learners=fits["learners"] != "")
-    columns = ("model", "response_bias", "drive", "left_out_for", "is_out", "has_learners")
+    columns = ("model", "carry_over", "drive", "left_out_for", "is_out", "has_learners")
     founded = [
         *counts(marks, *columns),
         *tried["learner"].value_counts(),
@@ -225,8 +225,8 @@ def test_all_that_is_said_is_in_the_tables(results):
     phrases = {"adapting": "adapting stage", "reports": "the reports of", "choices": "softmax"}
     phrases |= {"mean-response": "mean response", "mixed-model": "mixed model"}
     assert {model for model in phrases if phrases[model] in paragraph} == models & phrases.keys()
-    biases = {"leak", "anchoring", "inertia"}
-    assert {kind for kind in biases if kind in paragraph} == biases & {*fits["response_bias"]}
+    assert ("share explained" in paragraph) == results.groups["explained"].notna().any()
+    assert ("carried over" in paragraph) == fits.query("subject != ''")["carry_over"].any()
     pooled = fits.loc[(fits["subject"] == "") & (fits["model"] != "none"), "group"]
     causes = set(fits.loc[fits["group"].isin(pooled), "left_out_for"]) - {""}
     assert set(re.findall(r"because [^(]*\(([a-z-]+)\)", paragraph)) == causes

@@ -15,17 +15,18 @@ def said(*parts, rows):
 
 
 PEOPLE = [
-    {"subject": "001", "model": "reports", "response_bias": "anchoring"},
-    {"subject": "002", "model": "reports", "response_bias": "anchoring"},
-    {"subject": "007", "model": "reports", "response_bias": "leak", "left_out_for": "other-units"},
+    {"subject": "001", "model": "reports", "carry_over": True},
+    {"subject": "002", "model": "reports", "carry_over": True},
+    {"subject": "007", "model": "reports", "carry_over": False, "left_out_for": "other-units"},
     {"subject": "", "model": "mixed-model"},
 ]
 
 
-def test_a_bias_is_counted_as_it_was_applied():
+def test_beliefs_are_said_to_carry_over_in_those_fitted_so():
     text = said(fitted.models, rows=PEOPLE)
-    assert "chosen for each group" in text and "inertia" not in text
-    assert "to a fixed value in 2 of the 3 subjects and a leak" in text
+    assert "to the next in 2 of the 3 subjects, and began afresh in the others" in text
+    text = said(fitted.models, rows=PEOPLE[2:])
+    assert "afresh in each trial" in text and "carried" not in text
 
 
 def test_a_subject_is_left_out_for_its_own_cause():

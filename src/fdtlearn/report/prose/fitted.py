@@ -17,12 +17,6 @@ _READOUT_TERMS = {
     "adaptation": "adaptation",
     "feedback": "a delay inside the loop",
 }
-_BIASES = {
-    "leak": "a leak of the estimate towards a fixed value",
-    "anchoring": "anchoring of the report to a fixed value",
-    "inertia": "inertia from the last report",
-    "none": "no bias",
-}
 _POOLING = {
     "summed-likelihoods": "subjects' likelihoods for m and β were summed, each with its own gain, "
     "baselines, rate and delay, and the interval allowed for a jackknife over them",
@@ -67,17 +61,19 @@ def models(results: Results) -> Iterator[str]:
     if count := len(_subjects(results, "reports")):
         yield (
             f"We modelled the reports of {_whom(results, count)} as a delta rule with a gain α per "
-            "step in each condition, which could grow with the error by an order m. Noise entered "
-            "both the estimate and its report, and steps on which the report was left alone were "
-            "not scored."
+            "step in each condition, which could grow with the error by an order m. The model of "
+            "answers allowed for reports that stayed where they were, noise in the estimate and in "
+            "its report, inertia, anchoring, a leak, a wandering offset and gain, rounding, the "
+            "slider's ends and lapses."
         )
-        yield from _response_bias(results)
     if count := len(_subjects(results, "choices")):
         yield (
-            f"We modelled the choices of {_whom(results, count)} as a softmax function of past "
-            "choices and of a delta rule's estimate, with a gain α per step, bias, sensitivity and "
-            "habit free in each condition; m was held at 1."
+            f"We modelled the choices of {_whom(results, count)} as a softmax function of a delta "
+            "rule's values, with a gain α per step and a sensitivity in each condition; m was held "
+            "at 1. The model of answers allowed for a fast and a slow habit, a wandering bias, "
+            "lapses and spells of guessing."
         )
+    yield from _carry_over(results)
     if count := len(_subjects(results, "none")):
         yield f"No model was fitted to {_whom(results, count)}."
 
@@ -104,22 +100,16 @@ def _of_traces(results: Results) -> Iterator[str]:
     yield f"Terms for the read-out were added one at a time while they improved the fit; {outcome}."
 
 
-def _response_bias(results: Results) -> Iterator[str]:
-    fits = _subjects(results, "reports")
-    fits = fits[fits["response_bias"] != ""]
-    if fits.empty:
-        return
-    applied = listed(
-        f"{_BIASES[str(kind)]} in {_whom(results, count)}"
-        for kind, count in fits["response_bias"].value_counts().items()
-    )
-    how = (
-        "One kind of response bias, or none, was chosen for each group, and a subject kept another "
-        "only if it fitted decisively better"
-        if fits["group"].duplicated().any()
-        else "One kind of response bias, or none, was chosen by its fit"
-    )
-    yield f"{how}; the fits had {applied}."
+def _carry_over(results: Results) -> Iterator[str]:
+    fits = _subjects(results, "reports", "choices")
+    if count := int(fits["carry_over"].sum()):
+        others = ", and began afresh in the others" * (count < len(fits))
+        yield (
+            "In the fit of the gains, beliefs carried over from one trial to the next in "
+            f"{_whom(results, count)}{others}."
+        )
+    elif len(fits):
+        yield "Beliefs began afresh in each trial."
 
 
 def exponent(results: Results) -> Iterator[str]:
@@ -188,7 +178,17 @@ def learners(results: Results) -> Iterator[str]:
     if fits["model"].isin(["trace", "adapting"]).any():
         yield "Their Bayes factors came from block-jackknife errors."
     if fits["model"].isin(["reports", "choices"]).any():
-        priors = ", under priors learnt from the group's other subjects" * bool(has_peers)
-        yield f"They shared one answer model, and evidence was by Laplace's approximation{priors}."
+        priors = ", each under its own hierarchical prior from the group's other subjects"
+        yield (
+            "They shared one model of answers, and their evidence was by Laplace's approximation"
+            f"{priors * bool(has_peers)}. A learner that holds the delta rule as a special case "
+            "was counted as that rule unless the data showed what makes it richer."
+        )
     if has_peers:
         yield "The learner was a random effect over subjects (Stephan and others, 2009)."
+    if results.groups["explained"].notna().any():
+        yield (
+            "The share explained places the best learner's predictions between those of a model "
+            "that does not learn and those of a flexible predictor, which corrected them by "
+            "regression and boosted trees and was scored on held-out answers."
+        )

@@ -27,8 +27,8 @@ def left_alone(case: Judgement, limit: float = 0.25) -> Iterator[Outcome]:
     assert case.evidence.steps
     if (share := case.evidence.steps.left_alone) > limit:
         finding = (
-            f"The report was left as it was on {share:.0%} of steps. Those are not scored, so the "
-            "gain is that of the updates that were made."
+            f"The report was left as it was on {share:.0%} of steps. The model allows for that by "
+            "`staying`, so the gain is that of the updates that were made."
         )
         yield raised(finding, share, limit)
 

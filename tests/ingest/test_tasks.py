@@ -107,6 +107,7 @@ def test_the_keys_undo_a_wrap_a_sign_and_a_late_answer(saved):
         ("choices", lambda t: t.assign(response=1 - t["response"]), "their order"),
         ("choices", lambda t: t.assign(observed=1 * (t["observed"] == t["response"])), "`reward`"),
         ("choices", lambda t: t.rename(columns={"observed": "reward"}), "`observed`"),
+        ("bandit", lambda t: t.assign(response=t["response"].shift(-1)), "answer: after"),
         ("bandit", lambda t: t.assign(reward=1 - t["reward"]), "reward_sign"),
         (
             "bandit",

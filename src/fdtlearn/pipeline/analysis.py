@@ -75,6 +75,7 @@ def analyse_subjects(
 
 def _study(given: dict[str, Any]) -> StudyFile:
     of_study = [*Treatment.model_fields, "readout", "learners", "regressors", "covariates", "keep"]
+    of_study += ["carry_over"]
     known = [*Settings.model_fields, *of_study]
     keys = {key: value for key, value in given.items() if key in of_study}
     try:

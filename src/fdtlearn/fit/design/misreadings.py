@@ -19,7 +19,7 @@ _DOMINATES = 4  # The factor by which the wrong cause of the outcomes must beat 
 
 # In the order in which they are tested, since one can bring on the signs of those after it
 MISREADINGS = (
-    "wraps accuracy reward-is-outcome outcome-is-reward after opposes contrary avoids"
+    "wraps accuracy reward-is-outcome outcome-is-reward after chosen-after opposes contrary avoids"
 ).split()
 # A misreading shows where each of its measures is surely above zero.
 Signs = dict[str, list[Measured]]
@@ -44,16 +44,17 @@ def signs_of(subject: Subject) -> Signs:
     if answers == "reports":
         return _wraps(steps, subject.has_stimulus) | _timing(steps, "opposes")
     causes = _causes(steps, answers == "bandit") if subject.options == 2 else {}
-    return causes | (_avoidance(steps) if answers == "bandit" else _timing(steps, "contrary"))
+    if answers == "bandit":
+        return causes | _late_choices(steps, subject.options == 2) | _avoidance(steps)
+    return causes | _timing(steps, "contrary")
 
 
 def misreading_in(subjects: Sequence[Signs], is_one_of_many: bool = False) -> str:
     sure = _SURE_OF_ONE_AMONG_MANY if is_one_of_many else _SURE
     for name in MISREADINGS:
         if found := [each[name] for each in subjects if name in each]:
-            values, errors = np.array([[(m.value, m.error) for m in f] for f in found]).transpose(
-                2, 0, 1
-            )
+            common = zip(*found, strict=False)  # Some subjects may lack the last measure.
+            values, errors = np.array([[(m.value, m.error) for m in each] for each in common]).T
             is_sure = values.sum(axis=0) > sure * np.linalg.norm(errors, axis=0)
             if is_sure.all() and np.mean((values >= 0).all(axis=1)) >= _MOST:
                 return name
@@ -96,6 +97,30 @@ def _timing(steps: _Steps, opposite: str) -> Signs:
     }
 
 
+def _late_choices(steps: _Steps, has_two_options: bool) -> Signs:
+    """Staying goes with its own row's reward more than with the one before.
+
+    One who merely keeps to the better option is paid alike before and after a switch.
+    """
+    before, reward = steps.earlier(steps.answer), steps.outcome
+    stays = 1 - np.sign(np.abs(steps.answer - before))
+    fit = _Regression(stays, reward, steps.earlier(reward))
+    if not fit.is_possible:
+        return {}
+    measures = [fit.sum_of(1, -1), fit.sum_of(1, 1)]
+    # A task may withhold the reward after a switch, but it still pays by the row's own choice.
+    if has_two_options and (lead := _lead(steps)) is not None:
+        paid = _Regression(reward, (2 * before - 1) * lead, (2 * steps.answer - 1) * lead, stays)
+        measures.append(paid.sum_of(1, -1))
+    return {"chosen-after": measures}
+
+
+def _lead(steps: _Steps) -> Array | None:
+    """How much better the first option is, if each has its turn."""
+    lead = steps.stimulus - (steps.stimulus.max() + steps.stimulus.min()) / 2
+    return lead / np.abs(lead).mean() if 0.1 < np.mean(lead > 0) < 0.9 else None
+
+
 def _avoidance(steps: _Steps) -> Signs:
     change = steps.earlier(steps.answer, -1) - steps.answer
     fit = _Regression(np.sign(np.abs(change)), steps.outcome)
@@ -104,10 +129,9 @@ def _avoidance(steps: _Steps) -> Signs:
 
 def _causes(steps: _Steps, is_bandit: bool) -> Signs:
     """A shown outcome follows the stimulus, and a reward follows it for the chosen option."""
-    lead = steps.stimulus - (steps.stimulus.max() + steps.stimulus.min()) / 2
-    if not 0.1 < np.mean(lead > 0) < 0.9:
+    if (lead := _lead(steps)) is None:
         return {}
-    lead, side = lead / np.abs(lead).mean(), 2 * steps.answer - 1
+    side = 2 * steps.answer - 1
     fit = _Regression(steps.outcome, side * lead, lead, side)
     if not fit.is_possible:
         return {}

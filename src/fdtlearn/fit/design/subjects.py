@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from fdtlearn.fit.design.cells import DesignCell, settle_cells
-from fdtlearn.fit.drive.measuring import count_levels
+from fdtlearn.fit.design.levels import levels_of
 from fdtlearn.fit.evidence import Evidence, Labels
 from fdtlearn.fit.steps.learners import SubjectDesign, has_ratios
 from fdtlearn.models.answers.session import Setting, with_relatives
@@ -41,10 +41,7 @@ def subject_designs(estimates: Sequence[Evidence]) -> dict[Labels, SubjectDesign
                 for name, c in own.items()
             }
         )
-        moving = np.array(
-            [(c.log_size, c.error) for c in own.values() if math.isfinite(c.log_size)]
-        )
-        levels = (count_levels(*moving.T) if len(moving) else 0) + (len(moving) < len(own))
+        levels = levels_of(list(own.values())) + any(math.isnan(c.log_size) for c in own.values())
         typical = min(settings.values(), key=lambda each: abs(each.relative_drive))
         for member in members:
             by_name = {

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from fdtlearn.fit.design.cells import DesignCell
-from fdtlearn.fit.drive.measuring import count_levels
+from fdtlearn.fit.design.levels import levels_of
 from fdtlearn.fit.law.rate_law import RateLaw
 from fdtlearn.fit.trace.motion import Motion
 from fdtlearn.models.kernels import at_other_error, gain_of, log_rate_of
@@ -57,7 +57,7 @@ class Gains:
 
     @cached_property
     def levels(self) -> int:
-        return count_levels(self.motion.log_size, self.motion.errors) if self.in_law else 0
+        return levels_of([self.cells[n] for n in self.in_law])
 
     @cached_property
     def law(self) -> RateLaw:

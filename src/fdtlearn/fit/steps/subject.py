@@ -33,6 +33,7 @@ from fdtlearn.models.answers.session import (
     carrying_over,
     centred_regressors,
     session_of,
+    trials_of,
 )
 from fdtlearn.models.learners.learner_model import UNIT
 from fdtlearn.stats.measured import Measured
@@ -40,6 +41,7 @@ from fdtlearn.traces import Condition, Subject
 
 _FEWEST_STEPS = 8
 _BATCHES = 20
+_RARE_MOVES = 0.2  # A target that moves on a smaller share of the steps jumps.
 _LEAST_NOISE = 0.05  # Of the outcomes' mean squared change
 
 
@@ -164,9 +166,14 @@ def _schedule(subject: Subject, condition: Condition, drive: Drive | None) -> St
     # From batches, since blocks of regular length leave less to chance than single steps suggest.
     batches = [each.mean() for each in np.array_split(squares, min(_BATCHES, len(squares)))]
     error = float(np.std(batches)) / math.sqrt(max(len(batches) - 1, 1)) / (motion or 1.0)
-    is_rough = drive is None or drive.kind in ROUGH_KINDS
-    if drive and drive.is_declared:
-        motion, error = drive.value ** (1 if is_rough else 2), 0.0
+    hazard = float(np.mean(squares > 0))
+    # A few switches can look like a ramp or a wave.
+    has_jumps = subject.has_stimulus and hazard < _RARE_MOVES and condition.kind in (None, "steps")
+    is_rough = drive is None or has_jumps or drive.kind in ROUGH_KINDS
+    if has_jumps and (declared := _declared_jumps(subject, condition)):
+        (motion, hazard), error = declared, 0.0
+    elif drive and drive.is_declared:
+        motion, error = drive.value ** (1 if drive.kind in ROUGH_KINDS else 2), 0.0
     orders = [trial.order for trial in condition.trials if trial.order]
     return StepStimulus(
         motion,
@@ -176,8 +183,19 @@ def _schedule(subject: Subject, condition: Condition, drive: Drive | None) -> St
         _noise(subject, condition),
         float(np.mean(orders)) if orders else math.nan,
         hashlib.sha256(b"".join(map(np.ndarray.tobytes, stimuli))).hexdigest()[:16],
-        float(np.mean(squares > 0)),
+        hazard,
     )
+
+
+def _declared_jumps(subject: Subject, condition: Condition) -> tuple[float, float] | None:
+    """Ω and the hazard. The sizes are those of all blocks, since this one may hold no switch."""
+    given, stimuli = condition.declared, [trial.stimulus for trial in trials_of(subject)]
+    moves = np.concatenate([np.diff(each) for each in stimuli])
+    if not moves.any() or not {"diffusion", "tau"} & given.keys():
+        return None
+    sigma = given.get("sigma") or float(np.concatenate(stimuli).std())
+    motion = given.get("diffusion") or 2 * sigma**2 / given["tau"]
+    return motion, min(motion / float(np.mean(moves[moves != 0] ** 2)), 1.0)
 
 
 def _noise(subject: Subject, condition: Condition) -> float:
@@ -200,7 +218,7 @@ def _described(
     if not subject.has_stimulus:
         still = replace(still, kind="", sigma=nan, diffusion=nan, drive=nan)
     stimulus = stimulus_of(drive) if drive else still
-    if drive and schedule.is_rough:
+    if schedule.motion and schedule.is_rough:
         stimulus = replace(stimulus, diffusion=schedule.motion, drive=schedule.motion)
     return replace(unfitted_condition(condition), stimulus=stimulus)
 

@@ -106,6 +106,7 @@ def build_subject(
         options=max((len(run.keys.options or "10") for run in every), default=2),
         has_stimulus=all(run.has_stimulus for run in every),
         covariates=covariates,
+        carry_over=study.carry_over,
     )
 
 

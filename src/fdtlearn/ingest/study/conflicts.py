@@ -94,6 +94,8 @@ def _idle(study: StudyFile, row: Treatment, suffixes: set[str]) -> dict[str, str
         reasons |= dict.fromkeys(("wrap_at", "response_sign"), f"these are {row.response_type}")
     if row.response_type not in ("choices", "stays"):
         reasons["options"] = "the response is no choice"
+    if row.response_type is not None and not row.has_answers:
+        reasons["carry_over"] = "it is for a task in steps"
     if not suffixes & {*TEXT, *JSON}:
         reasons["encoding"] = "no file is text"
     if not suffixes & {*TEXT, *EXCEL, *JSON}:

@@ -171,6 +171,7 @@ class StudyFile(RecordingKeys):
     learners: Annotated[list[str], Items] | None = None
     regressors: dict[str, Annotated[list[str], Items]] = {}
     covariates: Annotated[list[str], Items] = []
+    carry_over: bool | None = None
     keep: dict[str, Annotated[list[str], Items]] = {}
     encoding: str = "utf-8-sig"
     decimal: Literal[".", ","] | None = None

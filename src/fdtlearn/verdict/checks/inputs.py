@@ -29,6 +29,11 @@ _MISREADINGS = {
         "Each answer follows the outcome in its own row, so it seems to be made after it.",
         "If it was, give `answer: after`.",
     ),
+    "chosen-after": (
+        "Whether a choice is repeated follows the `reward` in its own row, so that reward seems to "
+        "belong to the choice in the row before.",
+        "If it does, give `answer: after`.",
+    ),
     "opposes": (
         "Each report moves away from the last outcome.",
         "If it opposes the stimulus, as a hand does a rotation, give `response_sign: -1`.",

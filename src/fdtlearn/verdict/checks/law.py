@@ -56,14 +56,17 @@ def no_stimulus(case: Judgement) -> Outcome:
 def too_few_conditions(case: Judgement, limit: int = 2) -> Outcome:
     levels = case.evidence.law.levels
     how = (
-        "with blocks whose target drifts at different rates"
+        "with blocks whose target drifts at different rates. If blocks with few switches or none "
+        "do differ in hazard, declare each one's `diffusion`"
         if of_steps(case.evidence)
         else "by crossing the stimulus's size with its time scale"
     )
+    is_still = (each.stimulus.kind == "constant" for each in case.evidence.conditions)
+    besides = ", besides a target that stays still" * (of_steps(case.evidence) and any(is_still))
     return at_least(
         levels,
         limit,
-        f"The conditions hold {levels} level{'s' * (levels != 1)} of drive.",
+        f"The conditions hold {levels} level{'s' * (levels != 1)} of drive{besides}.",
         f"ν compares levels, so record at least three, spanning a factor of ten or more, {how}.",
     )
 

@@ -33,7 +33,7 @@ def explained_by(best: Sequence[Predictions], plain: Sequence[Predictions]) -> E
     own = steps.loss()
     start = min(0 * own, *probes.values(), key=lambda each: steps.loss(each).sum())
     boosted = start + _boosted(steps, steps.miss - start, parts % _FOLDS)
-    flexible = min(steps.loss(start), steps.loss(boosted), key=np.sum)
+    flexible = min(map(steps.loss, (boosted, *probes.values())), key=np.sum)
     predictable = steps.floor - flexible
     if not _ratio(predictable, np.ones(len(own)), parts).low > 0:
         return None

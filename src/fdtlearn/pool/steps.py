@@ -32,6 +32,7 @@ from fdtlearn.stats.mixed_model import (
 from fdtlearn.traces import Array
 
 _WOULD_SHOW = 5  # Times a decisive factor: where a typical subject gives this, any learner shows.
+_SCORE_PRICE = 2.0  # So that a decisive factor needs a z of 3.2
 _BLOCK_ORDER_VARIES = 0.3  # The share of its spread that must lie within cells, to fit its effect
 
 
@@ -41,7 +42,7 @@ def pool_steps(subjects: Sequence[Evidence], design: Cells) -> Evidence:
         return Evidence(pooling=Pooling(sound=names_of(pooled)))
     model, halves = _Model(pooled, design), read_halves(pooled, design)
     given = GainDiagnostics(
-        sum(each.tracking for each in model.evidence),
+        max(sum(each.tracking for each in model.evidence), _learning(model.evidence)),
         any(each.has_stimulus for each in model.evidence),
         sum(each.floor for each in model.evidence),
         0.0 if model.fits_block_order else order_correlation(model.places, model.drive),
@@ -66,15 +67,23 @@ def pool_steps(subjects: Sequence[Evidence], design: Cells) -> Evidence:
     )
 
 
-def _trackers(subjects: Sequence[Evidence]) -> list[Evidence]:
-    """If the group learns, each counts for what it holds, unless its answers say that it does not.
+def _learning(subjects: Sequence[StepEvidence]) -> float:
+    """The log Bayes factor that a group learns. No one subject counts for more than a decisive one.
 
-    No one subject's evidence counts for more than a decisive one, for or against.
+    Each subject's own factor asks for brisk learning, so weak learners show only in their scores.
     """
+    sure = LEAST_LOG_BAYES_FACTOR
+    factors = np.clip([each.tracking for each in subjects], -sure, sure)
+    score = np.clip([each.tracking_score for each in subjects], -sure, sure).sum()
+    return float(max(factors.sum(), max(score, 0) ** 2 / (2 * len(subjects) or 1) - _SCORE_PRICE))
+
+
+def _trackers(subjects: Sequence[Evidence]) -> list[Evidence]:
+    """If the group learns, each counts for what it holds, unless its answers say otherwise."""
     candidates = [each for each in subjects if each.steps and not each.steps.other_units]
     factors = np.array([each.gains.tracking for each in candidates])
     is_in = factors >= (sure := LEAST_LOG_BAYES_FACTOR)
-    if np.clip(factors, -sure, sure).sum() >= sure:
+    if _learning([each.steps for each in candidates if each.steps]) >= sure:
         steps = np.array([sum(c.n_recorded for c in each.conditions) for each in candidates])
         would_show = np.median(factors / steps) * steps > _WOULD_SHOW * sure
         is_in |= (factors > -sure) & ~would_show

@@ -125,11 +125,12 @@ def _explained(case: Judgement) -> str:
     )
     if not best.explained:
         return plain
+    share, low, high = explained_ends(case)
     who = "It explains" if best.kind == "one" else "They explain"
-    share = "{:.0%} ({:.0%} to {:.0%})".format(*explained_ends(case))
-    if "delta-rule" not in best.names and (rival := best.explained.by_delta_rule) <= 1:
-        share += f", and a plain delta rule {max(rival, 0):.0%},"
-    return f"{plain} {who} {share} of what a flexible predictor can."
+    amount = "all" if low > 0.995 else f"{share:.0%} ({low:.0%} to {high:.0%})"
+    rival = f", and a plain delta rule {min(max(best.explained.by_delta_rule, 0), 1):.0%}"
+    rival *= "delta-rule" not in best.names
+    return f"{plain} {who} {amount} of what a flexible predictor can{rival}."
 
 
 def _best_learner(case: Judgement) -> str:

@@ -71,7 +71,7 @@ def views_of(subject: Subject, unit: float) -> View:
 
 
 def _weights(reports: Array, outcomes: Array, starts: np.ndarray) -> Array:
-    """Of each past outcome in a report, by regression. The report before them stands for the rest."""
+    """Of each past outcome in a report, by regression. An earlier report stands for the rest."""
     first = shifted(reports, starts, int(LAGS[-1]))
     rows = np.array([shifted(outcomes, starts, int(lag)) for lag in LAGS] + [reports]) - first
     *past, now = rows[:, np.isfinite(rows).all(axis=0) & (reports != shifted(reports, starts, 1))]

@@ -78,6 +78,7 @@ class StepEvidence:
     pooled_shifts: list[float]
     pooled_shared: list[list[float]]
     tracking: float
+    tracking_score: float
     order: Measured | None = None
     floor: float = math.nan
     carry_over: float = 0.0

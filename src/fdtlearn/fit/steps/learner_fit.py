@@ -21,6 +21,7 @@ from fdtlearn.traces import Array, Flags
 _NUDGE, _TOLERANCE, _LONGEST_MOVE, _MOST_ITERATIONS = 1e-5, 0.02, 1.5, 60
 _CHAOTIC = 1e4  # A larger score comes from a learner whose path has come apart, and says nothing.
 _ROWS = len(Steps._fields)
+_STAND_INS, _FAR = ("inertia", "anchoring", "slow_habit"), 2.0  # In prior sds
 _SECOND_START = 0.7  # Prior sds from the centre
 _WITHIN_REACH = 5.0  # A second start that ends this much lower, with the answers held, is dropped.
 
@@ -93,6 +94,16 @@ def climb(model: StepModel, session: Session, start: Array, held: Collection[str
     return Peak(model, *found)
 
 
+def or_afresh(peak: Peak, session: Session, start: Array, held: Collection[str] = ()) -> Peak:
+    """Habits that stood in for a poorer learner at the `start` can hold a richer one off its peak."""
+    model, (means, sds) = peak.model, peak.model.prior[:2]
+    places = [n for n, name in enumerate(model.names) if name in _STAND_INS]
+    if (np.abs(start[places] - means[places]) < _FAR * sds[places]).all():
+        return peak
+    other = climb(model, session, start_of(model, session), held)
+    return max(peak, other, key=lambda each: each.height)
+
+
 def fit_learner(model: StepModel, session: Session, like: Peak | None = None) -> Peak:
     """From the prior's centre, and then from the side of it that the first peak is not on.
 
@@ -101,7 +112,8 @@ def fit_learner(model: StepModel, session: Session, like: Peak | None = None) ->
     start, answers = start_of(model, session, like), model.names[: model.nuisances]
     if like:
         start = climb(model, session, start, answers).point
-    best, own = climb(model, session, start), slice(model.nuisances, len(model.names))
+    best = or_afresh(climb(model, session, start), session, start)
+    own = slice(model.nuisances, len(model.names))
     if len(model.learner.parameters) < 2:
         return best
     start, (means, sds) = best.point.copy(), model.prior[:2]

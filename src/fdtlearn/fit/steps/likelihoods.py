@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from fdtlearn.compiled import compiled
-from fdtlearn.fit.steps.learner_fit import Peak, climb, fit_learner, start_of, steps_at
+from fdtlearn.fit.steps.learner_fit import Peak, climb, fit_learner, or_afresh, start_of, steps_at
 from fdtlearn.models.answers.model import Prior, Steps, model_of
 from fdtlearn.models.answers.session import Session
 from fdtlearn.models.kernels import LOG_KAPPA_RANGE, delta_step, share_left, steady_gain
@@ -38,6 +38,7 @@ _PULL_ON_GAINS = (
 _LOOSER = 3.0
 _DEPTH = 14  # Likelihoods this far below the peak, in nats, carry no weight.
 _MOST_NODES, _FIRST_STRIDE, _LONGER = 14, 0.6, 1.25  # On each side; in sds; from node to node
+_SLOW = -1.5  # The log κ of a gain of 0.2
 _PROBE = 0.15  # In log noise or sensitivity
 
 
@@ -82,8 +83,10 @@ class GainFit:
 
     `shared` is the covariance that the error of those shared parameters adds. For pooling, the
     curves move by `pooled_shifts`, and that covariance is `pooled_shared`. `tracking` is the log
-    Bayes factor against a subject who ignores the outcomes. `floor` is twice the log likelihood
-    ratio of a gain with a floor against one without, and `order` is log m. Choices have neither.
+    Bayes factor against a subject who ignores the outcomes, and
+    `tracking_score` Rao's z for the same, which adds up over weak learners. `floor` is twice the
+    log likelihood ratio of a gain with a floor against one without, and `order` is log m. Choices
+    have neither.
     """
 
     peak: Peak
@@ -92,6 +95,7 @@ class GainFit:
     pooled_shifts: Array
     pooled_shared: Array
     tracking: float
+    tracking_score: float
     order: Measured | None
     floor: float
 
@@ -109,21 +113,36 @@ def fit_gains(session: Session, plain: Peak) -> GainFit:
     """From the `plain` fit, which has one gain."""
     answers, regressors = plain.model.answers, len(session.regressors)
     guessing = model_of(GUESSING, answers, regressors)
-    tracking = plain.log_evidence - fit_learner(guessing, session, plain).log_evidence
+    guesses = fit_learner(guessing, session, plain)
+    tracking = plain.log_evidence - guesses.log_evidence
     model = model_of(
         GAINS, answers, regressors, ((plain.model.precision, _WIDE), ("log_kappa", 1.5))
     )
     start = np.append(plain.point, np.zeros(session.conditions.max() + 1))
     has_order = answers == "reports" and not session.is_binary
-    peak = climb(model, session, start, ("floor",) if has_order else ("floor", "log_order"))
+    held = ("floor",) if has_order else ("floor", "log_order")
+    peak = or_afresh(climb(model, session, start, held), session, start, held)
     update, errors = model.learner.pointer, _errors(peak)
     nodes, logs = _profiles(update, model.way, session, model.prior, peak.point, errors)
     curves = list(map(_curve, nodes.T, logs.T))
     (_, alone, _), (shifts, pooled, order) = (_loosened(peak, by) for by in (1.0, _LOOSER))
     floor = _floor_evidence(peak, session) if has_order else math.nan
+    score = 0.0 if answers == "reports" else _score(guesses, session)
     return GainFit(
-        peak, curves, alone, shifts, pooled, tracking, order if has_order else None, floor
+        peak, curves, alone, shifts, pooled, tracking, score, order if has_order else None, floor
     )
+
+
+def _score(guesses: Peak, session: Session) -> float:
+    """How far choices lean towards what a slow learner values, beyond their habits and biases."""
+    chances = guesses.model.look_inside(session, guesses.model.named(guesses.point))[1].chances
+    slow = model_of(GAINS, guesses.model.answers, len(session.regressors))
+    steps, (values, *_) = slow.look_inside(session, {"log_kappa": _SLOW})
+    if guesses.model.answers == "shown":
+        values = np.column_stack([1 - values[:, 0], values[:, 0]])
+    values, made = values - np.sum(chances * values, axis=1)[:, None], steps.log_likelihood != 0
+    variance = np.sum((chances * values**2)[made])
+    return float(values[made, session.answers[made].astype(int)].sum() / (variance**0.5 or 1))
 
 
 def _errors(peak: Peak) -> Array:

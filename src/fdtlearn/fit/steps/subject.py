@@ -87,6 +87,7 @@ def with_likelihoods(unfitted: Evidence, subject: Subject) -> Evidence:
         fit.pooled_shifts.tolist(),
         fit.pooled_shared.tolist(),
         fit.tracking,
+        fit.tracking_score,
         fit.order,
         fit.floor,
         carry_over,

@@ -72,6 +72,7 @@ def report_steps(
     values, state, stays = np.zeros(1), np.zeros(STATE_SIZE + 1), np.zeros(1)
     step, own = session.settings[0].copy(), parameters[0, _SHARED + len(regressors) :].copy()
     is_simulated, middle, unit = draws.shape[1] > 0, slider.middle, slider.unit
+    lowest, highest = 2 * slider.lowest - slider.highest, 2 * slider.highest - slider.lowest
     # The filter's means besides the belief, and its covariances: belief, sway and drift
     sway = drift = bb = bs = bd = ss = sd = dd = 0.0
     last = seen = move = updates = 0.0
@@ -149,6 +150,9 @@ def report_steps(
                     values[0] += miss / kept
                     bb, bs = (variance + slider.rounding) / kept**2, -ss / kept
                 has_started = True
+            # Past these, a filter or a learner has run away, and would overflow.
+            values[0], drift = min(max(values[0], lowest), highest), min(max(drift, -1.0), 1.0)
+            bb = min(max(bb, 0.0), (highest - lowest) ** 2)
             last, seen, before, move = answer, outcomes[i], values[0], 0.0
             record(inner, i, values, stays, state)
             carry = 1.0

@@ -61,7 +61,7 @@ def too_few_conditions(case: Judgement, limit: int = 2) -> Outcome:
         if of_steps(case.evidence)
         else "by crossing the stimulus's size with its time scale"
     )
-    is_still = (each.stimulus.kind == "constant" for each in case.evidence.conditions)
+    is_still = (c.stimulus.kind == "constant" for c in case.evidence.conditions if c.stimulus)
     besides = ", besides a target that stays still" * (of_steps(case.evidence) and any(is_still))
     return at_least(
         levels,

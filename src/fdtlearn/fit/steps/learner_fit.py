@@ -95,7 +95,7 @@ def climb(model: StepModel, session: Session, start: Array, held: Collection[str
 
 
 def or_afresh(peak: Peak, session: Session, start: Array, held: Collection[str] = ()) -> Peak:
-    """Habits that stood in for a poorer learner at the `start` can hold a richer one off its peak."""
+    """Habits that stood in for a poorer learner at the `start` can trap a richer one."""
     model, (means, sds) = peak.model, peak.model.prior[:2]
     places = [n for n, name in enumerate(model.names) if name in _STAND_INS]
     if (np.abs(start[places] - means[places]) < _FAR * sds[places]).all():

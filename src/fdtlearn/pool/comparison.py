@@ -28,7 +28,7 @@ class FittedParameter:
         """The value and its interval, in the user's units, unless the data leave it open."""
         if self.scale is np.exp and not measured.is_determined:
             return [np.nan] * 3
-        return list(self.scale(measured.value + measured.margin * np.array([0, -1, 1])))
+        return self.scale(measured.value + measured.margin * np.array([0, -1, 1])).tolist()
 
 
 @dataclass(frozen=True, eq=False)

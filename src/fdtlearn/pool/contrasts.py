@@ -13,6 +13,7 @@ from fdtlearn.fit.trace.mean_response import QUANTITIES
 from fdtlearn.fit.usable import Valid
 from fdtlearn.pool.group import Group
 from fdtlearn.pool.meta_analysis import combine_by_animal, per_subject
+from fdtlearn.pool.raw_answers import ordinary_corrections
 from fdtlearn.stats.measured import Measured
 from fdtlearn.traces import Array
 
@@ -84,6 +85,8 @@ def between_groups(groups: Sequence[Group]) -> Iterator[Contrast]:
                 yield Contrast(*names, quantity, _difference(a, b, quantity))
         if in_steps:
             yield Contrast(*names, "gain", _difference(a, b, "log_rate"))
+            if all(sides := [ordinary_corrections(each.members) for each in (a, b)]):
+                yield Contrast(*names, "corrected", _between(*sides))
 
 
 def condition_pairs(group: Group) -> list[tuple[str, str]]:
@@ -150,6 +153,14 @@ def _paired(first: Mapping[Labels, Measured], second: Mapping[Labels, Measured])
     return Difference(start, end, change, len(starts), True)
 
 
+def _between(first: Mapping[Labels, Measured], second: Mapping[Labels, Measured]) -> Difference:
+    """Paired, if most subjects are on both sides."""
+    if (paired := _paired(first, second)).pairs >= max(len(first), len(second), 1) / 2:
+        return paired
+    start, end = (combine_by_animal(each).mean for each in (first, second))
+    return Difference(start, end, start.change_to(end, paired=False), paired.pairs)
+
+
 def _difference(a: Group, b: Group, quantity: str) -> Difference:
     start, end = a.evidence.sound(quantity), b.evidence.sound(quantity)
     change = start.change_to(end, paired=False)
@@ -159,9 +170,7 @@ def _difference(a: Group, b: Group, quantity: str) -> Difference:
         if both[0] and change.is_known:
             change = ours.shared[quantity].change_to(theirs.shared[quantity])
         return Difference(start, end, change, *both)
-    first, second = per_subject(a.members, quantity), per_subject(b.members, quantity)
-    paired = _paired(first, second)
-    most_are_pairs = paired.pairs >= max(len(first), len(second), 1) / 2
-    if most_are_pairs and change.is_known and quantity not in ours.shared | theirs.shared:
+    paired = _between(per_subject(a.members, quantity), per_subject(b.members, quantity))
+    if paired.is_paired and change.is_known and quantity not in ours.shared | theirs.shared:
         return paired
     return Difference(start, end, change, paired.pairs)

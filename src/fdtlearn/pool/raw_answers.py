@@ -6,12 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fdtlearn.fit.evidence import Evidence
-from fdtlearn.fit.steps.raw import REVERSAL_STEPS
+from fdtlearn.fit.evidence import Evidence, Labels
+from fdtlearn.fit.steps.raw import ERROR_EDGES, REVERSAL_STEPS
 from fdtlearn.stats.measured import Measured
 from fdtlearn.traces import Array
 
 _FEWEST_STEPS = 5
+_ORDINARY_BINS = int(np.sum(ERROR_EDGES <= 2))
+_UPDATE_SD = 0.5  # In errors. It only weighs subjects: a group's interval is from their scatter.
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,18 @@ def raw_answers(subjects: Sequence[Evidence], name: str) -> Iterator[Bin]:
             if count >= _FEWEST_STEPS and columns[-2].any():
                 place = columns[1].sum() / count if name == "updates" else REVERSAL_STEPS[index]
                 yield Bin(condition, float(place), _ratio(columns[-1], columns[-2]), count)
+
+
+def ordinary_corrections(subjects: Sequence[Evidence]) -> dict[Labels, Measured]:
+    """Each one's update on error for errors under 2 sds, counting the steps with no move."""
+    found = {}
+    for subject in subjects:
+        sums = [c.sums.get("updates") for c in subject.steps.conditions] if subject.steps else []
+        if sums and all(sums):
+            count, _, squares, products = np.sum(np.array(sums)[:, :_ORDINARY_BINS], axis=(0, 1))
+            if count >= _FEWEST_STEPS and squares:
+                found[subject.labels] = Measured(products / squares, _UPDATE_SD / count**0.5)
+    return found
 
 
 def _ratio(above: Array, below: Array) -> Measured:

@@ -14,6 +14,7 @@ _QUANTITIES = {
     "learning_rate": "learning rate",
     "delay": "delay",
     "gain": "gain per step",
+    "corrected": "share that is corrected of an ordinary error (under 2 sds)",
     "delta_rms": "error",
 }
 

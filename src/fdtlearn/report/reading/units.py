@@ -19,7 +19,12 @@ _NAMES = {
     "time": "Time",
     "stimulus": "Stimulus",
 }
-_PURE_NUMBERS = {"nu": "Exponent ν", "m": "Order m", "gain": "Gain per step"}
+_PURE_NUMBERS = {
+    "corrected": "share corrected",
+    "nu": "Exponent ν",
+    "m": "Order m",
+    "gain": "Gain per step",
+}
 
 
 @dataclass(frozen=True)

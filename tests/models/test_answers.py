@@ -13,7 +13,7 @@ from fdtlearn.models.learners import LEARNERS
 
 REPORTER = model_of(LEARNERS["delta-rule"], "reports")
 HAND = {"gain": 0.4, "noise": 0.5, "pull": 0.4, "inertia": 0.3, "sway": 0.3, "anchoring": 0.1}
-HAND |= {"leak": 0.05, "offset": 0.2, "update_bias": -0.1}
+HAND |= {"leak": 0.05, "offset": 0.2, "update_bias": -0.1, "jitter": 0.6}
 TEN_POINTS = Slider(1.0, 5.0, 0.1, 0.1**2 / 24, 0.0, 10.0, 0.0, 10.0)
 
 
@@ -67,8 +67,13 @@ def test_the_filter_predicts_reports_with_gaps_as_their_joint_gaussian_does(seed
     inertia = p["inertia"] * np.isfinite(last)
     reach = (1 - inertia) * (1 - p["anchoring"])
     mean = reach * beliefs + (1 - inertia) * p["offset"] + inertia * np.nan_to_num(last)
+    of_hand = (1 - p["pull"]) * steady
     covariance = np.outer(reach, reach) * (carried @ slips @ carried.T)
-    covariance += p["sway"] ** 2 * 0.87 ** np.abs(lags) + (1 - p["pull"]) * steady * np.eye(count)
+    covariance += p["sway"] ** 2 * 0.87 ** np.abs(lags) + of_hand * (1 - p["jitter"]) * np.eye(
+        count
+    )
+    undone = np.eye(count) - inertia[:, None] * (lags == 1)
+    covariance += of_hand * p["jitter"] * undone @ undone.T
 
     seen = np.flatnonzero(np.isfinite(said))
     root = np.linalg.cholesky(covariance[np.ix_(seen, seen)])

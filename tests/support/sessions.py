@@ -27,7 +27,7 @@ def session(outcomes, answers, is_binary=False, trials=1):
         conditions=np.arange(trials),
         sequence=np.arange(trials),
         continues=np.zeros(trials, bool),
-        slider=Slider(),
+        slider=Slider(lowest=-20.0, highest=20.0),
     )
 
 

@@ -67,11 +67,11 @@ def fit_subject(
 def fit_in_turn(
     learners: Sequence[LearnerModel], answers: Answers, session: Session
 ) -> dict[str, LearnerFit]:
-    """The answer model of each starts where that of the first ended."""
+    """The answer model of each starts from one place, so that none gains by where it is listed."""
     models = [model_of(learner, answers, len(session.regressors)) for learner in learners]
     first = fit_learner(models[0], session)
-    peaks = [first, *(fit_learner(model, session, first) for model in models[1:])]
+    peaks = [fit_learner(model, session, first) for model in models]
     # A rival that does far better may only have found the answers a better peak.
     if (best := max(peaks, key=lambda each: each.height)).height > first.height + _FAR_BETTER:
-        peaks[0] = max(first, fit_learner(models[0], session, best), key=lambda each: each.height)
+        peaks[0] = max(peaks[0], fit_learner(models[0], session, best), key=lambda p: p.height)
     return {peak.model.learner.name: peak.summary() for peak in peaks}

@@ -1,10 +1,11 @@
 """Reports of an estimate, as a hand on a slider gives them.
 
-What is seen of the belief passes through the hand's habits, so a Kalman filter follows three
-things: the belief, which slips; an offset of the hand, which sways; and a factor on the gain, which
-drifts. A miss follows Student's t with 4 degrees of freedom. A report is scored by the mass of its
-cell on the slider's grid, so that staying, rounding and the slider's ends share one unit.
-docs/learners.md has the equations.
+What is seen of the belief passes through the hand's habits, so a Kalman filter follows four
+things: the belief, which slips; an offset of the hand, which sways; a factor on the gain, which
+drifts; and the last report's jitter, which a slow hand does not start from. A miss follows
+Student's t with 4 degrees of freedom. A report is scored by the mass of its cell on the slider's
+grid, so that staying, rounding and the slider's ends share one unit. docs/learners.md has the
+equations.
 """
 
 import math
@@ -38,6 +39,7 @@ PARAMETERS = (
     real("offset", 0.0, 0.3),  # Of the report
     real("update_bias", 0.0, 0.1),  # Of the belief, at each step
     Parameter("inertia", 0.0, -0.6, 0.9, sd=0.55),
+    Parameter("jitter", 0.3),  # The share of the hand's noise that inertia does not pass on
     positive("sway", 0.08, 1.2, typical=OFF),
     positive("gain_drift", 0.06, 1.2, typical=OFF),
     Parameter("lapse", 0.003, 0.0, 0.5, typical=OFF),
@@ -73,8 +75,9 @@ def report_steps(
     step, own = session.settings[0].copy(), parameters[0, _SHARED + len(regressors) :].copy()
     is_simulated, middle, unit = draws.shape[1] > 0, slider.middle, slider.unit
     lowest, highest = 2 * slider.lowest - slider.highest, 2 * slider.highest - slider.lowest
-    # The filter's means besides the belief, and its covariances: belief, sway and drift
-    sway = drift = bb = bs = bd = ss = sd = dd = 0.0
+    reachable = slider.highest - slider.lowest + slider.grid
+    # The filter's means besides the belief, and its covariances: belief, sway, drift and jitter
+    sway = drift = jitter = bb = bs = bd = ss = sd = dd = jb = js = jd = jj = 0.0
     last = seen = move = updates = 0.0
     for trial in session.sequence:
         row = parameters[session.conditions[trial]]
@@ -94,16 +97,21 @@ def report_steps(
             for n in range(len(regressors)):
                 aim += weights[n] * regressors[n, 0, i]
             has_last = not math.isnan(last)
-            expected = aim + sway + (p.inertia * (last - aim) if has_last else 0.0)
-            reach = kept * (1 - p.inertia) if has_last else kept
+            inertia = p.inertia if has_last else 0.0
+            expected = aim + sway + (inertia * (last - jitter - aim) if has_last else 0.0)
+            reach = kept * (1 - inertia)
             # This error has no learner in it, so none can win by shaping the noise or the stays.
             error = abs(seen - last) / slider.typical_error
             is_known = not math.isnan(error)
             size = slider.typical_move * (error if is_known else 1.0)
             fresh = steady + (p.update_noise * size) ** 2
             bb += p.pull * fresh if has_started or not is_new else 0.0
-            on_belief, on_sway, on_drift = reach * bb + bs, reach * bs + ss, reach * bd + sd
-            variance = reach * on_belief + on_sway + (1 - p.pull) * fresh + _TINY * steady
+            on_belief, on_sway = reach * bb + bs - inertia * jb, reach * bs + ss - inertia * js
+            on_drift, on_last = reach * bd + sd - inertia * jd, reach * jb + js - inertia * jj
+            of_hand = (1 - p.pull) * fresh + _TINY * steady
+            variance = reach * on_belief + on_sway - inertia * on_last + of_hand
+            on_jitter = p.jitter * of_hand
+            jitter, jb, js, jd, jj = 0.0, 0.0, 0.0, 0.0, on_jitter
             odds = stay_odds * math.exp(-p.staying_slope * min(error, _FARTHEST)) if is_known else 0
             stays[0] = stay = odds / (1 + odds)
             # A belief that moves on decides whether the report does, so one that moved lay further.
@@ -119,17 +127,15 @@ def report_steps(
                 if draw < stay + (1 - stay) * (p.lapse + copying):
                     answer = seen + math.sqrt(steady) * miss
                 if draw < stay + (1 - stay) * p.lapse:
-                    answer = slider.lowest + draws[3, i] * (slider.highest - slider.lowest)
+                    answer = slider.lowest - slider.grid / 2 + draws[3, i] * reachable
                 answer = last if draw < stay else on_slider(answer, slider)
             log_likelihoods[i], answers[i], expectations[i] = 0.0, answer, expected
             if not math.isnan(answer):
                 mass, miss = _cell(answer, expected, variance, slider)
                 meant = (1 - stay) * (1 - p.lapse - copying) * mass
-                other = p.lapse * slider.grid / (slider.highest - slider.lowest)
+                other = p.lapse * slider.grid / reachable
                 if copying:
-                    other += (
-                        copying * _density(answer - seen, steady + slider.grid**2) * slider.grid
-                    )
+                    other += copying * _cell(answer, seen, steady, slider)[0]
                 stayed = stay if answer == last else 0.0
                 total = meant + (1 - stay) * other + stayed
                 if has_started:
@@ -146,9 +152,12 @@ def report_steps(
                     bb, bs = bb - loss * on_belief**2, bs - loss * on_belief * on_sway
                     bd, ss = bd - loss * on_belief * on_drift, ss - loss * on_sway**2
                     sd, dd = sd - loss * on_sway * on_drift, dd - loss * on_drift**2
+                    jitter, lost = on_jitter * pull, -loss * on_jitter
+                    jb, js, jd = lost * on_belief, lost * on_sway, lost * on_drift
+                    jj += lost * on_jitter
                 elif not is_simulated:  # The first report only says where the belief began.
                     values[0] += miss / kept
-                    bb, bs = (variance + slider.rounding) / kept**2, -ss / kept
+                    bb, bs, jb = (variance + slider.rounding) / kept**2, -ss / kept, -jj / kept
                 has_started = True
             # Past these, a filter or a learner has run away, and would overflow.
             values[0], drift = min(max(values[0], lowest), highest), min(max(drift, -1.0), 1.0)
@@ -164,7 +173,7 @@ def report_steps(
                 gap = seen - before
                 carry = min(max(1 - move * gap / (gap**2 + _TINY * steady), 0.0), 1.0)
             carry, learnt, move = carry * (1 - p.leak), move, move * (1 + drift)
-            estimates[i], errors[i], moves[i] = before, seen - before, move
+            estimates[i], errors[i], moves[i] = before, seen - before, learnt
             after = before + move
             values[0] = after - p.leak * (after - middle) + p.update_bias * unit
             values[0] += draws[1, i] if is_simulated else 0.0
@@ -172,6 +181,7 @@ def report_steps(
             bb = carry * (carry * bb + learnt * bd) + learnt * with_drift
             bs, bd = _SWAY_KEPT * (carry * bs + learnt * sd), _DRIFT_KEPT * with_drift
             sway, drift, sd = _SWAY_KEPT * sway, _DRIFT_KEPT * drift, _SWAY_KEPT * _DRIFT_KEPT * sd
+            jb, js, jd = carry * jb + learnt * jd, _SWAY_KEPT * js, _DRIFT_KEPT * jd
             ss = swaying + _SWAY_KEPT**2 * (ss - swaying)
             dd = drifting + _DRIFT_KEPT**2 * (dd - drifting)
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from fdtlearn.compiled import compiled
 from fdtlearn.fit.steps.learner_fit import Peak, climb, fit_learner, or_afresh, start_of, steps_at
-from fdtlearn.models.answers.model import Prior, Steps, model_of
+from fdtlearn.models.answers.model import Prior, StepModel, Steps, model_of
 from fdtlearn.models.answers.session import Session
 from fdtlearn.models.kernels import LOG_KAPPA_RANGE, delta_step, share_left, steady_gain
 from fdtlearn.models.learners.learner_model import (
@@ -33,8 +33,11 @@ _FLOORS = (0.2, 0.5)  # As shares of the typical gain
 _WIDE = 1.0  # The sd between conditions of log noise or sensitivity, too wide to pull on a gain
 # A prior that suits one subject would pull all of a group the same way, so these are loosened.
 _PULL_ON_GAINS = (
-    "inertia anchoring skipping sensitivity slow_habit fading opposite log_order".split()
-)
+    "inertia anchoring skipping pull sway gain_drift "
+    "sensitivity slow_habit fading opposite log_order"
+).split()
+# With one gain for all conditions, these take up the differences between them.
+_ABSORBING = ("pull", "sway", "gain_drift", "update_noise")
 _LOOSER = 3.0
 _DEPTH = 14  # Likelihoods this far below the peak, in nats, carry no weight.
 _MOST_NODES, _FIRST_STRIDE, _LONGER = 14, 0.6, 1.25  # On each side; in sds; from node to node
@@ -118,7 +121,7 @@ def fit_gains(session: Session, plain: Peak) -> GainFit:
     model = model_of(
         GAINS, answers, regressors, ((plain.model.precision, _WIDE), ("log_kappa", 1.5))
     )
-    start = np.append(plain.point, np.zeros(session.conditions.max() + 1))
+    start = _gains_settled(model, session, plain)
     has_order = answers == "reports" and not session.is_binary
     held = ("floor",) if has_order else ("floor", "log_order")
     peak = or_afresh(climb(model, session, start, held), session, start, held)
@@ -131,6 +134,14 @@ def fit_gains(session: Session, plain: Peak) -> GainFit:
     return GainFit(
         peak, curves, alone, shifts, pooled, tracking, score, order if has_order else None, floor
     )
+
+
+def _gains_settled(model: StepModel, session: Session, plain: Peak) -> Array:
+    """A start at which what differs by condition has been fitted first."""
+    start = np.append(plain.point, np.zeros(session.conditions.max() + 1))
+    places = [n for n, name in enumerate(model.names) if name in _ABSORBING]
+    start[places] = np.minimum(start[places], model.prior.means[places])
+    return climb(model, session, start, set(model.names) - set(dict(model.varying))).point
 
 
 def _score(guesses: Peak, session: Session) -> float:

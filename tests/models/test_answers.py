@@ -59,7 +59,7 @@ def test_the_filter_predicts_reports_with_gaps_as_their_joint_gaussian_does(seed
     rng, count, p = np.random.default_rng(seed), 30, HAND
     outcomes, said = rng.normal(size=(2, count))
     said[rng.choice(np.arange(1, count), 5)] = np.nan
-    lags, steady = np.subtract.outer(np.arange(count), np.arange(count)), p["noise"] ** 2 + 0.01**2
+    lags, steady = np.subtract.outer(np.arange(count), np.arange(count)), p["noise"] ** 2 + 0.005**2
     carried = np.tril(((1 - p["leak"]) * (1 - p["gain"])) ** np.abs(lags))
     beliefs = carried @ np.append(0, (1 - p["leak"]) * p["gain"] * outcomes[:-1] + p["update_bias"])
     slips = np.diag([1e7] + [p["pull"] * steady] * (count - 1))  # Nothing is known of the first.

@@ -85,14 +85,33 @@ class _Likelihoods:
         return self.centre + mean, spread * (1 + count / (count + _FOR_MEAN) ** 2)
 
 
-def population_of(model: StepModel, fits: Sequence[LearnerFit], counted: Flags) -> Population:
-    learner = _Likelihoods(model, fits)
+def _learn_priors(learner: _Likelihoods, counted: Flags, lent: Array | float = 0.0) -> Array:
+    """Returns each subject's weight. `lent` are moments that come from elsewhere."""
     weights = np.outer(counted, np.ones(len(learner.centre)))
     for _ in range(_ROUNDS):
-        own = learner.moments(weights)
+        own = learner.moments(weights) + lent
         learner.use_prior(*learner.prior_from(own.sum(axis=1, keepdims=True) - own))
         distances = (learner.means - learner.prior_means) ** 2 / learner.prior_variances
         weights = counted[:, None] / np.maximum(distances / _ODD**2, 1)
+    return weights
+
+
+def evidence_among(
+    model: StepModel, fits: Sequence[LearnerFit], counted: Flags, refuted: Flags, habits: Array
+) -> Array:
+    """Those who surely do not follow it add only their `habits`: means and sds under another."""
+    learner, count = _Likelihoods(model, fits), model.nuisances
+    apart, lent = habits[:, 0] - learner.centre[:count], np.zeros((3, *learner.means.shape))
+    lent[:, :, :count] = refuted[:, None] * np.array(
+        [apart**0, apart, apart**2 + habits[:, 1] ** 2]
+    )
+    _learn_priors(learner, counted & ~refuted, lent)
+    return learner.log_evidence
+
+
+def population_of(model: StepModel, fits: Sequence[LearnerFit], counted: Flags) -> Population:
+    learner = _Likelihoods(model, fits)
+    weights = _learn_priors(learner, counted)
     prior, sds = learner.prior_variances, learner.variances**0.5
     reliability = np.clip(1 - learner.variances / prior, 1e-9, 1)
     count, total, _ = learner.moments(weights).sum(axis=1)

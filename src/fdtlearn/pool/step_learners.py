@@ -10,14 +10,16 @@ import numpy as np
 from fdtlearn.fit.evidence import Labels
 from fdtlearn.fit.steps.learner_fit import LearnerFit
 from fdtlearn.models.answers.model import StepModel
+from fdtlearn.models.learners import LEARNERS
 from fdtlearn.pool.comparison import FittedParameter
-from fdtlearn.pool.hierarchy import Population, population_of
+from fdtlearn.pool.hierarchy import Population, evidence_among, population_of
 from fdtlearn.pool.meta_analysis import regress
 from fdtlearn.pool.ranking import Ranking
 from fdtlearn.stats.measured import Measured
 from fdtlearn.stats.shares import some_follow
 from fdtlearn.traces import Array, Flags
 
+_REFUTED = 4.0  # In log evidence, behind a subject's best learner
 _MOSTLY_PRIOR = 0.8  # Of its prior's sd, that a parameter's error in the group must be under
 
 
@@ -40,9 +42,28 @@ class HierarchicalFit:
             for name, model in self.models.items()
         }
 
+    @cached_property
+    def evidence(self) -> dict[str, Array]:
+        """Under priors from the subjects who may follow each learner, or a mixture would blur them.
+
+        All of our learners are always fitted, so this too is the same whichever are listed.
+        """
+        names = list(self.models)
+        logs = np.array([self.populations[name].log_evidence for name in names])
+        ours = np.where(np.isin(names, list(LEARNERS))[:, None], logs, -np.inf)
+        best = [self.populations[names[n]] for n in ours.argmax(axis=0)]
+        habits = slice(self.models[names[0]].nuisances)
+        lent = np.array([(e.means[s, habits], e.sds[s, habits]) for s, e in enumerate(best)])
+        return {
+            name: evidence_among(model, [e[name] for e in self.fits], self.counted, refuted, lent)
+            if (refuted := self.counted & (own < ours.max(axis=0) - _REFUTED)).any()
+            else own
+            for (name, model), own in zip(self.models.items(), logs, strict=True)
+        }
+
     def ranking(self, names: Sequence[str], reduced: bool = True) -> Ranking:
         """With `reduced`, a richer learner that the group does not show counts as the simpler."""
-        logs = np.array([self.populations[name].log_evidence for name in names])
+        logs = np.array([self.evidence[name] for name in names])
         counted_as: dict[str, str] = {}
         for name in names if reduced else ():
             held = [each for each in names if each in self.models[name].learner.special_cases]
@@ -53,7 +74,7 @@ class HierarchicalFit:
         return Ranking(self.group, names, logs, self.counted, self.seed, counted_as)
 
     def _evidence(self, name: str) -> Array:
-        return self.populations[name].log_evidence[self.counted]
+        return self.evidence[name][self.counted]
 
     def _is_shown(self, richer: str, simpler: str) -> bool:
         """Some share of the group must need it, and not each subject in its own direction."""
@@ -68,6 +89,11 @@ class HierarchicalFit:
     def parameters(self, learner: str, subject: int) -> dict[str, Any]:
         shrunken, own = self.populations[learner].means[subject], self.fits[subject][learner]
         return self.models[learner].named(np.append(shrunken, own.departures))
+
+    def habits(self, subject: int) -> dict[str, Any]:
+        """Under its likeliest learner, since a poorer one's habits stand in for what it lacks."""
+        name = max(self.models, key=lambda each: self.evidence[each][subject])
+        return dict(list(self.parameters(name, subject).items())[: self.models[name].nuisances])
 
     def reported(self, learner: str, units: Mapping[str, float]) -> Iterator[FittedParameter]:
         """The learner's own come first. One that the design hardly touches is left out.

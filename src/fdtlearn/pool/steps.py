@@ -129,8 +129,20 @@ class _Model:
             columns,
             self.drive,
             (0.2, 0.05, 0.03),
-            shared=[each.pooled_shared for each in self.evidence],
+            shared=self._typical_shared(),
         )
+
+    def _typical_shared(self) -> list[Array]:
+        """Of those who met the same cells. A subject's own rises with its luck, and would bias."""
+        met = [self.in_cell[self.owner == n].tobytes() for n in range(len(self.evidence))]
+        alike = defaultdict(list)
+        for cells, each in zip(met, self.evidence, strict=True):
+            alike[cells].append(np.array(each.pooled_shared))
+        typical = {}
+        for cells, own in alike.items():
+            sizes = np.trace(own, axis1=1, axis2=2) + 1e-12
+            typical[cells] = np.median(sizes) * np.mean(own / sizes[:, None, None], axis=0)
+        return [typical[cells] for cells in met]
 
     def _fit_orders(self) -> MixedModel | None:
         curves = [Curve.gaussian(each.order) for each in self.evidence if each.order]

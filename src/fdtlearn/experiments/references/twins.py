@@ -30,7 +30,7 @@ MOST_TWINS = 400
 def twin_task(
     comparison: HierarchicalFit, designs: Sequence[SubjectDesign], input_group: str
 ) -> dict[str, Any] | None:
-    """Each subject who learns, with its fit by the plainest learner. It is plain JSON."""
+    """Each subject who learns, with its habits and its plainest learner. It is plain JSON."""
     plain = plainest(next(iter(comparison.models.values())).answers).name
     chosen = [n for n, counts in enumerate(comparison.counted) if counts][:MOST_TWINS]
     if not chosen:
@@ -39,7 +39,7 @@ def twin_task(
         "learners": list(TWINS),
         "group": input_group,
         "subjects": [comparison.subjects[n].subject for n in chosen],
-        "parameters": [comparison.parameters(plain, n) for n in chosen],
+        "parameters": [comparison.parameters(plain, n) | comparison.habits(n) for n in chosen],
         "designs": [asdict(designs[n]) for n in chosen],
     }
 

@@ -18,7 +18,7 @@ from fdtlearn.models.answers.session import Session
 from fdtlearn.stats.linear import solve_symmetric
 from fdtlearn.traces import Array, Flags
 
-_NUDGE, _TOLERANCE, _LONGEST_MOVE, _MOST_ITERATIONS = 1e-5, 0.02, 1.5, 60
+_NUDGE, _TOLERANCE, _LONGEST_MOVE, _MOST_ITERATIONS = 1e-7, 0.02, 1.5, 60
 _CHAOTIC = 1e4  # A larger score comes from a learner whose path has come apart, and says nothing.
 _ROWS = len(Steps._fields)
 _STAND_INS, _FAR = ("inertia", "anchoring", "slow_habit"), 2.0  # In prior sds
@@ -50,6 +50,10 @@ class Peak:
     scores: Array
     information: Array
 
+    @property
+    def prior_means(self) -> Array:
+        return _spelt_out(self.model.prior, len(self.point))[0]
+
     @cached_property
     def prior_sds(self) -> Array:
         return _spelt_out(self.model.prior, len(self.point))[1]
@@ -64,7 +68,7 @@ class Peak:
         return self.height - float(np.linalg.slogdet(scaled)[1]) / 2
 
     def summary(self) -> LearnerFit:
-        size, (means, sds) = len(self.model.names), _spelt_out(self.model.prior, len(self.point))
+        size, means, sds = len(self.model.names), self.prior_means, self.prior_sds
         across = self.information[:size, size:]
         lost = across @ np.linalg.solve(self.curvature[size:, size:], across.T)
         return LearnerFit(
@@ -208,5 +212,5 @@ def _climb(
             else:
                 length /= 3
         if gained < _TOLERANCE:
-            break
+            return origin, base, scores, information  # Where the scores were taken
     return at, height, scores, information

@@ -33,7 +33,7 @@ _FLOORS = (0.2, 0.5)  # As shares of the typical gain
 _WIDE = 1.0  # The sd between conditions of log noise or sensitivity, too wide to pull on a gain
 # A prior that suits one subject would pull all of a group the same way, so these are loosened.
 _PULL_ON_GAINS = (
-    "inertia anchoring skipping pull sway gain_drift "
+    "inertia jitter anchoring leak skipping pull sway gain_drift "
     "sensitivity slow_habit fading opposite log_order"
 ).split()
 # With one gain for all conditions, these take up the differences between them.
@@ -131,6 +131,8 @@ def fit_gains(session: Session, plain: Peak) -> GainFit:
     (_, alone, _), (shifts, pooled, order) = (_loosened(peak, by) for by in (1.0, _LOOSER))
     floor = _floor_evidence(peak, session) if has_order else math.nan
     score = 0.0 if answers == "reports" else _score(guesses, session)
+    if answers != "reports":  # Values that fade can mimic a strong habit, which has no score.
+        tracking = min(tracking, (max(score, 0) ** 2 - 1) / 2)
     return GainFit(
         peak, curves, alone, shifts, pooled, tracking, score, order if has_order else None, floor
     )
@@ -168,14 +170,16 @@ def _loosened(peak: Peak, factor: float) -> tuple[Array, Array, Measured]:
     covariance that those add, and log m."""
     names, sds, size = peak.model.names, peak.prior_sds.copy(), len(peak.model.names)
     sds[[n for n, name in enumerate(names) if name in _PULL_ON_GAINS]] *= factor
-    pulls = (peak.point[:size] - peak.model.prior.means) * (peak.prior_sds**-2 - sds**-2)[:size]
+    # The peak may lie anywhere on a ridge, such as that of `leak` against `anchoring`.
+    gradient = peak.scores.sum(axis=1) - (peak.point - peak.prior_means) / sds**2
     curvature = peak.information + np.diag(sds**-2.0)
     # The conditions' own log κ take the place of their common one.
     common, order = names.index("log_kappa"), names.index("log_order")
     curvature[common], curvature[:, common], curvature[common, common] = 0, 0, 1
-    covariance = np.linalg.inv(curvature)[:size, :size]
+    gradient[common], inverse = 0, np.linalg.inv(curvature)
+    covariance = inverse[:size, :size]
     slopes = -np.linalg.solve(curvature[size:, size:], curvature[size:, :size])
-    slopes, moves = slopes[len(slopes) // 2 :], covariance @ pulls
+    slopes, moves = slopes[len(slopes) // 2 :], inverse[:size] @ gradient
     log_order = Measured(peak.point[order] + moves[order], covariance[order, order] ** 0.5)
     return slopes @ moves, slopes @ covariance @ slopes.T, log_order
 

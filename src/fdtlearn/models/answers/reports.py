@@ -15,7 +15,7 @@ import numpy as np
 
 from fdtlearn.compiled import compiled, inlined
 from fdtlearn.models.answers.session import FIRST_ESTIMATE, Session, record, rows_of
-from fdtlearn.models.answers.slider import Slider, on_slider
+from fdtlearn.models.answers.slider import LEAST_NOISE, Slider, on_slider
 from fdtlearn.models.learners.learner_model import (
     IS_FIRST,
     OFF,
@@ -35,7 +35,7 @@ PARAMETERS = (
     positive("update_noise", 0.15, 1.2),  # Of the size of a typical move on this error
     Parameter("pull", 0.5, typical=0.6),  # The share of the noise that is a slip of the belief
     real("anchoring", 0.0, 0.1),  # Of the report, towards the middle
-    real("leak", 0.0, 0.03),  # Of the belief, at each step
+    real("leak", 0.0, 0.06),  # Of the belief, at each step
     real("offset", 0.0, 0.3),  # Of the report
     real("update_bias", 0.0, 0.1),  # Of the belief, at each step
     Parameter("inertia", 0.0, -0.6, 0.9, sd=0.55),
@@ -52,7 +52,7 @@ BY_CONDITION = "noise"
 _SHARED = len(PARAMETERS)
 _NAMED = np.dtype([(each.name, float) for each in PARAMETERS], align=True)
 FREEDOM = 4
-_LEAST_NOISE = 0.01
+_LEAST_NOISE = LEAST_NOISE / 2
 UNIT_NOISE = math.sqrt(1 - _LEAST_NOISE**2)  # The `noise` at which a miss has a scale of one
 _SWAY_KEPT, _DRIFT_KEPT = 0.87, 0.975  # At each step: memories of 7 and of 40 steps
 _FARTHEST = 4.0  # Typical errors, beyond which staying grows no rarer

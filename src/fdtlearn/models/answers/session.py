@@ -9,7 +9,7 @@ import numpy as np
 
 from fdtlearn.compiled import inlined
 from fdtlearn.models.answers.outcomes import are_shown, scaled_outcomes
-from fdtlearn.models.answers.slider import Slider, slider_of
+from fdtlearn.models.answers.slider import Slider, dithered, slider_of
 from fdtlearn.models.learners.learner_model import (
     DRIVE,
     IS_BINARY,
@@ -153,9 +153,10 @@ def session_of(
     starts = np.cumsum([0, *(len(trial.response) for trial in trials)])
     units = np.array([(regressor_units or {}).get(name, 1.0) for name in trials[0].regressors])
     orders = [trial.order or 0 for trial in trials]
+    slider = slider_of(given, outcomes[:, 0], typical**0.5) if kind == "reports" else Slider()
     return Session(
         np.ascontiguousarray(outcomes),
-        given,
+        dithered(given, slider) if kind == "reports" else given,
         starts,
         rows,
         centred_regressors(trials) / units[:, None, None],
@@ -163,7 +164,7 @@ def session_of(
         np.array([n for n, each in enumerate(subject.conditions) for _ in each.trials]),
         np.argsort(orders if all(orders) else np.zeros(len(trials)), kind="stable"),
         np.zeros(len(trials), bool),
-        slider_of(given, outcomes[:, 0], typical**0.5) if kind == "reports" else Slider(),
+        slider,
     )
 
 

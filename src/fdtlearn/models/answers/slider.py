@@ -10,6 +10,7 @@ from fdtlearn.traces import Array
 
 _FINEST = 0.02  # Of a typical error. A finer grid is scored as no grid.
 _ON_GRID = 0.9  # The share of the gaps between reports that must be whole cells
+LEAST_NOISE = 0.01  # In sds of the outcomes
 _AT_END = 3  # Separate arrivals at the extreme report, for it to be an end
 
 
@@ -39,6 +40,17 @@ def on_slider(answer: Any, slider: Slider) -> Any:
     if slider.rounding:
         answer = slider.lowest + slider.grid * np.rint((answer - slider.lowest) / slider.grid)
     return np.minimum(np.maximum(answer, slider.low_end), slider.high_end)
+
+
+def dithered(reports: Array, slider: Slider) -> Array:
+    """With the least noise, since the misses of a subject who has none say nothing of its errors.
+
+    A report that stays still does so, and one on a grid or at an end is left there.
+    """
+    moves = np.cumsum(np.diff(reports, prepend=np.nan) != 0)
+    noise = LEAST_NOISE * slider.unit * np.random.default_rng(0).normal(size=len(moves) + 1)[moves]
+    is_free = (slider.low_end < reports) & (reports < slider.high_end) & (not slider.rounding)
+    return reports + is_free * noise
 
 
 def slider_of(reports: Array, outcomes: Array, unit: float) -> Slider:

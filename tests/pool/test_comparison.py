@@ -73,9 +73,9 @@ def test_steps_has_a_row_for_every_step_with_its_own_labels(two_rates):
     assert results.trajectories("all-1")["fitted"].notna().all()
 
 
-def test_a_winner_whose_twins_miss_the_raw_answers_is_said_to():
+def test_a_winner_that_misses_something_explains_less():
     results = analysed(people("power-law"), learners=["delta-rule", "kalman"])
-    assert "no-learner-fits" in results.groups["cautions"].item()
+    assert results.groups["explained_high"].item() < 0.97
     assert set(results.learners["learner"]) == {"delta-rule", "kalman"}
 
 

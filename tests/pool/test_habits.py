@@ -1,0 +1,57 @@
+"""A habit is not a mechanism, and what the best learner misses is said."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from generators import nuisance_cases as cases
+
+import fdtlearn
+
+
+def analysed(kind, **keys):
+    table, truth = cases.KINDS[kind](0)
+    return fdtlearn.analyse(table, **truth.settings | keys), truth
+
+
+@pytest.mark.parametrize("kind", ["bandit_sticky", "swaying_hand", "fatigue"])
+def test_nothing_false_is_said_of_a_delta_rule_with_a_habit(kind):
+    results, truth = analysed(kind)
+    said = dict(cases.statements(results, truth))
+    assert "delta-rule" in results.groups["best_learner"].item().split(";")
+    assert "no-learner-fits" not in results.groups["cautions"].item() and said
+    best = results.learners.nlargest(1, "share")["learner"].item()
+    assert best == results.groups["best_learner"].item().split(";")[0]
+
+
+def test_a_shape_of_memory_that_no_learner_has_is_named():
+    results, _ = analysed("unlisted_window")
+    (message,) = results.checks.query("check == 'no-learner-fits'")["message"]
+    assert "shape of memory" in message and results.groups["explained"].item() < 0.92
+
+
+@pytest.fixture(scope="module")
+def plain():
+    rng = np.random.default_rng(0)
+    people = [cases.slider(rng, cases.delta(0.4)).assign(subject=f"s{n}") for n in range(8)]
+    return pd.concat(people), fdtlearn.analyse(pd.concat(people), response_type="estimate")
+
+
+def test_the_memory_view_shows_a_delta_rules_true_weights(plain):
+    view = plain[1].twin_views.query("view == 'memory'")
+    assert view["subjects"].to_numpy() == pytest.approx(0.4 * 0.6 ** np.arange(6), abs=0.02)
+    assert plain[1].groups["explained"].item() > 0.98
+
+
+def test_a_learners_parameters_do_not_depend_on_its_rivals(plain):
+    alone = fdtlearn.analyse(plain[0], response_type="estimate", learners=["hgf"]).parameters
+    among = plain[1].parameters.query("learner == 'hgf'").reset_index(drop=True)
+    pd.testing.assert_frame_equal(alone, among)
+
+
+def test_one_who_copies_the_outcome_does_not_carry_the_groups_gain(plain):
+    copier = plain[0].query("subject == 's0'").assign(subject="copier")
+    copier["response"] = copier.groupby("condition")["observed"].shift()
+    results = fdtlearn.analyse(pd.concat([plain[0], copier]), response_type="estimate")
+    means = results.parameters.query("subject == '' and learner == 'delta-rule'")
+    assert means.set_index("parameter").loc["gain", "value"] == pytest.approx(0.4, abs=0.05)
+    assert results.groups["gain_low"].item() < 0.42

@@ -13,6 +13,7 @@ dependencies:
   - numpy >=1.26
   - openpyxl >=3.1
   - pandas >=2.2
+  - patsy >=0.5.6
   - pillow >=10
   - pooch >=1.8
   - pyarrow >=15

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 from fdtlearn.cli.job import run_job
+from fdtlearn.pipeline.store.schedule import Schedule
 
 if __name__ == "__main__":
     run_job(
@@ -9,6 +10,7 @@ if __name__ == "__main__":
         Path(snakemake.input.listing),
         [*map(Path, snakemake.input.estimates)],
         snakemake.params.traces,
+        Schedule(snakemake.params.out).learners[snakemake.wildcards.digest],
         Path(snakemake.output.fits),
         snakemake.threads,
     )

@@ -10,8 +10,6 @@ if __name__ == "__main__":
         Path(snakemake.input.listing),
         {name: [*map(Path, snakemake.input[name])] for name in STAGE_FILES["estimate"]},
         [*map(Path, snakemake.input.fits)],
-        snakemake.params.traces,
-        snakemake.params.settings,
-        snakemake.params.learners,
+        snakemake.params.out,
         paths(snakemake.output),
     )

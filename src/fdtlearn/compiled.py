@@ -27,6 +27,7 @@ _OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
     "fastmath": {"reassoc", "contract", "arcp", "nsz"},
 }
+UPDATE = ctypes.CFUNCTYPE(None, *4 * [ctypes.POINTER(ctypes.c_double)])
 _POINTERS: dict[tuple[Callable, str], Any] = {}
 # Far quicker than parsing, and a false match only adds a file to the digest.
 _IMPORT = re.compile(r"^[ \t]*(?:from +([\w.]+) +)?import +(\([^)]*\)|.*)", re.MULTILINE)
@@ -118,8 +119,10 @@ def _read_module(name: str, package_folder: str) -> tuple[bytes, list[str]]:
     return source, imports
 
 
-def pointer_to(function: Callable[..., None], *layouts: Mapping[str, int]) -> Any:
-    """A function of pointers to floats, compiled so that compiled code can be given it.
+def pointer_to(
+    function: Callable[..., None], *layouts: Mapping[str, int], cache: bool = True
+) -> Any:
+    """A function of four pointers to floats, compiled so that compiled code can be given it.
 
     Each argument has its floats as the attributes that its layout names and counts, if any.
     """
@@ -128,11 +131,10 @@ def pointer_to(function: Callable[..., None], *layouts: Mapping[str, int]) -> An
         signature = (tuple(map(_pointer_type, layouts)), numba.void)
         callback: Any = CFunc(function, signature, {}, dict(_OPTIONS))
         with suppress(RuntimeError):
-            callback._cache = _CheckedCache(function)
+            callback._cache = _CheckedCache(function) if cache else callback._cache
         callback.compile()
         _POINTERS[key] = callback
-    prototype = ctypes.CFUNCTYPE(None, *len(layouts) * [ctypes.POINTER(ctypes.c_double)])
-    return prototype(_POINTERS[key].address)
+    return UPDATE(_POINTERS[key].address)
 
 
 def _pointer_type(layout: Mapping[str, int]) -> Any:

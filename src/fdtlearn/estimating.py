@@ -25,7 +25,6 @@ from fdtlearn.fit.trace.mean_response import are_too_short, fit_mean_response
 from fdtlearn.fit.trace.subject import KindPart, split_by_kind
 from fdtlearn.fit.trace.summary import with_details, with_fit, with_profile
 from fdtlearn.labels import label_order
-from fdtlearn.pool.contrasts import with_gain_gap
 from fdtlearn.pool.group import Group, group_of, noting_readouts
 from fdtlearn.pool.steps import pool_steps
 from fdtlearn.pool.traces import as_mean_of, pool_traces
@@ -91,7 +90,7 @@ def pool_groups(
     design = settle_cells(ordered)
     with np.errstate(all="ignore"):
         groups = [
-            with_gain_gap(_pooled(list(members), design, settings, load))
+            _pooled(list(members), design, settings, load)
             for _, members in groupby(ordered, key=lambda each: each.labels.group)
         ]
     return noting_readouts(groups)

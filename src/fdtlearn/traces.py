@@ -29,7 +29,8 @@ class Trial:
     recording, from 1. `name` is its label in the input, if it had one.
 
     In steps, `counter` numbers them as the input does, and `forced` is 1 where the subject had no
-    choice. Each of the `regressors` has a row for each choice, or one for reports.
+    choice. Each of the `regressors` has a row for each choice, or one for reports. `columns` holds
+    the cells that a user's learner asked for, as text.
     """
 
     stimulus: Array
@@ -41,6 +42,7 @@ class Trial:
     counter: Array | None = None
     forced: Array | None = None
     regressors: Mapping[str, Array] = field(default_factory=dict)
+    columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     @property
     def shown(self) -> Array:

@@ -53,6 +53,11 @@ def test_init_takes_the_helicopter_files_to_a_gain_that_rises_with_the_error(sha
     assert groups.loc["3", "m_low"] > 1.1 and groups.loc["3", "best_learner"] == "change-point"
     assert "The gain rises with the error" in groups.loc["3", "explanation"]
     assert (results.contrasts["quantity"] == "gain").sum() == 6
+    assert (groups["explained"] >= 0.9).all()
+    staying = results.parameters.query(
+        "subject == '' and learner == 'change-point' and parameter == 'staying'"
+    ).set_index("group")["value"]
+    assert staying[["1", "4"]].min() > staying[["2", "3"]].max()
     # Where outcomes scatter more, every age group trusts them less.
     assert (results.condition_contrasts.query("quantity == 'gain'")["high"] < 0).sum() == 4
 
@@ -145,3 +150,25 @@ def test_off_bipolar_cells_adapt_more_than_on_cells(analysed):
     is_off = strength.index.str.match("BC[1-4]")
     assert (is_off.sum(), len(strength)) == (5, 14)
     assert strength[is_off].min() > strength[~is_off].quantile(0.9)
+
+
+def test_flies_that_learn_weakly_are_pooled(analysed):
+    (group,) = analysed("y-maze").groups.itertuples()
+    assert group.n_pooled >= 18 and group.best_learner and group.gain < 0.2
+
+
+def test_patients_on_a_circle_leave_the_bucket_alone_less_and_correct_more(analysed):
+    results = analysed("vortex")
+    (corrected,) = results.contrasts.query("quantity == 'corrected'").itertuples()
+    sign = 1 if corrected.group_b.lower() == "ocd" else -1
+    assert min(sign * corrected.low, sign * corrected.high) > 0
+    effects = results.effects.query("term == 'group' and p < 0.05")
+    assert "staying" in set(effects["parameter"])
+
+
+def test_reaches_rebound_in_the_clamp_as_two_states_do(analysed):
+    results = analysed("reaches")
+    assert results.groups["best_learner"].item() == "two-state"
+    clamp = results.learning_curves.query("time > 144")
+    for column in ("response", "fitted"):
+        assert clamp[column].head(2).mean() < 0 < 3 < clamp[column].tail(10).mean()

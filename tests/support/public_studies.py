@@ -93,5 +93,5 @@ def analyse_folder(folder):
     """The tables of `fdtlearn run --tables-only`, in this process."""
     study = load_study(folder)
     return analyse_subjects(
-        read_subjects(study), study.name, study.settings, Wanted(study.options.learners)
+        read_subjects(study), study.name, study.settings, Wanted.of(study.options)
     )

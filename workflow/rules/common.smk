@@ -77,9 +77,10 @@ def plan():
 
         await_level(LEVELS[-1])
         is_dry = workflow.execution_settings is None or workflow.dryrun
-        prepare_direct_run(
-            Request(STUDY, OUT, "out" in config, TABLES_ONLY, is_dry=is_dry, out_option="out=")
-        )
+        given = config.get("learner_files", [])
+        files = [*map(Path, [given] if isinstance(given, str) else given)]
+        asked = Request(STUDY, OUT, "out" in config, TABLES_ONLY, (), {}, files, is_dry, "out=")
+        prepare_direct_run(asked)
     current = Schedule(OUT)
     request(OUT, current.provenance)
     return current

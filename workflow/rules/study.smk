@@ -102,6 +102,7 @@ rule learners:
         mem_mb=lambda wildcards, threads, attempt: attempt * (2000 + 500 * threads),
         runtime=lambda wildcards, attempt: attempt * 60,
     params:
+        out=lambda wildcards: OUT,
         traces=traces_folder,
     message:
         "Fitting the field's learners"
@@ -126,9 +127,7 @@ checkpoint pool:
         mem_mb=lambda wildcards, attempt: attempt * 4000,
         runtime=lambda wildcards, attempt: attempt * 60,
     params:
-        traces=traces_folder,
-        settings=settings,
-        learners=lambda wildcards: plan().provenance.get("learners"),
+        out=lambda wildcards: OUT,
     message:
         "Pooling subjects into groups"
     script:
@@ -152,8 +151,6 @@ rule reference:
         runtime=lambda wildcards, attempt: attempt * 60,
     params:
         out=lambda wildcards: OUT,
-        traces=traces_folder,
-        settings=settings,
     message:
         "Simulating reference learners"
     script:

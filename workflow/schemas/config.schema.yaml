@@ -11,3 +11,8 @@ properties:
   tables_only:
     type: boolean
     description: Skip the reference learners, the figures and the report.
+  learner_files:
+    type: [string, array]
+    items:
+      type: string
+    description: Python files whose StepRules are compared with the field's learners.

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fdtlearn.cli.options import ResponseTypeOption, StudyPath
+from fdtlearn.cli.options import LearnerFiles, ResponseTypeOption, StudyPath
 from fdtlearn.errors import InputError
 
 if TYPE_CHECKING:
@@ -28,6 +28,7 @@ def check(
         typer.Option(help="A .png or .pdf to write.  [default: results/<name>-check.png]"),
     ] = None,
     response_type: ResponseTypeOption = None,
+    learner_file: LearnerFiles = None,
 ) -> None:
     """Read a study, show what was understood, and plot its stimuli and responses."""
     if not path.exists():
@@ -39,15 +40,22 @@ def check(
     from fdtlearn.ingest.assemble.subjects import read_subjects
     from fdtlearn.ingest.text.names import listing, suggestion
     from fdtlearn.labels import printable
+    from fdtlearn.learners.learner_files import rules_in
+    from fdtlearn.pipeline.wanted import Wanted
+    from fdtlearn.pool.effect_design import cells_of, require_supported
     from fdtlearn.report.wording import counted
 
     study = load_study(path, {"response_type": response_type} if response_type else {})
+    wanted = Wanted.of(study.options, [e for file in learner_file or () for e in rules_in(file)])
     shown: list[Subject] = []
-    labels = []
+    labels, cells = [], []
     cautions: dict[str, str] = {}
     counts: Counter[str] = Counter()
     for each in read_subjects(study):
         labels.append((each.name, each.group))
+        cells += cells_of(each)
+        for learner in wanted.own:
+            learner.told(each)
         for trial in (trial for condition in each.conditions for trial in condition.trials):
             gaps = int((trial.response != trial.response).sum())
             counts.update({"samples": len(trial.response) - gaps, "gaps": gaps})
@@ -56,12 +64,16 @@ def check(
             cautions.setdefault(code, f"Caution ({each.name}): {message}")
         if each.name in subject if subject else len(shown) < MOST_SUBJECTS:
             shown.append(each)
+    require_supported(wanted.effects, cells)
     names, groups = (dict.fromkeys(column) for column in zip(*labels, strict=True))
     for name in set(subject or ()) - set(names):
         raise InputError(f"There is no subject `{name}` in {path}.{suggestion(name, names)}")
 
     typer.echo(printable(f"{counted(len(names), 'subject')}: {listing(names, 8)}"))
     typer.echo(printable(f"{counted(len(groups), 'group')}: {listing(groups, 8)}"))
+    for learner in wanted.own:
+        how = "compiled" if learner.is_compiled else "slow, since numba cannot compile it"
+        typer.echo(printable(f"Your learner `{learner.name}` is {how}."))
     if unused := unused_columns(study):
         typer.echo(printable(f"Columns not used: {listing(unused, 40)}"))
     typer.echo("; ".join(f"{count:,} {what}" for what, count in counts.items()) + "\n")
@@ -82,6 +94,7 @@ def check(
         save_quick_look(shown[:MOST_SUBJECTS], study.presentation, plot)
         typer.echo(f"Plot: {plot}")
     typed = ["--response-type", response_type] if response_type else []
+    typed += [word for file in learner_file or () for word in ("--learner-file", str(file))]
     typer.echo(f"Next: fdtlearn run {shlex.join([str(path), *typed])}")
 
 

@@ -25,6 +25,10 @@ ResponseTypeOption = Annotated[
         metavar="TYPE",
     ),
 ]
+LearnerFiles = Annotated[
+    list[Path] | None,
+    option("Also compare the StepRules in this Python file. May be repeated.", metavar="FILE.py"),
+]
 TaskOption = Annotated[
     TaskName | None,
     option("A task in steps: reports of an estimate, choices whose outcome is shown, or a bandit."),

@@ -36,6 +36,7 @@ class Request:
     tables_only: bool
     detail: Sequence[str] = ()
     overrides: Mapping[str, str] = field(default_factory=dict)
+    learner_files: Sequence[Path] = ()
     is_dry: bool = False
     out_option: str = "--out "
 
@@ -94,10 +95,16 @@ def _checked_manifest(request: Request) -> dict[str, Any]:
 
     study, out, overrides = request.study, request.out, request.overrides
     check_overrides(overrides)
+    for each in request.learner_files:  # A fault in one is none of the study's.
+        from fdtlearn.learners.learner_files import rules_in
+
+        rules_in(each)
     held = held_provenance(out)
     only_options_changed = held.get("overrides", {}) != overrides and has_same_files(held, study)
     try:
-        manifest = build_manifest(study, out, request.tables_only, request.detail, overrides)
+        manifest = build_manifest(
+            study, out, request.tables_only, request.detail, overrides, request.learner_files
+        )
         if only_options_changed:
             read_through(study, overrides)
         return manifest

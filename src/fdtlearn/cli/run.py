@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from fdtlearn.cli.launch import launch
-from fdtlearn.cli.options import Cores, ResponseTypeOption, StudyPath
+from fdtlearn.cli.options import Cores, LearnerFiles, ResponseTypeOption, StudyPath
 from fdtlearn.errors import InputError
 from fdtlearn.files import is_yaml
 
@@ -33,6 +33,7 @@ def run(
         bool, typer.Option("--slurm", help="Submit the jobs to a Slurm cluster.")
     ] = False,
     response_type: ResponseTypeOption = None,
+    learner_file: LearnerFiles = None,
 ) -> None:
     """Estimate ν for every subject, and write the tables and a report."""
     extra = snakemake_arguments or []
@@ -44,7 +45,8 @@ def run(
 
     overrides = {"response_type": response_type} if response_type else {}
     is_chosen, out = out is not None, out or Path("results", _name(path))
-    with prepared(Request(path, out, is_chosen, tables_only, detail or (), overrides)) as manifest:
+    asked = Request(path, out, is_chosen, tables_only, detail or (), overrides, learner_file or ())
+    with prepared(asked) as manifest:
         before = input_stamps(manifest)
         _bring_up_to_date(out, manifest, cores, extra, "slurm" if slurm else "local")
     if changed := [name for name, stamp in input_stamps(manifest).items() if stamp != before[name]]:

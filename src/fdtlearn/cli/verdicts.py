@@ -11,9 +11,12 @@ from rich.console import Console
 from rich.table import Column, Table
 
 from fdtlearn.labels import printable
+from fdtlearn.learners.step_rule import NOT_COMPILED
 from fdtlearn.pipeline.results import Results, read_results
 from fdtlearn.pipeline.store.layout import REPORT
 from fdtlearn.pipeline.tables import TABLES
+from fdtlearn.report.prose.effects import effects_sentence
+from fdtlearn.stats.correction import CLEAR_BELOW
 
 # With more rows than this, a table gives way to counts.
 MOST_ROWS = 20
@@ -34,12 +37,20 @@ def print_verdicts(out: Path) -> None:
         for row in groups:
             label = f"{printable(row['group'])}: " if several else ""
             console.print(f"{label}{printable(row['explanation'])}\n")
-        for row in results.contrasts[results.contrasts["quantity"] == "gain"].to_dict("records"):
+        gains = results.contrasts[results.contrasts["quantity"] == "gain"].dropna(subset="low")
+        for row in gains.to_dict("records"):
             pair = f"{printable(row['group_b'])} − {printable(row['group_a'])}"
             console.print(
                 f"Mean gain, {pair}: "
                 f"{row['difference']:+z.2f} ({row['low']:+z.2f} to {row['high']:+z.2f})"
+                + ", which is not clear"
+                * (not row["p_adjusted"] < CLEAR_BELOW)
             )
+    if said := effects_sentence(results):
+        console.print(printable(said))
+    own = results.learners[results.learners["source"].str.endswith(NOT_COMPILED)]
+    for name in own["learner"].unique():
+        print(printable(f"The learner `{name}` {NOT_COMPILED}"), file=sys.stderr)
     untyped = [row for row in subjects if row["reason"] == "undeclared-type"]
     if untyped and all(row["reason"] != "undeclared-type" for row in groups):
         console.print(printable(f"{untyped[0]['subject']}: {untyped[0]['explanation']}"))

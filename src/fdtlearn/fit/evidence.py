@@ -162,6 +162,7 @@ class GainGap:
     higher: str
     ends: tuple[float, float, float]
     count: int
+    is_clear: bool = False  # After the correction over all of the study's comparisons
 
 
 @dataclass(frozen=True)

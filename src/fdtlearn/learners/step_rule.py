@@ -1,27 +1,20 @@
 """A user's own learner for a task in steps, in plain Python."""
 
-import ctypes
+import inspect
+import keyword
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from fdtlearn.errors import InputError
-from fdtlearn.models.answers import choices, reports
-from fdtlearn.models.learners import LEARNERS
-from fdtlearn.models.learners.learner_model import (
-    CHOSEN,
-    EVERY,
-    GUESSING,
-    IS_FIRST,
-    OUTCOME,
-    UPDATES,
-    LearnerModel,
-    Parameter,
-)
 
-_UPDATE = ctypes.CFUNCTYPE(None, *4 * [ctypes.POINTER(ctypes.c_double)])
-_OF_ANSWERS = {each.name for each in (*reports.PARAMETERS, *choices.PARAMETERS)}
+# A learner that we add later gives way to a user's of the same name, so this list never grows.
+_TAKEN = (
+    "all none guessing delta-rule retuned power-law kalman two-rates pearce-hall volatile-kalman "
+    "hgf change-point forgetting win-and-loss win-stay hidden-state"
+).split()
+NOT_COMPILED = "ran in plain Python, which is slow, since numba cannot compile it."
+OF_EVERY_STEP = ("condition", "chosen", "values")
 
 
 @dataclass(frozen=True)
@@ -31,81 +24,58 @@ class StepRule:
     Parameters
     ----------
     name
-        What the tables call it. No built-in learner may have it.
+        What the tables call it.
     update
         `update(estimate, outcome, memory, **parameters)` returns the estimate after an outcome. In
         a bandit, the estimate is the value of the chosen option, and the outcome its reward.
-        `memory` is a dict that starts each trial empty, unless beliefs carry over.
+        `memory` is a dict that starts each trial empty, unless beliefs carry over. An update with
+        an argument `step` gets the `condition`, the `chosen` option, the `values` of all options,
+        which it may change, and its `columns`. It is then also called where the outcome is NaN.
     parameters
-        Each one's (low, high), where high may be `math.inf`, or both may be infinite. If the
-        model of answers has one of the same name, such as `leak`, the tables call yours `own_leak`.
+        Each one's (low, high), where high may be `math.inf`, or both may be infinite. The prior's
+        centre may follow, and then its sd on the scale that stretches those limits to infinity.
+    columns
+        The columns of the table that `step` has: a list of those with numbers, or a dict that
+        gives each as `float` or `str`.
+    states
+        Keys of `memory` to record in `Results.steps`.
+    each_option
+        Where outcomes are shown, value each option by whether choosing it won, as in a bandit.
     """
 
     name: str
     update: Callable[..., float]
-    parameters: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    parameters: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+    columns: Sequence[str] | Mapping[str, type] = ()
+    states: Sequence[str] = ()
+    each_option: bool = False
 
     def __post_init__(self) -> None:
-        if (
-            not self.name
-            or ";" in self.name
-            or self.name in (*LEARNERS, GUESSING.name, "all", "none")
-        ):
+        if not self.name or ";" in self.name or self.name in _TAKEN:
             raise InputError(f"A learner cannot be named {self.name!r}. Give it a name of its own.")
-        for name, (low, high) in self.parameters.items():
+        for name, (low, high, *prior) in self.parameters.items():
             if not low < high or (math.isinf(low) and not math.isinf(high)):
                 raise InputError(
                     f"The learner `{self.name}` gives `{name}` the limits {low:g} and {high:g}. "
                     "Give the lower first, and make the upper infinite if the lower is."
                 )
-
-
-@dataclass(frozen=True, eq=False)
-class _PythonLearner(LearnerModel):
-    faults: list[Exception] = field(default_factory=list)
+            if prior and not (low < prior[0] < high and all(sd > 0 for sd in prior[1:])):
+                raise InputError(
+                    f"The learner `{self.name}` gives `{name}` the prior {prior}. Give a centre "
+                    "between its limits, and an sd above zero."
+                )
+        for name in self.columns:
+            if not name.isidentifier() or keyword.iskeyword(name) or name in OF_EVERY_STEP:
+                raise InputError(
+                    f"The learner `{self.name}` cannot have `step.{name}` as a column. Write "
+                    f"underscores for spaces, and rename one of {', '.join(OF_EVERY_STEP)}."
+                )
+        if self.columns and not self._asks_for_step:
+            raise InputError(
+                f"The learner `{self.name}` names columns, so its update needs an argument `step`."
+            )
 
     @property
-    def pointer(self) -> Any:
-        return self.update
-
-    def raise_any_fault(self) -> None:
-        for fault in self.faults:
-            raise InputError(
-                f"The learner `{self.name}` failed ({type(fault).__name__}: {fault}). Correct its "
-                "update, or narrow the limits of its parameters."
-            ) from fault
-
-
-def as_learner_model(own: StepRule) -> LearnerModel:
-    """The compiled fit calls back into Python at each step."""
-    faults: list[Exception] = []
-    memory: dict[str, Any] = {}
-    given: dict[str, float] = {}
-
-    def update(values: Any, _: Any, parameters: Any, step: Any) -> None:
-        if faults:
-            return
-        if step[UPDATES] == 0:
-            memory.clear()
-        if step[IS_FIRST]:
-            given.update(zip(own.parameters, parameters[: len(own.parameters)], strict=True))
-        chosen = int(step[CHOSEN])
-        try:
-            values[chosen] = own.update(values[chosen], step[OUTCOME], memory, **given)
-            if not math.isfinite(values[chosen]):
-                raise ValueError(f"it returned {values[chosen]}, with {given}")
-        except Exception as fault:
-            faults.append(fault)
-
-    parameters = tuple(
-        Parameter(
-            f"own_{name}" if name in _OF_ANSWERS else name,
-            0.0 if math.isinf(low) else low + 1 if math.isinf(high) else (low + high) / 2,
-            low,
-            high,
-        )
-        for name, (low, high) in own.parameters.items()
-    )
-    return _PythonLearner(
-        own.name, "", "It is your own learner.", EVERY, parameters, _UPDATE(update), faults=faults
-    )
+    def _asks_for_step(self) -> bool:
+        asked = inspect.signature(self.update).parameters
+        return "step" in asked and "step" not in self.parameters

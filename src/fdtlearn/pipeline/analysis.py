@@ -1,5 +1,6 @@
 """A whole study in memory, by the same steps that the workflow takes."""
 
+import logging
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -13,7 +14,7 @@ from fdtlearn.fit.evidence import Labels
 from fdtlearn.ingest.assemble.tidy import subjects_from_table
 from fdtlearn.ingest.study.schema import StudyFile, Treatment
 from fdtlearn.labels import label_order
-from fdtlearn.learners.step_rule import StepRule, as_learner_model
+from fdtlearn.learners.step_rule import NOT_COMPILED, StepRule
 from fdtlearn.pipeline.frames import curve_table, stacked
 from fdtlearn.pipeline.learner_fits import fit_learners
 from fdtlearn.pipeline.results import Results
@@ -21,6 +22,7 @@ from fdtlearn.pipeline.store.manifest import check_readout, describe_method
 from fdtlearn.pipeline.study import analyse_evidence
 from fdtlearn.pipeline.tables import made_by
 from fdtlearn.pipeline.wanted import Wanted
+from fdtlearn.pool.effect_design import cells_of, require_supported
 from fdtlearn.settings import Settings
 from fdtlearn.traces import Subject
 
@@ -39,13 +41,12 @@ def analyse(table: pd.DataFrame, *, name: str = "table", **settings: Any) -> Res
         )
     given = settings.get("learners")
     listed = list(given) if isinstance(given, list | tuple) else [given]
-    own = [as_learner_model(each) for each in listed if isinstance(each, StepRule)]
+    own = [each for each in listed if isinstance(each, StepRule)]
     if own:
         settings["learners"] = [each for each in listed if not isinstance(each, StepRule)] or None
     study = _study(settings)
     check_readout(study.readout)
-    wanted = Wanted(study.learners, own)
-    wanted.require_new_names(study.regressors)
+    wanted = Wanted.of(study, own)
     return analyse_subjects(subjects_from_table(table, name, study), name, study.settings, wanted)
 
 
@@ -53,16 +54,17 @@ def analyse_subjects(
     read: Iterable[Subject], name: str, options: Settings, wanted: Wanted | None = None
 ) -> Results:
     subjects = settle(sorted(read, key=lambda subject: label_order(subject.group, subject.name)))
+    traces, wanted = {(each.name, each.group): each for each in subjects}, wanted or Wanted()
+    require_supported(wanted.effects, [cell for each in subjects for cell in cells_of(each)])
     measured = [each for subject in subjects for each in measure_subject(subject, options)]
-    traces, wanted = (
-        {(subject.name, subject.group): subject for subject in subjects},
-        wanted or Wanted(),
-    )
 
     def load(labels: Sequence[Labels]) -> list[Subject]:
         return [traces[each.subject, each.input_group] for each in labels]
 
-    fits = fit_learners(measured, load, wanted.own)
+    fits = fit_learners(measured, load)
+    fits += fit_learners(measured, load, wanted.own) if wanted.own else []
+    for each in (each for each in wanted.own if not each.is_compiled):
+        logging.getLogger(__name__).warning("The learner `%s` %s", each.name, NOT_COMPILED)
     study = analyse_evidence(measured, fits, load, options, wanted)
     tables = {
         each.name: stacked(each.name, [curve_table(each.name, measured), *study.frames(each)])
@@ -75,7 +77,7 @@ def analyse_subjects(
 
 def _study(given: dict[str, Any]) -> StudyFile:
     of_study = [*Treatment.model_fields, "readout", "learners", "regressors", "covariates", "keep"]
-    of_study += ["carry_over"]
+    of_study += ["carry_over", "effects"]
     known = [*Settings.model_fields, *of_study]
     keys = {key: value for key, value in given.items() if key in of_study}
     try:

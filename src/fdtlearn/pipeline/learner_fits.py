@@ -1,7 +1,7 @@
 """Every learner's fit to every subject in steps. They do not depend on which are compared."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -10,7 +10,8 @@ from fdtlearn.estimating import Loader
 from fdtlearn.fit.design.subjects import subject_designs
 from fdtlearn.fit.evidence import Evidence, Labels
 from fdtlearn.fit.steps.learner_fit import LearnerFit
-from fdtlearn.fit.steps.learners import SubjectDesign, fit_subject
+from fdtlearn.fit.steps.learners import SubjectDesign, distinct_learners, fit_in_turn
+from fdtlearn.models.answers.session import answers_of
 from fdtlearn.models.learners.learner_model import LearnerModel
 from fdtlearn.workers import map_on_workers
 
@@ -25,14 +26,23 @@ class SubjectFits:
 def fit_learners(
     estimates: Sequence[Evidence], load: Loader, own: Sequence[LearnerModel] = (), workers: int = 1
 ) -> list[SubjectFits]:
-    return list(
-        map_on_workers(partial(_fit, load, own), subject_designs(estimates).items(), workers)
-    )
+    """The user's `own` or, without any, all of ours, since the guard on the class needs them."""
+    designs = subject_designs(estimates).items()
+    return list(map_on_workers(partial(_fit, load, own), designs, workers))
 
 
 def _fit(
     load: Loader, own: Sequence[LearnerModel], which: tuple[Labels, SubjectDesign]
 ) -> SubjectFits:
-    (subject,) = load(which[:1])
+    (subject,), design = load(which[:1]), which[1]
+    learners = own or distinct_learners(answers_of(subject), design)
     with np.errstate(all="ignore"):
-        return SubjectFits(*which, fit_subject(subject, which[1], own))
+        return SubjectFits(*which, fit_in_turn(learners, subject, design))
+
+
+def merged(parts: Iterable[SubjectFits]) -> dict[Labels, SubjectFits]:
+    """A later fit replaces an earlier one of the same name."""
+    found: dict[Labels, SubjectFits] = {}
+    for each in parts:
+        found[each.labels] = replace(each, fits=found.get(each.labels, each).fits | each.fits)
+    return found

@@ -16,11 +16,16 @@ from fdtlearn.pipeline.study import Analysis
 _ERROR_STEP = 1.05
 
 
-def reference_jobs(study: Analysis, entries: Mapping[tuple[str, str], StoredSubject]) -> list[dict]:
+def reference_jobs(
+    study: Analysis,
+    entries: Mapping[tuple[str, str], StoredSubject],
+    learner_files: Mapping[str, str],
+) -> list[dict]:
     jobs: list[dict] = []
     for protocol, members in by_protocol(study.subjects, study.protocols).items():
         for task in _tasks(protocol, [each.evidence for each in members], study):
             stored = [entries[name, task["group"]] for name in task["subjects"]]
+            task |= {"files": list(learner_files.values())} if "own" in task else {}
             shared = {"protocol": protocol, "task": task, "entries": stored}
             jobs += [shared | {"learner": learner} for learner in task["learners"]]
     return jobs
@@ -37,7 +42,7 @@ def _tasks(protocol: str, members: Sequence[Evidence], study: Analysis) -> list[
         )
     twins = twin_task(group.fitted, [each.design for each in group.fits], labels.input_group)
     tasks = [twins] if twins and members[0].steps.has_stimulus else []
-    if twins and group.ranking and len(group.ranking.names) > 1:
+    if twins and group.ranking:
         tasks.append(recovery_task(group.fitted, group.ranking, twins))
     return tasks
 

@@ -44,7 +44,7 @@ class Results:
         return self._curve("cycles", subject, group)
 
     def steps(self, subject: str, group: str = "all", learner: str | None = None) -> pd.DataFrame:
-        """Each step's estimate, error and gain under a learner: by default, the group's best."""
+        """Each step's estimate and states under a learner: by default, the group's best."""
         rows = self._curve("steps", subject, group)
         if rows.empty:
             return rows
@@ -57,7 +57,8 @@ class Results:
             raise InputError(
                 f"`{learner}` was not compared. Give one of {', '.join(chances.index)}."
             )
-        return rows[rows["learner"] == learner].reset_index(drop=True)
+        rows = rows[rows["learner"] == learner].reset_index(drop=True)
+        return rows.loc[:, rows.notna().any() | rows.columns.isin(TABLES["steps"].columns)]
 
     def _curve(self, name: str, subject: str, group: str) -> pd.DataFrame:
         source = self._large[name]

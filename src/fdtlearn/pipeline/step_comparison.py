@@ -1,6 +1,7 @@
 """A group's comparison of learners in steps, with what their long runs and their twins show."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,7 +12,7 @@ from fdtlearn.estimating import Loader
 from fdtlearn.experiments.references import adequacy, long_runs
 from fdtlearn.experiments.simulate.step_twins import twin_of
 from fdtlearn.fit.evidence import BestLearner, Evidence, Explained, OwnExponent
-from fdtlearn.fit.steps.learners import distinct_learners, session_for
+from fdtlearn.fit.steps.learners import distinct_learners, session_for, told_to
 from fdtlearn.fit.steps.predictions import Predictions, predictions_of
 from fdtlearn.fit.usable import Valid
 from fdtlearn.models.answers.model import StepModel, Values, model_for
@@ -53,7 +54,13 @@ class StepComparison:
 
     @cached_property
     def ours(self) -> list[LearnerModel]:
-        return distinct_learners(answers_of(self.subjects[0]), self.fits[0].design)
+        replaced = {each.name for each in self.wanted.own}
+        every = distinct_learners(answers_of(self.subjects[0]), self.fits[0].design)
+        return [each for each in every if each.name not in replaced]
+
+    @property
+    def units(self) -> dict[str, float]:
+        return self.fits[0].design.regressor_units
 
     @cached_property
     def fitted(self) -> HierarchicalFit:
@@ -75,6 +82,10 @@ class StepComparison:
     def sessions(self) -> list[Session]:
         return [session_for(s, f.design) for s, f in zip(self.subjects, self.fits, strict=True)]
 
+    def session(self, subject: int, learner: str) -> Session:
+        model = self.fitted.models[learner]
+        return told_to(model.learner, self.subjects[subject], self.sessions[subject])
+
     @property
     def _simulated(self) -> list[int]:
         counted = np.flatnonzero(self.counted)
@@ -93,58 +104,71 @@ class StepComparison:
         }
         for name, model in self.fitted.models.items():
             rng, fitted = generator_for(self.seed, "long runs", name), self.fitted.populations[name]
-            long = long_runs.long_run_exponent(
-                model, fitted.group_mean, fitted.group_error, run, rng
-            )
-            here = long.value if model.learner.inverse_nu else np.nan
-            if run and its.has_drives and not model.learner.inverse_nu:
-                runs = [(each, self.fitted.parameters(name, n)) for n, each in own.items()]
-                here = long_runs.run_exponent(model, runs, rng)
-            found[name] = OwnExponent(long, here, model.learner.has_exponent)
+            found[name] = OwnExponent(has_exponent=model.learner.has_exponent)
+            if model.learner.told(self.subjects[0]).size:
+                continue  # It needs a study's own steps.
+            # A user's learner may fail on steps that are not the study's, and then has no ν.
+            with suppress(InputError):
+                long = long_runs.long_run_exponent(
+                    model, fitted.group_mean, fitted.group_error, run, rng
+                )
+                here = long.value if model.learner.inverse_nu else np.nan
+                if run and its.has_drives and not model.learner.inverse_nu:
+                    runs = [(each, self.fitted.parameters(name, n)) for n, each in own.items()]
+                    here = long_runs.run_exponent(model, runs, rng)
+                found[name] = replace(found[name], long_run=long, here=here)
         return found
 
-    def learner_of(self, subject: int) -> tuple[StepModel, Values]:
+    def learner_of(self, subject: int) -> tuple[Session, StepModel, Values]:
         """The group's best or, where there are several or none, this subject's likeliest."""
         ranking = self.ranking
         assert ranking
         among = ranking.best.learners if ranking.best else range(len(ranking.names))
         name = ranking.names[max(among, key=ranking.shares.probabilities[:, subject].__getitem__)]
-        return self.fitted.models[name], self.fitted.parameters(name, subject)
+        values = self.fitted.parameters(name, subject)
+        return self.session(subject, name), self.fitted.models[name], values
 
     @cached_property
+    def twins(self) -> dict[int, list[Subject]]:
+        """Several of each of some subjects, under the best learner."""
+        rng, found = generator_for(self.seed, "adequacy"), {}
+        for n in self._simulated if self.ranking and self.ranking.best else ():
+            subject, learner = self.subjects[n], self.learner_of(n)
+            found[n] = [twin_of(subject, *learner, rng) for _ in range(adequacy.REPEATS)]
+        return found
+
+    @property
     def views(self) -> list[adequacy.Point]:
-        if not (self.ranking and self.ranking.best):
-            return []
-        rng, own, twins = generator_for(self.seed, "adequacy"), [], []
-        for n in self._simulated:
-            subject, session, learner = self.subjects[n], self.sessions[n], self.learner_of(n)
-            unit = float(session.settings[0, UNIT])
-            copies = (twin_of(subject, session, *learner, rng) for _ in range(adequacy.REPEATS))
-            own.append(adequacy.views_of(subject, unit))
+        own, twins = [], []
+        for n, copies in self.twins.items():
+            unit = float(self.sessions[n].settings[0, UNIT])
+            own.append(adequacy.views_of(self.subjects[n], unit))
             twins.append([adequacy.views_of(each, unit) for each in copies])
-        return list(adequacy.compare_views(own, list(zip(*twins, strict=True))))
+        return list(adequacy.compare_views(own, list(zip(*twins, strict=True)))) if own else []
 
     def _explained(self) -> Explained | None:
         def predictions(name: str, n: int) -> Predictions:
             model, fitted = self.fitted.models[name], self.fitted.populations[name].fitted[n]
-            return predictions_of(model, self.sessions[n], self.fitted.parameters(name, n), fitted)
+            return predictions_of(
+                model, self.session(n, name), self.fitted.parameters(name, n), fitted
+            )
 
         steps = sum(len(self.sessions[n].answers) for n in self._simulated)
         some = self._simulated[:: -(-steps // _MOST_PREDICTED)]
-        best = [predictions(self.learner_of(n)[0].learner.name, n) for n in some]
+        best = [predictions(self.learner_of(n)[1].learner.name, n) for n in some]
         return explained_by(best, [predictions("delta-rule", n) for n in some])
 
     @property
     def comparison(self) -> Comparison | None:
         if not (ranking := self.ranking):
             return None
-        fitted, units = self.fitted, self.fits[0].design.regressor_units
+        fitted, units = self.fitted, self.units
         return Comparison(
             ranking,
             fitted.subjects,
             ranking.log_evidence,
             np.array([[each[n].log_likelihood for each in fitted.fits] for n in ranking.names]),
-            {name: fitted.models[name].learner.source for name in ranking.names},
+            {name: fitted.models[name].learner.credit for name in ranking.names},
             self.exponents,
             {name: list(fitted.reported(name, units)) for name in ranking.names},
         )

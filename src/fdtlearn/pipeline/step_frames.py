@@ -1,14 +1,19 @@
 """Each step of each subject under the fitted learners, as frames of the result tables."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtrit
 
+from fdtlearn.models.answers.model import Steps
 from fdtlearn.pipeline.frames import repeated
 from fdtlearn.pipeline.step_comparison import StepComparison
-from fdtlearn.traces import Subject
+from fdtlearn.pipeline.tables import TABLES
+from fdtlearn.traces import Array, Subject, Trial
 
 _EXCERPT = 300  # Steps
 
@@ -18,10 +23,13 @@ def step_frames(group: StepComparison) -> Iterator[pd.DataFrame]:
     if not (ranking := group.ranking):
         return
     for s, (subject, session) in enumerate(zip(group.subjects, group.sessions, strict=True)):
-        runs = [
-            group.fitted.models[name].run(session, group.fitted.parameters(name, s))
-            for name in ranking.names
-        ]
+        runs, count = [], len(session.answers)
+        states: dict[str, Any] = defaultdict(partial(np.full, len(ranking.names) * count, np.nan))
+        for n, name in enumerate(ranking.names):
+            steps, own = _with_states(group, s, name)
+            runs.append(steps)
+            for state, values in own.items():
+                states[state][n * count : (n + 1) * count] = values
         logs, estimate, error, move, answer, _ = np.hstack(runs)
         is_choice = np.isfinite(answer) & (subject.task == "choices") & (logs != 0)
         yield pd.DataFrame(
@@ -34,8 +42,69 @@ def step_frames(group: StepComparison) -> Iterator[pd.DataFrame]:
                 "error": error,
                 "gain": move / np.where(error == 0, np.nan, error),
                 "probability": np.where(is_choice, np.exp(logs), np.nan),
+                **states,
             }
         )
+
+
+def _with_states(group: StepComparison, subject: int, name: str) -> tuple[Steps, dict[str, Array]]:
+    """One that each option has is numbered, from the first option."""
+    model, values = group.fitted.models[name], group.fitted.parameters(name, subject)
+    steps, inner = model.look_inside(group.session(subject, name), values)
+    found = model.learner.named_states(inner.state)
+    found |= {} if model.has_one_value else {"value": inner.values}
+    options, states = 1 if model.has_one_value else inner.values.shape[1], {}
+    for state, own in found.items():
+        state = f"own_{state}" if state in TABLES["steps"].columns else state
+        if options == 1 or own.shape[1] == 1:
+            states[state] = own[:, 0]
+        else:
+            states |= {f"{state}_{n}": own[:, options - n] for n in range(1, options + 1)}
+    return steps, states
+
+
+def state_names(groups: Iterable[StepComparison]) -> list[str]:
+    learners = ((each, name) for each in groups if each.ranking for name in each.ranking.names)
+    return list(dict.fromkeys(s for each, name in learners for s in _with_states(each, 0, name)[1]))
+
+
+def learning_curves(group: StepComparison) -> Iterator[dict[str, Any]]:
+    """Where all met one schedule: their mean answer at each step, and that of their twins."""
+    counted = [each for each, counts in zip(group.subjects, group.counted, strict=True) if counts]
+    twins = [twin for copies in group.twins.values() for twin in copies]
+    for name in dict.fromkeys(c.name for each in counted for c in each.conditions) if twins else ():
+        trials, own = (_trials_in(name, each) for each in (counted, twins))
+        schedule = trials[0].stimulus if counted[0].has_stimulus else trials[0].shown
+        shown = (t.stimulus if counted[0].has_stimulus else t.shown for t in trials)
+        is_one = all(np.array_equal(each, schedule, equal_nan=True) for each in shown)
+        if not (own and is_one and len(trials) > 2 and np.ptp(schedule)):
+            continue
+        first = counted[0].options - 1 if counted[0].task == "choices" else None
+        answers, fitted = (
+            pd.DataFrame([t.response for t in each]).pipe(_as_share, first)
+            for each in (trials, own)
+        )
+        margin = answers.sem() * stdtrit(answers.count() - 1, 0.975)
+        has_outcome = np.isfinite([t.shown for t in trials]).any(axis=0)
+        curve = {
+            "time": np.arange(len(schedule)) if trials[0].counter is None else trials[0].counter,
+            "stimulus": np.where(has_outcome, schedule, np.nan),
+            "response": answers.mean(),
+            "response_low": answers.mean() - margin,
+            "response_high": answers.mean() + margin,
+            "fitted": fitted.mean(),
+        }
+        yield from pd.DataFrame({"group": group.name, "condition": name} | curve).to_dict("records")  # type: ignore[misc]
+
+
+def _trials_in(condition: str, subjects: Iterable[Subject]) -> list[Trial]:
+    return [
+        t for each in subjects for c in each.conditions if c.name == condition for t in c.trials
+    ]
+
+
+def _as_share(answers: pd.DataFrame, first: int | None) -> pd.DataFrame:
+    return answers if first is None else (answers == first).astype(float).where(answers.notna())
 
 
 def _places(subject: Subject, learners: int) -> dict[str, Any]:
@@ -57,8 +126,8 @@ def excerpt_frames(group: StepComparison) -> Iterator[pd.DataFrame]:
     for s, (subject, session) in enumerate(zip(group.subjects, group.sessions, strict=True)):
         fitted = np.full(len(session.answers), np.nan)
         if group.ranking:
-            model, parameters = group.learner_of(s)
-            fitted = model.run(session, parameters).expected
+            told, model, parameters = group.learner_of(s)
+            fitted = model.run(told, parameters).expected
         parts: list[Any] = []
         firsts = np.cumsum([0, *(len(each.trials) for each in subject.conditions)])
         for condition, start in zip(subject.conditions, session.starts[firsts], strict=False):

@@ -10,8 +10,9 @@ import pandas as pd
 from fdtlearn.estimating import Loader, judge_group, pool_groups
 from fdtlearn.experiments.references.protocols import assign_protocols
 from fdtlearn.fit.evidence import Evidence, Labels
+from fdtlearn.pipeline.differences import Differences
 from fdtlearn.pipeline.frames import curve_table, from_rows
-from fdtlearn.pipeline.learner_fits import SubjectFits
+from fdtlearn.pipeline.learner_fits import SubjectFits, merged
 from fdtlearn.pipeline.step_comparison import StepComparison, compare_steps
 from fdtlearn.pipeline.tables.table import Table
 from fdtlearn.pipeline.wanted import Wanted
@@ -28,6 +29,7 @@ class Analysis:
     groups: Sequence[Judgement]
     comparisons: dict[str, Comparison]
     in_steps: dict[str, StepComparison]
+    differences: Differences
 
     @property
     def subjects(self) -> list[Judgement]:
@@ -45,7 +47,9 @@ class Analysis:
     def frames(self, table: Table) -> Iterator[pd.DataFrame]:
         """All of the table but the curves that the subjects' own fits left."""
         if table.made_by != "fit" and not table.large:
-            yield from_rows(table.name, table.rows(self))
+            with np.errstate(all="ignore"):
+                rows = from_rows(table.name, table.rows(self))
+            yield rows
             return
         yield from table.rows(self)
         yield curve_table(table.name, (each.evidence for each in self.fitted_as_one))
@@ -60,7 +64,7 @@ def analyse_evidence(
 ) -> Analysis:
     groups, in_steps = [], {}
     comparisons: dict[str, Comparison] = {}
-    by_labels = {each.labels: each for each in fits}
+    by_labels = merged(fits)
     if not fits and not any(each.in_steps for each in subjects):
         wanted.require_suited(None)
     for group in pool_groups(subjects, settings, load):
@@ -73,5 +77,8 @@ def analyse_evidence(
             else:
                 group, compared = compare_traces(group, wanted.names, settings.seed)
         comparisons |= {group.name: compared} if compared else {}
-        groups.append(judge_group(group))
-    return Analysis(groups, comparisons, in_steps)
+        groups.append(group)
+    differences = Differences(groups, comparisons, in_steps, wanted.effects)
+    with np.errstate(all="ignore"):
+        judged = [judge_group(differences.with_gain_gap(each)) for each in groups]
+    return Analysis(judged, comparisons, in_steps, differences)

@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 from scipy.special import ndtri
 
-from fdtlearn.fit.evidence import Evidence, GainGap, Labels, Pooling
+from fdtlearn.fit.evidence import Evidence, Labels, Pooling
 from fdtlearn.fit.trace.mean_response import QUANTITIES
 from fdtlearn.fit.usable import Valid
 from fdtlearn.pool.group import Group
@@ -57,9 +57,12 @@ class Contrast:
         """b − a, then its interval: the quantiles over the joint error of a and the change."""
         found = self.difference
         start, end, change = found.start.normal, found.end.normal, found.change.normal
-        if self.quantity not in _OWN_UNITS or not change.is_known:
+        if self.quantity not in _OWN_UNITS:
             return change.value, change.low, change.high
         own = _OWN_UNITS[self.quantity]
+        value = float(np.diff(own(np.array([start.value, start.value + change.value])))[0])
+        if not change.is_known:
+            return value, math.nan, math.nan
         shared = (end.error**2 - start.error**2 - change.error**2) / (2 * change.error)
         # Three errors that were pooled apart do not say how the change goes with its start.
         if found.is_paired or not abs(shared) <= start.error * (1 + 1e-9):
@@ -67,7 +70,6 @@ class Contrast:
         alone = math.sqrt(max(start.error**2 - shared**2, 0))
         first = start.value + np.add.outer(shared * _SCORES, alone * _SCORES)
         moved = own(first + change.value + change.error * _SCORES[:, None]) - own(first)
-        value = np.diff(own(np.array([start.value, start.value + change.value])))[0]
         value, low, high = (
             math.copysign(math.inf, each) if abs(each) > _LARGEST / 2 else float(each)
             for each in (value, *np.quantile(moved, [0.025, 0.975], method="hazen"))
@@ -77,16 +79,27 @@ class Contrast:
 
 def between_groups(groups: Sequence[Group]) -> Iterator[Contrast]:
     few = len(groups) <= MOST_GROUPS
+    animals = {each.labels.unit for group in groups for each in group.members}
     for a, b in combinations(groups, 2) if few else ((groups[0], other) for other in groups[1:]):
-        names = a.name, b.name
         in_steps = a.evidence.in_steps and b.evidence.in_steps
-        for quantity in QUANTITIES:
-            if quantity != "delay" or not in_steps:
-                yield Contrast(*names, quantity, _difference(a, b, quantity))
+        found = {q: _difference(a, b, q) for q in QUANTITIES if q != "delay" or not in_steps}
         if in_steps:
-            yield Contrast(*names, "gain", _difference(a, b, "log_rate"))
+            found["gain"] = found["log_rate"]
             if all(sides := [ordinary_corrections(each.members) for each in (a, b)]):
-                yield Contrast(*names, "corrected", _between(*sides))
+                found["corrected"] = _between(*sides)
+        for quantity, each in found.items():
+            if _rests_on_one(a, b, len(animals) > 1):
+                each = replace(each, change=Measured(each.change.value))
+            yield Contrast(a.name, b.name, quantity, each)
+
+
+def _rests_on_one(a: Group, b: Group, has_animals: bool) -> bool:
+    """One subject or animal shows no scatter, so it can be set only against itself."""
+    sides = [
+        {each.labels.unit if has_animals else each.labels.subject for each in group.members}
+        for group in (a, b)
+    ]
+    return min(map(len, sides)) < 2 and sides[0] != sides[1]
 
 
 def condition_pairs(group: Group) -> list[tuple[str, str]]:
@@ -94,20 +107,6 @@ def condition_pairs(group: Group) -> list[tuple[str, str]]:
     names = list(dict.fromkeys(c.name for each in sources for c in each.conditions if c.stimulus))
     few = len(names) <= MOST_CONDITIONS
     return list(combinations(names, 2)) if few else [(names[0], other) for other in names[1:]]
-
-
-def with_gain_gap(group: Group) -> Group:
-    """Where there is no ν, the conditions with the lowest and the highest gain are compared."""
-    if group.evidence.fitted.inverse_nu.is_known or not group.evidence.in_steps:
-        return group
-    if not (gains := [each for each in between_conditions(group) if each.quantity == "gain"]):
-        return group
-    widest = max(gains, key=lambda each: abs(each.difference.change.value))
-    (value, low, high), a, b = widest.in_own_units, widest.a, widest.b
-    if value < 0:
-        value, low, high, a, b = -value, -high, -low, b, a
-    gap = GainGap(a, b, (value, low, high), len(gains))
-    return Group(replace(group.evidence, gain_gap=gap), group.members)
 
 
 def between_conditions(group: Group) -> Iterator[Contrast]:

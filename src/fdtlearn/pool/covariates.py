@@ -33,11 +33,9 @@ class Slope(NamedTuple):
     n_missing: int
 
 
-def slopes_of(
-    group: Group, has_nu: bool, learners: Mapping[str, Sequence[FittedParameter]]
-) -> Iterator[Slope]:
+def slopes_of(group: Group, learners: Mapping[str, Sequence[FittedParameter]]) -> Iterator[Slope]:
     names = dict.fromkeys(name for each in group.members for name in each.covariates)
-    quantities = [q for q in _quantities(group, has_nu, learners) if q.subjects] if names else []
+    quantities = [q for q in _quantities(group, learners) if q.subjects] if names else []
     for name in names:
         values = {each.labels: each.covariates.get(name, math.nan) for each in group.members}
         for quantity in quantities:
@@ -55,12 +53,11 @@ def _steepness(quantity: _Quantity, line: Line) -> float:
 
 
 def _quantities(
-    group: Group, has_nu: bool, learners: Mapping[str, Sequence[FittedParameter]]
+    group: Group, learners: Mapping[str, Sequence[FittedParameter]]
 ) -> Iterator[_Quantity]:
     members, in_steps = group.members, group.evidence.in_steps
     rate, scale = ("gain", _gain) if in_steps else ("learning_rate", np.exp)
-    if has_nu:
-        yield _Quantity("nu", per_subject(members, "inverse_nu"), np.reciprocal)
+    yield _Quantity("nu", per_subject(members, "inverse_nu"), np.reciprocal)
     yield _Quantity(rate, per_subject(members, "log_rate"), scale)
     for a, b in condition_pairs(group):
         first, second = (_in_own_units(in_condition(members, n, "log_rate"), scale) for n in (a, b))

@@ -109,6 +109,13 @@ def evidence_among(
     return learner.log_evidence
 
 
+def shrinkage_of(model: StepModel, fits: Sequence[LearnerFit]) -> tuple[Array, Array]:
+    """Each peak in sds of the first prior, and the matrix by which that prior has shrunk it."""
+    learner, sds = _Likelihoods(model, fits), model.prior.sds
+    left = np.linalg.inv(np.eye(len(sds)) + learner.information * np.outer(sds, sds))
+    return (learner.peaks - learner.centre) / sds, np.eye(len(sds)) - left
+
+
 def population_of(model: StepModel, fits: Sequence[LearnerFit], counted: Flags) -> Population:
     learner = _Likelihoods(model, fits)
     weights = _learn_priors(learner, counted)

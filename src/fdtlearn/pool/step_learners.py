@@ -1,7 +1,7 @@
 """A group's learners in steps, from its subjects' fits and the priors that those give."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
@@ -50,7 +50,8 @@ class HierarchicalFit:
         """
         names = list(self.models)
         logs = np.array([self.populations[name].log_evidence for name in names])
-        ours = np.where(np.isin(names, list(LEARNERS))[:, None], logs, -np.inf)
+        are_ours = np.array([self.models[name].learner is LEARNERS.get(name) for name in names])
+        ours = np.where(are_ours[:, None], logs, -np.inf)
         best = [self.populations[names[n]] for n in ours.argmax(axis=0)]
         habits = slice(self.models[names[0]].nuisances)
         lent = np.array([(e.means[s, habits], e.sds[s, habits]) for s, e in enumerate(best)])
@@ -95,16 +96,27 @@ class HierarchicalFit:
         name = max(self.models, key=lambda each: self.evidence[each][subject])
         return dict(list(self.parameters(name, subject).items())[: self.models[name].nuisances])
 
-    def reported(self, learner: str, units: Mapping[str, float]) -> Iterator[FittedParameter]:
-        """The learner's own come first. One that the design hardly touches is left out.
+    def scales(
+        self, learner: str, units: Mapping[str, float]
+    ) -> Iterator[tuple[int, str, Callable[[Array], Array]]]:
+        """Each parameter's place, name and way to the user's units. The learner's own come first.
 
         `units` are those in which the regressors were fitted.
         """
+        model = self.models[learner]
+        weights = dict(enumerate(units.items(), model.nuisances - model.regressors))
+        for place in np.roll(np.arange(len(model.names)), -model.nuisances).tolist():
+            if place in weights:
+                yield place, weights[place][0], partial(np.multiply, 1 / weights[place][1])
+            else:
+                yield place, model.names[place], model.parameters[place].bounded
+
+    def reported(self, learner: str, units: Mapping[str, float]) -> Iterator[FittedParameter]:
+        """One that the design hardly touches is left out."""
         model, fitted = self.models[learner], self.populations[learner]
         information = np.sum([np.diag(each[learner].information) for each in self.fits], axis=0)
         is_touched = 1 + information * model.prior.sds**2 > _MOSTLY_PRIOR**-2
-        weights = dict(enumerate(units.items(), model.nuisances - model.regressors))
-        for place in np.roll(np.arange(len(is_touched)), -model.nuisances).tolist():
+        for place, name, scale in self.scales(learner, units):
             if not is_touched[place]:
                 continue
             shrunken = map(Measured, fitted.means[:, place], fitted.sds[:, place])
@@ -112,16 +124,8 @@ class HierarchicalFit:
                 self.subjects[n]: Measured(fitted.own_values[n, place], fitted.own_errors[n, place])
                 for n in np.flatnonzero(self.counted).tolist()
             }
-            found = FittedParameter(
-                model.names[place],
-                model.parameters[place].bounded,
-                fitted.group_value(place),
-                dict(zip(self.subjects, shrunken, strict=True)),
-                own,
-            )
-            if place in weights:
-                # Its prior is a guess, and would widen the group's interval for no cause.
-                (name, unit), free = weights[place], regress(own)
-                mean = free.mean if free else found.group
-                found = replace(found, name=name, scale=partial(np.multiply, 1 / unit), group=mean)
-            yield found
+            # A weight's prior is a guess, and would widen the group's interval for no cause.
+            free = regress(own) if name in units else None
+            mean = free.mean if free else fitted.group_value(place)
+            subjects = dict(zip(self.subjects, shrunken, strict=True))
+            yield FittedParameter(name, scale, mean, subjects, own)

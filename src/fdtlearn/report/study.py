@@ -12,6 +12,11 @@ from fdtlearn.pipeline.store.layout import REPORT
 from fdtlearn.report.drawing.saving import SavedFigure
 from fdtlearn.report.figures.adaptation import draw_cycles, draw_decays
 from fdtlearn.report.figures.dynamics import draw_dynamics, is_mostly_noise
+from fdtlearn.report.figures.effects import (
+    draw_learning_curves,
+    draw_parameter_recovery,
+    draw_parameters,
+)
 from fdtlearn.report.figures.exponents import draw_exponents
 from fdtlearn.report.figures.fast_response import draw_fast_responses
 from fdtlearn.report.figures.groups import draw_groups
@@ -32,6 +37,7 @@ from fdtlearn.report.prose.contrasts import (
     contrast_rows,
     contrast_sentence,
 )
+from fdtlearn.report.prose.effects import effect_rows, effects_sentence, reading
 from fdtlearn.report.prose.learners import ranked_learners
 from fdtlearn.report.prose.protocols import (
     LEARNER_NAMES,
@@ -73,6 +79,9 @@ def write_report(results: Results, folder: Path, workers: int = 1) -> Path:
         "learners": partial(draw_shares, results),
         "twins": partial(draw_twin_views, results),
         "recovery": partial(draw_recovery, results),
+        "parameters": partial(draw_parameters, results),
+        "parameter-recovery": partial(draw_parameter_recovery, results),
+        "learning-curves": partial(draw_learning_curves, results, units),
         "exponents": partial(draw_exponents, results),
         "groups": partial(draw_groups, results, units),
         "references": partial(draw_references, results, protocols[:MOST_PROTOCOLS], units),
@@ -109,6 +118,9 @@ def write_report(results: Results, folder: Path, workers: int = 1) -> Path:
         adaptation=results.adaptation.head(MOST_CONTRASTS).to_dict("records"),
         weights=_weights(results)[:MOST_CONTRASTS],
         slopes=results.covariates.head(MOST_CONTRASTS).to_dict("records"),
+        effects=effect_rows(results),
+        effects_sentence=effects_sentence(results),
+        reading_of=reading,
         groups=groups,
         cards=cards_of(results, in_short) if len(groups) <= MOST_NAMED else [],
         explanation=explanation,

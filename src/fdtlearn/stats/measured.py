@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from scipy.special import stdtrit
+from scipy.special import stdtr, stdtrit
 
 from fdtlearn.traces import Array
 
@@ -59,6 +59,13 @@ class Measured:
     @property
     def high(self) -> float:
         return self.value + self.margin
+
+    @property
+    def p(self) -> float:
+        """Two-sided, against zero."""
+        if not self.is_known:
+            return math.nan
+        return 2 * float(stdtr(min(self.freedom, 1e6), -abs(self.value / self.error)))
 
     @property
     def is_known(self) -> bool:

@@ -13,6 +13,7 @@ import numpy as np
 from scipy.optimize import brentq
 
 from fdtlearn.stats.measured import Measured
+from fdtlearn.stats.sandwich import Sandwich
 from fdtlearn.traces import Array, Indices
 
 
@@ -85,16 +86,16 @@ class MetaRegression:
     def measure(self, contrast: Array) -> Measured:
         """A weighted sum of the coefficients, with an error that follows the residuals.
 
-        Where values share units, and the units outnumber the coefficients, it is a sandwich (CR1).
+        Where values share some of several units, it is a sandwich over those.
         """
-        known, count = self.gaussian(contrast), len(self.values)
-        rank, clusters = count - self.freedom, 0 if self.units is None else self.units.max() + 1
-        if self.units is None or not rank < clusters < count:
-            scale = math.sqrt(self.misfit / self.freedom)
-            return Measured(known.value, known.error * scale, self.freedom)
-        shares = np.bincount(self.units, contrast @ self.projection * self.residuals).astype(float)
-        scale = math.sqrt(clusters / (clusters - 1) * (count - 1) / self.freedom)
-        return Measured.sandwich(known.value, scale * shares, freedom=int(clusters - rank))
+        if self.units is not None and 1 < self.units.max() + 1 < len(self.values):
+            roots = np.sqrt(self.weights)
+            clustered = Sandwich(self.design * roots[:, None], self.units)
+            return clustered.measure(contrast, self.values * roots)
+        known = self.gaussian(contrast)
+        return Measured(
+            known.value, known.error * (self.misfit / self.freedom) ** 0.5, self.freedom
+        )
 
 
 def meta_regression(

@@ -102,9 +102,10 @@ def _gain_gap(gap: GainGap) -> str:
     amount = "{:.2f} ({:z.2f} to {:.2f})".format(*gap.ends)
     amount += f", the largest of {gap.count} differences" * (gap.count > 1)
     higher = f"higher in condition {gap.higher} than in condition {gap.lower}"
-    if gap.ends[1] > 0:
+    if gap.is_clear:
         return f"The gain is {higher}, by {amount}."
-    return f"The gain is not clearly {higher}: by {amount}."
+    given = ", given the number of comparisons" * (gap.ends[1] > 0)
+    return f"The gain is not clearly {higher}{given}: by {amount}."
 
 
 def learner_finding(case: Judgement) -> str:
@@ -162,8 +163,8 @@ def _best_learner(case: Judgement) -> str:
 
 
 def adapts(case: Judgement) -> bool:
-    names = case.best.names
-    return bool(names) and all(name in LEARNERS and LEARNERS[name].adapts for name in names)
+    names = () if case.evidence.in_steps else case.best.names
+    return bool(names) and all(LEARNERS[name].adapts for name in names)
 
 
 def _all_adapt(case: Judgement) -> bool:

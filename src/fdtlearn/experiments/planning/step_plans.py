@@ -18,7 +18,7 @@ from fdtlearn.files import read_json
 from fdtlearn.fit.evidence import Evidence, Labels
 from fdtlearn.fit.law.classes import UNDETERMINED
 from fdtlearn.fit.steps.learner_fit import LearnerFit
-from fdtlearn.fit.steps.learners import SubjectDesign, fit_in_turn, session_for
+from fdtlearn.fit.steps.learners import SubjectDesign, fit_in_turn
 from fdtlearn.models.answers.model import model_of
 from fdtlearn.pool.step_learners import HierarchicalFit
 from fdtlearn.settings import Settings
@@ -84,8 +84,8 @@ def _fits(
     task: StepTask, pair: tuple[str, str], seed: int, name: str, number: int
 ) -> dict[str, LearnerFit]:
     subject = task.answer(task.draw(f"check-{name}-{number}", number, seed), name, seed)
-    session = session_for(subject, SubjectDesign(task.settings, True, True))
-    return fit_in_turn(list(map(task.learner_named, pair)), task.answers, session)
+    design = SubjectDesign(task.settings, True, True)
+    return fit_in_turn(list(map(task.learner_named, pair)), subject, design)
 
 
 def describe_step_plan(task: StepTask, chances: pd.DataFrame, goal: float) -> str:

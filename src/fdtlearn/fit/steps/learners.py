@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from fdtlearn.fit.steps.learner_fit import LearnerFit, fit_learner
-from fdtlearn.models.answers.model import model_of
-from fdtlearn.models.answers.session import Session, Setting, answers_of, carrying_over, session_of
+from fdtlearn.models.answers.model import model_for
+from fdtlearn.models.answers.session import Session, Setting, carrying_over, session_of
 from fdtlearn.models.learners import LEARNERS
 from fdtlearn.models.learners.learner_model import Answers, LearnerModel
 from fdtlearn.traces import Subject
@@ -55,23 +55,22 @@ def session_for(subject: Subject, design: SubjectDesign) -> Session:
     return carrying_over(session) if design.carries_over else session
 
 
-def fit_subject(
-    subject: Subject, design: SubjectDesign, own: Sequence[LearnerModel] = ()
-) -> dict[str, LearnerFit]:
-    """Every learner that applies, since the guard on the class needs them all."""
-    answers = answers_of(subject)
-    learners = [*distinct_learners(answers, design), *own]
-    return fit_in_turn(learners, answers, session_for(subject, design))
+def told_to(learner: LearnerModel, subject: Subject, session: Session) -> Session:
+    return session._replace(told=learner.told(subject))
 
 
 def fit_in_turn(
-    learners: Sequence[LearnerModel], answers: Answers, session: Session
+    learners: Sequence[LearnerModel], subject: Subject, design: SubjectDesign
 ) -> dict[str, LearnerFit]:
     """The answer model of each starts from one place, so that none gains by where it is listed."""
-    models = [model_of(learner, answers, len(session.regressors)) for learner in learners]
-    first = fit_learner(models[0], session)
-    peaks = [fit_learner(model, session, first) for model in models]
+    session, plain = session_for(subject, design), model_for(LEARNERS["delta-rule"], subject)
+    first = fit_learner(plain, session)
+    peaks = {
+        each.name: fit_learner(model_for(each, subject), told_to(each, subject, session), first)
+        for each in learners
+    }
     # A rival that does far better may only have found the answers a better peak.
-    if (best := max(peaks, key=lambda each: each.height)).height > first.height + _FAR_BETTER:
-        peaks[0] = max(peaks[0], fit_learner(models[0], session, best), key=lambda p: p.height)
-    return {peak.model.learner.name: peak.summary() for peak in peaks}
+    best, name = max(peaks.values(), key=lambda each: each.height), plain.learner.name
+    if name in peaks and best.height > first.height + _FAR_BETTER:
+        peaks[name] = max(peaks[name], fit_learner(plain, session, best), key=lambda p: p.height)
+    return {name: peak.summary() for name, peak in peaks.items()}

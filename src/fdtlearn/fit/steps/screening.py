@@ -13,6 +13,7 @@ from fdtlearn.traces import Condition, Trial
 
 _LONGEST_LAG = 120  # Samples: two seconds of video
 _SURE = 5  # Standard errors, since the best of many lags is taken
+_WILD = 3  # Sds
 _MOST_SCALE = 1.6  # Predictions under- or overshoot by far less than this factor.
 _CLEARLY_FOLLOWS = 0.7  # The correlation from which a scale can be read
 _FEWEST_PAIRS = 12
@@ -67,7 +68,7 @@ def _scale_and_offset(conditions: list[Reports]) -> tuple[Measured, float, float
     """The reports against their best running mean of outcomes: slope, offset in sds, and r."""
     given = np.concatenate([each.given for each in conditions])
     outcomes = np.concatenate([each.outcomes for each in conditions])
-    known = np.isfinite(given)
+    known = np.isfinite(given + outcomes)
     if known.sum() < 3:
         return Measured(), 0.0, 0.0
     means = [
@@ -92,6 +93,8 @@ def follows_late(conditions: Sequence[Condition]) -> bool:
     sums, variances = np.zeros((2, _LONGEST_LAG))
     for trial in (trial for each in conditions for trial in each.trials):
         moves, changes = (np.nan_to_num(np.diff(each)) for each in (trial.response, trial.shown))
+        if len(moves):  # Or else one wild move after a rare change would decide.
+            moves = moves.clip(-_WILD * moves.std(), _WILD * moves.std())
         if len(moves) and (scale := moves.std() * changes.std()):
             for lag in range(min(_LONGEST_LAG, len(moves) // 2)):
                 sums[lag] += moves[lag:] @ changes[: len(moves) - lag] / scale

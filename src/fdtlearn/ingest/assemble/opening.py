@@ -98,6 +98,7 @@ def unused_columns(study: Study) -> list[str]:
     if any("*" in key for key in keys):
         return []
     names = (*keys, *CLOCK_NAMES, *options.covariates, *options.keep, *options.regressor_columns)
+    names += tuple(options.step_columns)
     used = {place for name in names for place in matches(name, headers)}
     return [name for n, name in enumerate(headers) if n not in used and str(n + 1) not in keys]
 

@@ -26,6 +26,7 @@ from fdtlearn.ingest.signals.stimulus import reward_fraction
 from fdtlearn.ingest.signals.tracks import Timed, track_of
 from fdtlearn.ingest.signals.waveform import require_same_span
 from fdtlearn.ingest.study.schema import RecordingKeys, ResponseType, Role, StudyFile
+from fdtlearn.ingest.text.names import as_numbers
 from fdtlearn.ingest.text.values import SECONDS
 from fdtlearn.traces import Array
 
@@ -208,13 +209,15 @@ def _responses(
             raise InputError(f"`{given.side}` must have as many trials as `{given.response}`.")
     addresses = {f"regressor {name}": name for name in study.regressor_columns}
     addresses |= {key: getattr(given, key) for key in ("reward", "forced") if kind == "choices"}
+    addresses |= {f"learner {name}": name for name in study.step_columns}
     beside = {}
     for key, address in filter(all, addresses.items()):
-        read = read_labels if key == "forced" else read_numbers
+        coded = {"forced": choices.are_forced, "learner": as_numbers}.get(key.split()[0])
+        read = read_labels if coded else read_numbers
         found = [s.values for s in read_series(source, address, given, "response", selection, read)]
         if list(map(len, found)) != [len(each.values) for each in recorded]:
             raise InputError(f"`{address}` must have the shape of `{given.response}`.")
-        beside[key] = list(map(choices.are_forced, found)) if key == "forced" else found
+        beside[key] = list(map(coded, found)) if coded else found
     for number, series in enumerate(recorded):
         if kind == "spike_times":
             times = spikes.spike_train(series, seconds(series))

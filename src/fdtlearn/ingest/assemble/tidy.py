@@ -30,7 +30,7 @@ from fdtlearn.ingest.signals.tracks import even_track
 from fdtlearn.ingest.study.conflicts import idle_keys
 from fdtlearn.ingest.study.layout import LENIENT, NUMBERS, STAMPS, Layout, find_layout
 from fdtlearn.ingest.study.schema import StudyFile
-from fdtlearn.ingest.text.names import coded_labels
+from fdtlearn.ingest.text.names import as_numbers, coded_labels
 from fdtlearn.ingest.text.numbers import holds_clock_times, to_numbers, to_seconds
 from fdtlearn.ingest.text.values import SECONDS
 from fdtlearn.labels import label_order
@@ -73,8 +73,9 @@ def read_tidy(table: Table, name: str, options: StudyFile) -> Iterator[Subject]:
     with tempfile.SpooledTemporaryFile(_IN_MEMORY) as file:
         store = _Store(file, layout, options.response_type == "choices")
         words = [*LABELS, "forced", *["response"] * store.has_choices]
+        words += [f"learner {name}" for name in options.step_columns]
         text = [layout.positions[column] for column in words if column in layout.positions]
-        numbers = [layout.positions[column] for column in store.numbers if column not in words]
+        numbers = [at for column in store.numbers if (at := layout.positions[column]) not in text]
         for piece in table.data(text, numbers):
             store.add(piece)
         if not store.trials:
@@ -162,6 +163,8 @@ class _Store:
             for name, count in zip(found, np.bincount(codes + 1)[1:], strict=False):
                 self.tally.update({name: int(count)} if name else {})
             return np.array([seen.setdefault(n, len(seen)) if n else np.nan for n in found])[codes]
+        if column.startswith("learner "):
+            return as_numbers(cells)
         if column == "forced":
             codes, found = coded_labels(cells)
             return choices.are_forced(found)[codes]
@@ -253,6 +256,7 @@ def _run(rows: Rows, layout: Layout, options: StudyFile) -> Run:
     clock = even_track(name, grid.place(values[0]), grid.start * scale, step)
     kind = options.response_type
     others = [f"regressor {name}" for name in options.regressor_columns]
+    others += [f"learner {name}" for name in options.step_columns]
     others += ["reward", "forced"] * (kind in (None, "choices"))
     tracks = {
         column: replace(clock, values=grid.place(rows[column]))

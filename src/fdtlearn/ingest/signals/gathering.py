@@ -14,7 +14,7 @@ from fdtlearn.ingest.signals.run import ConditionRuns, Run
 from fdtlearn.ingest.signals.tasks import as_meant, regressors_of
 from fdtlearn.ingest.signals.waveform import without_fast_response
 from fdtlearn.ingest.study.schema import StudyFile
-from fdtlearn.ingest.text.names import listing, spelling
+from fdtlearn.ingest.text.names import as_texts, listing, spelling
 from fdtlearn.ingest.text.values import in_seconds
 from fdtlearn.labels import natural
 from fdtlearn.traces import Array, Condition, FastSummary, Subject, Trial
@@ -150,8 +150,7 @@ def _build_condition(
     trials, guessed = [], 0
     masked: Counter[str] = Counter()
     for run in runs:
-        unknown = ~np.isfinite(run.stimulus)
-        run.mask_unknown_stimulus()
+        unknown = run.mask_unknown_stimulus()
         masked.update(run.masked)
         observed = None
         # In a task in steps, a gap is a step on which nothing was shown, even if it is all of them.
@@ -163,7 +162,12 @@ def _build_condition(
         stimulus = _shared(fill_gaps(run.stimulus))
         trial = Trial(stimulus, run.response, observed, run.reward, run.order, run.name)
         forced, regressors = run.beside.get("forced"), regressors_of(run, study)
-        trials.append(replace(trial, counter=run.counter, forced=forced, regressors=regressors))
+        columns = {name: as_texts(run.beside[f"learner {name}"]) for name in study.step_columns}
+        trials.append(
+            replace(
+                trial, counter=run.counter, forced=forced, regressors=regressors, columns=columns
+            )
+        )
     share = guessed / sum(len(run.stimulus) for run in runs)
     if share > 0.05:
         cautions[ReadingCaution.STIMULUS_GAPS] = (

@@ -76,9 +76,13 @@ class Run:
                 "It gives the place of a trial in its subject's recording: 1, 2, 3…"
             )
 
-    def mask_unknown_stimulus(self) -> None:
+    def mask_unknown_stimulus(self) -> np.ndarray:
+        """Where it is. A task's step that showed nothing, as in a clamp, needs none."""
         unknown = ~np.isfinite(self.stimulus)
+        if self.is_task and self.observed is not None:
+            unknown &= np.isfinite(self.observed)
         self.response = mask(self.response, unknown, "missing stimulus", self.masked)
+        return unknown
 
 
 @dataclass

@@ -37,7 +37,8 @@ def as_meant(
         if run.keys.answer == "after":
             omitted["answers after the last outcome"] += int(np.isfinite(run.response[-1]))
             run.response = _one_later(run.response)
-            run.beside = {name: _one_later(values) for name, values in run.beside.items()}
+            of_answers = [name for name in run.beside if not name.startswith("learner ")]
+            run.beside |= {name: _one_later(run.beside[name]) for name in of_answers}
         if not run.has_stimulus:
             run.stimulus = np.full(len(run.response), 0.5)
     return cautions

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from fdtlearn.errors import InputError
+from fdtlearn.formula import parsed
 from fdtlearn.ingest.cautions import Cautions, ReadingCaution
 from fdtlearn.ingest.formats.table import LABELS, Table
 from fdtlearn.ingest.study.conflicts import task_faults
@@ -53,6 +54,7 @@ def headers_sought(options: StudyFile) -> dict[str, str]:
     named = ({"waveform": options.waveform} if options.waveform else {}) | options.columns
     named |= {f"regressor {name}": name for name in options.regressor_columns}
     named |= {f"covariate {name}": name for name in options.covariates}
+    named |= {f"learner {name}": name for name in options.step_columns}
     return {column: column for column in COLUMNS if column != "waveform"} | named
 
 
@@ -91,8 +93,10 @@ def find_layout(table: Table, options: StudyFile) -> Layout:
     if options.has_answers and {"observed", "reward"} & positions.keys():
         required -= {"stimulus"} - options.columns.keys()
     for column in (each for each in sought if each not in COLUMNS and each not in positions):
+        key = f"{column.split()[0]}s"
+        key = "effects" if sought[column] in parsed(options.effects or "")[1] else key
         raise InputError(
-            f"{table.source} has no column `{sought[column]}`, which `{column.split()[0]}s` names; "
+            f"{table.source} has no column `{sought[column]}`, which `{key}` names; "
             f"it has {listing(table.headers)}.{suggestion(sought[column], unused)}"
         )
     for fault in task_faults(options, options, "observed" in positions):

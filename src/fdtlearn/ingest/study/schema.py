@@ -1,12 +1,13 @@
 """What study.yaml and a row of the sample sheet may say. docs/data.md explains each key."""
 
 import codecs
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationInfo, field_validator
 
+from fdtlearn.formula import FACTORS, parsed, terms_of
 from fdtlearn.ingest.formats.table import TableHints
 from fdtlearn.ingest.text.names import plain
 from fdtlearn.ingest.text.values import (
@@ -171,6 +172,7 @@ class StudyFile(RecordingKeys):
     learners: Annotated[list[str], Items] | None = None
     regressors: dict[str, Annotated[list[str], Items]] = {}
     covariates: Annotated[list[str], Items] = []
+    effects: str | None = None
     carry_over: bool | None = None
     keep: dict[str, Annotated[list[str], Items]] = {}
     encoding: str = "utf-8-sig"
@@ -183,6 +185,15 @@ class StudyFile(RecordingKeys):
     credit: str = ""
     licence: str = ""
     detail: Annotated[list[str], Items] = []
+    _step_columns: list[str] = []
+
+    @property
+    def step_columns(self) -> list[str]:
+        """Those that a user's learner asks for, which no key names."""
+        return self._step_columns
+
+    def carry_columns(self, names: Iterable[str]) -> None:
+        self._step_columns = sorted(set(names))
 
     def table_hints(self, expected: Collection[str]) -> TableHints:
         return TableHints(expected, self.encoding, self.decimal, self.keep)
@@ -214,6 +225,20 @@ class StudyFile(RecordingKeys):
         if field.field_name == "learners" and spelled == ["all"]:
             return None
         return names and [name for name in spelled if name not in ("", "none")]
+
+    @field_validator("effects")
+    @classmethod
+    def _formula(cls, formula: str | None) -> str | None:
+        return formula if formula and terms_of(formula) else None
+
+    def model_post_init(self, context: Any) -> None:
+        """What a formula names is a covariate, whether or not it is listed."""
+        listed = {plain(name): name for name in (*self.covariates, *FACTORS)}
+        for name in parsed(self.effects or "")[1]:
+            if (own := listed.setdefault(plain(name), name)) not in (*self.covariates, *FACTORS):
+                self.covariates.append(own)
+            elif own != name and own not in FACTORS:
+                self.covariates[self.covariates.index(own)] = name
 
     @field_validator("encoding")
     @classmethod

@@ -85,3 +85,16 @@ def coded_labels(cells: Any) -> tuple[np.ndarray, list[str]]:
     """Each cell's place among the distinct labels. The last is empty, for the missing cells' -1."""
     codes, distinct = pd.factorize(cells)
     return codes, [*map(label, distinct.tolist()), ""]
+
+
+_NUMBERED: dict[str, int] = {"": 0}
+
+
+def as_numbers(cells: Any) -> np.ndarray:
+    """A number for each cell's text, so that it can be aligned like any signal."""
+    codes, found = coded_labels(cells)
+    return np.array([_NUMBERED.setdefault(each, len(_NUMBERED)) for each in found], float)[codes]
+
+
+def as_texts(numbers: np.ndarray) -> list[str]:
+    return np.array(list(_NUMBERED), object)[np.nan_to_num(numbers).astype(int)].tolist()

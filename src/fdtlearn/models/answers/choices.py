@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from fdtlearn.compiled import compiled, inlined
-from fdtlearn.models.answers.session import Session, record, rows_of
+from fdtlearn.models.answers.session import Session, record, rows_of, tell
 from fdtlearn.models.learners.learner_model import (
     CHOSEN,
     IS_FIRST,
@@ -19,6 +19,7 @@ from fdtlearn.models.learners.learner_model import (
     OPTIONS,
     OUTCOME,
     STATE_SIZE,
+    STEP_SIZE,
     UPDATES,
     Parameter,
     positive,
@@ -29,9 +30,7 @@ from fdtlearn.traces import Array
 PARAMETERS = (
     positive("sensitivity", 4.0, 1.0),
     real("habit", 0.0, 1.0, typical=0.5),  # Of the last choice
-    real(
-        "bias", 0.0, 0.6
-    ),  # For the last option, which of two is the one that `stimulus` describes
+    real("bias", 0.0, 0.6),  # For the last option, which is the one that `stimulus` describes
     Parameter("lapse", 0.02, sd=1.2),
     real("slow_habit", 0.0, 1.6),  # Of a running mean of the choices (Katahira 2018)
     Parameter("habit_rate", 0.2, sd=0.6),
@@ -50,6 +49,7 @@ def choice_steps(
     update: Any,
     session: Session,
     parameters: Array,
+    sees_gaps: bool,
     has_one_value: bool,
     draws: Array,
     out: Array,
@@ -63,12 +63,13 @@ def choice_steps(
     log_likelihoods, estimates, errors, moves, answers, expectations = rows_of(out)
     values, chances, state = np.zeros(options), np.zeros(options), np.zeros(STATE_SIZE + options)
     habits, biases = np.zeros(options), np.zeros(options)
-    step, own = session.settings[0].copy(), parameters[0, _SHARED + len(regressors) :].copy()
+    step = np.zeros(STEP_SIZE + session.told.shape[1])
+    own = parameters[0, _SHARED + len(regressors) :].copy()
     is_simulated, last, updates, away = draws.shape[1] > 0, -1, 0, 0.0
     for trial in session.sequence:
         row = parameters[session.conditions[trial]]
         p, weights = row[:_SHARED].view(_NAMED)[0], row[_SHARED:]
-        step[:], own[:] = session.settings[trial], row[_SHARED + len(regressors) :]
+        step[:STEP_SIZE], own[:] = session.settings[trial], row[_SHARED + len(regressors) :]
         step[OPTIONS], step[IS_FIRST] = 1 if has_one_value else options, 1
         spell_begins = _SPELL_ENDS * p.spells / (1 - p.spells)
         if not session.continues[trial]:
@@ -83,7 +84,9 @@ def choice_steps(
                 odds += p.habit * (option == last) + p.slow_habit * habits[option]
                 chances[option] = odds + p.bias * (option == options - 1) + biases[option]
             _to_chances(chances, away + (1 - away) * p.lapse)
-            record(inner, i, values, chances, state)
+            record(inner, i, 0, values)
+            record(inner, i, options, chances)
+            record(inner, i, 2 * options, state)  # For a step with no choice
             answer, expectations[i] = session.answers[i], chances[options - 1]
             if is_simulated and not session.forced[i]:
                 answer, left = options - 1, draws[0, i] - chances[options - 1]
@@ -107,9 +110,11 @@ def choice_steps(
             chosen = 0 if has_one_value else last
             step[CHOSEN], step[UPDATES], before = chosen, updates, values[chosen]
             step[OUTCOME] = session.outcomes[i, 1 if has_one_value else last]
-            if not math.isnan(step[OUTCOME]):
+            if sees_gaps or not math.isnan(step[OUTCOME]):
+                tell(step, session, i)
                 update(values.ctypes, state.ctypes, own.ctypes, step.ctypes)
                 step[IS_FIRST], updates = 0, updates + 1
+            record(inner, i, 2 * options, state)
             estimates[i], errors[i] = before, step[OUTCOME] - before
             moves[i] = values[chosen] - before
 

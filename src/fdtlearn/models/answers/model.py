@@ -22,7 +22,7 @@ from fdtlearn.models.learners.learner_model import (
 )
 from fdtlearn.traces import Array, Indices, Subject
 
-_REPORTS, _ONE_VALUE, _EACH_OPTION = range(3)
+_REPORTS, _ONE_VALUE, _EACH_OPTION, _SEES_GAPS = 1, 2, 4, 8  # The flags of a `way`
 _WEIGHT_SD = 2.0  # For a regressor of unit spread
 _BETWEEN_CONDITIONS = 0.4  # The sd of the log noise, or of the log sensitivity
 NO_DRAWS = np.zeros((4, 0))
@@ -45,7 +45,7 @@ class Steps(NamedTuple):
 
 
 class Inner(NamedTuple):
-    """Before each outcome, with a row for each step. For a report, `chances` is that it stays."""
+    """A row for each step, of which `state` is after the outcome. A report's `chances` is to stay."""
 
     values: Array
     chances: Array
@@ -120,10 +120,13 @@ class StepModel:
 
     @property
     def way(self) -> int:
-        if self.answers == "reports":
-            return _REPORTS
         has_values = self.answers == "bandit" or self.learner.learns_each_option
-        return _EACH_OPTION if has_values else _ONE_VALUE
+        way = _REPORTS if self.answers == "reports" else _EACH_OPTION if has_values else _ONE_VALUE
+        return way | _SEES_GAPS * self.learner.sees_gaps
+
+    @property
+    def has_one_value(self) -> bool:
+        return not self.way & _EACH_OPTION
 
     def named(self, point: Array) -> dict[str, Any]:
         """In their natural units. A point without departures gives one value to each."""
@@ -208,7 +211,8 @@ def natural(point: Array, prior: Prior) -> Array:
 def fill_steps(
     update: Any, way: int, session: Session, rows: Array, draws: Array, out: Array, inner: Array
 ) -> None:
-    if way == _REPORTS:
-        report_steps(update, session, rows, draws, out, inner)
+    sees_gaps, has_one_value = way & _SEES_GAPS > 0, way & _ONE_VALUE > 0
+    if way & _REPORTS:
+        report_steps(update, session, rows, sees_gaps, draws, out, inner)
     else:
-        choice_steps(update, session, rows, way == _ONE_VALUE, draws, out, inner)
+        choice_steps(update, session, rows, sees_gaps, has_one_value, draws, out, inner)

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from fdtlearn.compiled import compiled, inlined
-from fdtlearn.models.answers.session import FIRST_ESTIMATE, Session, record, rows_of
+from fdtlearn.models.answers.session import FIRST_ESTIMATE, Session, record, rows_of, tell
 from fdtlearn.models.answers.slider import LEAST_NOISE, Slider, on_slider
 from fdtlearn.models.learners.learner_model import (
     IS_FIRST,
@@ -22,6 +22,7 @@ from fdtlearn.models.learners.learner_model import (
     OPTIONS,
     OUTCOME,
     STATE_SIZE,
+    STEP_SIZE,
     UPDATES,
     Parameter,
     positive,
@@ -61,7 +62,13 @@ _TINY = 1e-12
 
 @compiled
 def report_steps(
-    update: Any, session: Session, parameters: Array, draws: Array, out: Array, inner: Array
+    update: Any,
+    session: Session,
+    parameters: Array,
+    sees_gaps: bool,
+    draws: Array,
+    out: Array,
+    inner: Array,
 ) -> None:
     """Fill the rows of `out`, which are those of `Steps`, and any of `inner`.
 
@@ -72,7 +79,8 @@ def report_steps(
     outcomes, regressors, slider = session.outcomes[:, 0], session.regressors, session.slider
     log_likelihoods, estimates, errors, moves, answers, expectations = rows_of(out)
     values, state, stays = np.zeros(1), np.zeros(STATE_SIZE + 1), np.zeros(1)
-    step, own = session.settings[0].copy(), parameters[0, _SHARED + len(regressors) :].copy()
+    step = np.zeros(STEP_SIZE + session.told.shape[1])
+    own = parameters[0, _SHARED + len(regressors) :].copy()
     is_simulated, middle, unit = draws.shape[1] > 0, slider.middle, slider.unit
     lowest, highest = 2 * slider.lowest - slider.highest, 2 * slider.highest - slider.lowest
     reachable = slider.highest - slider.lowest + slider.grid
@@ -82,7 +90,7 @@ def report_steps(
     for trial in session.sequence:
         row = parameters[session.conditions[trial]]
         p, weights = row[:_SHARED].view(_NAMED)[0], row[_SHARED:]
-        step[:], own[:] = session.settings[trial], row[_SHARED + len(regressors) :]
+        step[:STEP_SIZE], own[:] = session.settings[trial], row[_SHARED + len(regressors) :]
         steady, kept = (p.noise**2 + _LEAST_NOISE**2) * unit**2, 1 - p.anchoring
         swaying, drifting = (p.sway * unit) ** 2, p.gain_drift**2
         stay_odds = p.staying / (1 - p.staying) * math.exp(p.staying_slope)
@@ -163,12 +171,16 @@ def report_steps(
             values[0], drift = min(max(values[0], lowest), highest), min(max(drift, -1.0), 1.0)
             bb = min(max(bb, 0.0), (highest - lowest) ** 2)
             last, seen, before, move = answer, outcomes[i], values[0], 0.0
-            record(inner, i, values, stays, state)
+            record(inner, i, 0, values)
+            record(inner, i, 1, stays)
             carry = 1.0
-            if not math.isnan(seen):
+            if sees_gaps or not math.isnan(seen):
                 step[OUTCOME], step[UPDATES] = seen, updates
+                tell(step, session, i)
                 update(values.ctypes, state.ctypes, own.ctypes, step.ctypes)
                 step[IS_FIRST], updates, move = 0, updates + 1, values[0] - before
+            record(inner, i, 2, state)
+            if not math.isnan(seen):
                 # What is left of a slip: one less the gain, which a tiny error cannot show
                 gap = seen - before
                 carry = min(max(1 - move * gap / (gap**2 + _TINY * steady), 0.0), 1.0)

@@ -44,7 +44,7 @@ class Session(NamedTuple):
 
     `answers` is NaN where one is missing. A `forced` choice is not scored, but teaches. For each
     trial, `settings` has a row of `step`, `conditions` its condition's number, and `continues`
-    whether its beliefs run on from the one before it in `sequence`.
+    whether its beliefs run on from the one before it in `sequence`. `told` is the learner's own.
     """
 
     outcomes: Array
@@ -57,6 +57,7 @@ class Session(NamedTuple):
     sequence: Indices
     continues: Flags
     slider: Slider
+    told: Array = np.zeros((0, 0))
 
     @property
     def is_binary(self) -> bool:
@@ -68,14 +69,17 @@ def carrying_over(session: Session) -> Session:
 
 
 @inlined
-def record(inner: Array, i: int, values: Array, chances: Array, state: Array) -> None:
-    """Keep a step's row of `Inner`, if that has any."""
+def record(inner: Array, i: int, start: int, numbers: Array) -> None:
+    """Keep part of a step's row of `Inner`, if that has any."""
     if len(inner):
-        options = len(values)
-        for n in range(options):
-            inner[i, n], inner[i, options + n] = values[n], chances[n]
-        for n in range(len(state)):
-            inner[i, 2 * options + n] = state[n]
+        for n in range(len(numbers)):
+            inner[i, start + n] = numbers[n]
+
+
+@inlined
+def tell(step: Array, session: Session, i: int) -> None:
+    for n in range(session.told.shape[1]):
+        step[STEP_SIZE + n] = session.told[i, n]
 
 
 @inlined

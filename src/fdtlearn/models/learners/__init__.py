@@ -16,8 +16,9 @@ if TYPE_CHECKING:
 
 # Tables list these first, and then any other by name.
 _FIRST = (
-    "delta-rule retuned power-law kalman two-rates pearce-hall volatile-kalman hgf change-point "
-    "forgetting counterfactual win-and-loss win-stay hidden-state adapting rescaling fractional"
+    "delta-rule retuned power-law kalman two-rates two-state pearce-hall volatile-kalman hgf "
+    "change-point forgetting counterfactual win-and-loss win-stay hidden-state adapting "
+    "rescaling fractional"
 ).split()
 _FOUND = {each.name.replace("_", "-") for each in iter_modules(__path__)} - {"learner-model"}
 NAMES = (*(name for name in _FIRST if name in _FOUND), *sorted(_FOUND.difference(_FIRST)))

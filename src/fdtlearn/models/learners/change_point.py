@@ -32,7 +32,7 @@ def update(values: Array, state: Named, parameters: Named, step: Step) -> None:
             chances[level] = 1 / _LEVELS
     hazard, outcome = state.hazard, step.outcome
     if step.is_binary:
-        total = mean = 0.0
+        total = mean = square = 0.0
         for level in range(_LEVELS):
             chance = (level + 0.5) / _LEVELS
             chances[level] *= outcome * chance + (1 - outcome) * (1 - chance)
@@ -40,6 +40,10 @@ def update(values: Array, state: Named, parameters: Named, step: Step) -> None:
         for level in range(_LEVELS):
             chances[level] = (1 - hazard) * chances[level] / total + hazard / _LEVELS
             mean += chances[level] * (level + 0.5) / _LEVELS
+            square += chances[level] * ((level + 0.5) / _LEVELS) ** 2
+        # After a jump, either outcome has a chance of one half.
+        state.change = hazard / 2 / total
+        state.uncertainty = (square - mean**2) / (mean * (1 - mean))
         # A report's slip fades at the filter's own gain, as it does in any other learner.
         gain = abs(mean - state.mean) / max(abs(outcome - state.mean), 1e-9)
         values[0], state.mean = mean + max(1 - gain, 0.0) * (values[0] - state.mean), mean
@@ -48,7 +52,7 @@ def update(values: Array, state: Named, parameters: Named, step: Step) -> None:
     noise = parameters.noise_factor * step.noise
     variance = noise / (1 - share)
     steady = math.exp(-(error**2) / (2 * variance)) / math.sqrt(2 * math.pi * variance)
-    change = hazard / (hazard + (1 - hazard) * steady * step.span)
+    state.change = change = hazard / (hazard + (1 - hazard) * steady * step.span)
     gain = change + (1 - change) * share
     posterior_variance = noise * gain + change * (1 - change) * (error * (1 - share)) ** 2
     state.uncertainty = posterior_variance / (posterior_variance + noise)
@@ -67,7 +71,8 @@ LEARNER = LearnerModel(
     ),
     update,
     has_exponent=False,
-    states={"chances": _LEVELS, "hazard": 1, "uncertainty": 1, "mean": 1},
+    states={"chances": _LEVELS, "hazard": 1, "uncertainty": 1, "mean": 1, "change": 1},
+    recorded=("change", "uncertainty"),
     # A bandit shows no outcome to find a change in, so its observer infers the better option.
     in_bandits="hidden-state",
 )

@@ -23,12 +23,12 @@ _USUAL_RATIO = 0.1
 def update(values: Array, state: Named, parameters: Named, step: Step) -> None:
     ratio = _USUAL_RATIO if math.isnan(step.drive) else step.drive / step.noise
     ratio = parameters.drive_factor * ratio + 1e-9
-    gain, chosen, variances = steady_gain(ratio), int(step.chosen), state.variances
+    gain, chosen, variances = steady_gain(ratio), int(step.chosen), state.uncertainty
     if step.options > 1:
         for option in range(int(step.options)):  # Variances are in units of the noise.
             variances[option] = (1.0 if step.updates == 0 else variances[option]) + ratio
         gain = variances[chosen] / (variances[chosen] + 1)
-        variances[chosen] = gain
+    variances[chosen] = gain
     values[chosen] = delta_step(values[chosen], step.outcome, gain)
 
 
@@ -41,5 +41,6 @@ LEARNER = LearnerModel(
     update,
     lambda _: 0.5,
     needs="ratios",
-    states={"variances": EACH_OPTION},
+    states={"uncertainty": EACH_OPTION},
+    recorded=("uncertainty",),
 )

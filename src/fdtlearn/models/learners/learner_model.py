@@ -15,7 +15,7 @@ import numpy as np
 
 from fdtlearn.compiled import pointer_to
 from fdtlearn.stats.measured import UNKNOWN, Measured
-from fdtlearn.traces import Array
+from fdtlearn.traces import Array, Subject
 
 Named = Any  # A learner's own numbers, as attributes
 Answers = Literal["reports", "shown", "bandit"]
@@ -180,6 +180,10 @@ class LearnerModel:
     inverse_nu: Callable[[Mapping[str, float]], float] | None = None
     # How many numbers each holds
     states: Mapping[str, int] = field(default_factory=dict)
+    # The states that `Results.steps` shows
+    recorded: tuple[str, ...] = ()
+    # It is also updated where there is no outcome, which is then NaN.
+    sees_gaps: bool = False
     has_exponent: bool = True
     spans_exponents: bool = False
     # In choices with a shown outcome, it then sees only whether its own choice won.
@@ -193,6 +197,10 @@ class LearnerModel:
     in_traces: InTraces | None = None
     # The learner whose evidence it has, where a trace's design cannot tell them apart
     simpler: str = ""
+
+    @property
+    def credit(self) -> str:
+        return self.source
 
     @property
     def of_traces(self) -> bool:
@@ -237,6 +245,15 @@ class LearnerModel:
             raise ValueError(f"The states of `{self.name}` hold over {STATE_SIZE} numbers.")
         parameters = {each.name: 1 for each in self.parameters}
         return pointer_to(self.update, {}, self.states, parameters, dict.fromkeys(Step._fields, 1))
+
+    def told(self, subject: Subject) -> Array:
+        """What follows `Step` at each of this subject's steps."""
+        return np.zeros((0, 0))
+
+    def named_states(self, state: Array) -> dict[str, Array]:
+        """From a row for each step. One with a number for each option has those as columns."""
+        starts = dict(zip(self.states, np.cumsum([0, *self.states.values()]), strict=False))
+        return {name: state[:, starts[name] :][:, : self.states[name]] for name in self.recorded}
 
     def raise_any_fault(self) -> None:
         """Compiled code cannot raise, so an update in Python keeps its fault until asked."""

@@ -16,13 +16,13 @@ _FIRST_VARIANCE = 0.5
 
 def update(values: Array, state: Named, parameters: Named, step: Step) -> None:
     if step.updates == 0:
-        state.variance, state.volatility = _FIRST_VARIANCE, parameters.first_volatility
-    variance, volatility = state.variance, state.volatility
+        state.uncertainty, state.volatility = _FIRST_VARIANCE, parameters.first_volatility
+    variance, volatility = state.uncertainty, state.volatility
     gain = (variance + volatility) / (variance + volatility + 1)
     move, noise = gain * (step.outcome - values[0]), parameters.noise_factor * step.noise
     # The expected squared step of the target. The new posterior variance equals the gain.
     change = move**2 / noise + variance + gain - 2 * (1 - gain) * variance
-    state.variance = gain
+    state.uncertainty = gain
     state.volatility = delta_step(volatility, change, parameters.volatility_rate)
     values[0] += move
 
@@ -38,6 +38,7 @@ LEARNER = LearnerModel(
         positive("noise_factor", 1.0, 0.7),
     ),
     update,
-    states={"variance": 1, "volatility": 1},
+    states={"uncertainty": 1, "volatility": 1},
+    recorded=("uncertainty", "volatility"),
     special_cases=("delta-rule",),
 )

@@ -11,16 +11,20 @@ from fdtlearn.labels import label_order
 from fdtlearn.pipeline.store.manifest import hash_inputs
 from fdtlearn.pipeline.store.schedule import Schedule
 from fdtlearn.pipeline.store.traces import save_subject
+from fdtlearn.pool.effect_design import cells_of, require_supported
 
 
 def ingest_study(manifest: Path, traces: Path, index: Path) -> None:
     request = read_json(manifest)
     path = Path(request["study"])
     study = load_study(path, request["provenance"]["overrides"])
-    survey, saved = Survey(), []
+    study.options.carry_columns(request["provenance"]["learner_columns"])
+    survey, saved, cells = Survey(), [], []
     for subject in read_subjects(study):
         survey.add(subject)
         saved.append(save_subject(subject, traces))
+        cells += cells_of(subject)
+    require_supported(study.options.effects, cells)
     pairs = zip(saved, survey.settled(), strict=True)
     entries = [entry._replace(**settled._asdict()) for entry, settled in pairs]
     is_this_job = index.parent.name == Schedule(traces, request).ingest

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -15,12 +14,13 @@ from fdtlearn.fit.evidence import Evidence
 from fdtlearn.pipeline.frames import stacked
 from fdtlearn.pipeline.learner_fits import SubjectFits
 from fdtlearn.pipeline.reference_jobs import reference_jobs
+from fdtlearn.pipeline.step_frames import state_names
 from fdtlearn.pipeline.store.estimates import load_plain, save_plain
-from fdtlearn.pipeline.store.schedule import read_index
+from fdtlearn.pipeline.store.schedule import Schedule, read_index
 from fdtlearn.pipeline.store.traces import load_labelled
 from fdtlearn.pipeline.study import analyse_evidence
 from fdtlearn.pipeline.tables import TABLES, made_by
-from fdtlearn.pipeline.wanted import Wanted
+from fdtlearn.pipeline.wanted import Wanted, own_learners
 from fdtlearn.settings import Settings
 
 
@@ -28,41 +28,44 @@ def pool_batches(
     index: Path,
     batches: Mapping[str, Sequence[Path]],
     fits: Sequence[Path],
-    traces: Path,
-    settings: Mapping[str, Any],
-    learners: Sequence[str] | None,
+    out: Path,
     outputs: Mapping[str, Path],
 ) -> None:
     """`batches` holds the files of every estimate job, by the name of their output."""
+    plan = Schedule(out)
+    asked, traces = plan.provenance, plan.traces
     entries = {(entry.subject, entry.group): entry for entry in read_index(index)}
     study = analyse_evidence(
         [each for path in batches["estimates"] for each in load_plain(Evidence, path)],
         [each for path in fits for each in load_plain(SubjectFits, path)],
         partial(load_labelled, entries, traces),
-        Settings(**settings),
-        Wanted(learners),
+        Settings(**asked["settings"]),
+        Wanted(asked["learners"], own_learners(plan.learner_files), asked["effects"]),
     )
     for table in made_by("fit", "pool"):
         parts = chain(map(pd.read_parquet, batches.get(table.name, ())), study.frames(table))
         if table.large:
-            _write_curves(table.name, parts, outputs[table.name])
+            states = state_names(study.in_steps.values()) if table.name == "steps" else []
+            _write_curves(table.name, parts, outputs[table.name], states)
         else:
             write_tsv(stacked(table.name, parts), outputs[table.name])
     save_plain([*study.subjects, *study.groups], outputs["estimates"])
-    write_json(reference_jobs(study, entries), outputs["reference_jobs"])
+    write_json(reference_jobs(study, entries, plan.learner_files), outputs["reference_jobs"])
 
 
-def _write_curves(name: str, parts: Iterable[pd.DataFrame], path: Path) -> None:
+def _write_curves(name: str, parts: Iterable[pd.DataFrame], path: Path, more: list[str]) -> None:
     """One batch in memory at a time, and a row group per subject, which can be read alone."""
     schema = pa.schema(
         (column, pa.string() if kind == "text" else pa.float64())
-        for column, kind in TABLES[name].columns.items()
+        for column, kind in (TABLES[name].columns | dict.fromkeys(more)).items()
     )
     with (
         atomic_path(path) as temporary,
         pq.ParquetWriter(temporary, schema, use_dictionary=TABLES[name].text) as writer,
     ):
         for part in filter(len, parts):
-            table = pa.Table.from_pandas(part, schema, preserve_index=False)
+            table = pa.Table.from_pandas(
+                part.reindex(columns=schema.names), schema, preserve_index=False
+            )
             for rows in part.groupby("subject", sort=False).indices.values():
                 writer.write_table(table.take(rows))

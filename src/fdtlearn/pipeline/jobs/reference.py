@@ -12,20 +12,23 @@ from fdtlearn.experiments.references.running import run_reference
 from fdtlearn.files import read_json, write_json, write_tsv
 from fdtlearn.pipeline.frames import from_rows, typed
 from fdtlearn.pipeline.store.estimates import load_plain
-from fdtlearn.pipeline.store.schedule import StoredSubject
+from fdtlearn.pipeline.store.schedule import Schedule, StoredSubject
 from fdtlearn.pipeline.store.traces import load_subjects
 from fdtlearn.pipeline.tables import made_by
 from fdtlearn.pipeline.tables.verdicts import summary_row
+from fdtlearn.pipeline.wanted import own_learners
 from fdtlearn.settings import Settings
 from fdtlearn.verdict.check import Judgement
 
 
-def simulate_reference(
-    job: Mapping[str, Any], traces: Path, settings: Mapping[str, Any], output: Path
-) -> None:
+def simulate_reference(out: Path, name: str, output: Path) -> None:
+    plan = Schedule(out)
+    job, traces, settings = plan.references[name], plan.traces, plan.provenance["settings"]
     subjects = list(load_subjects((StoredSubject(*entry) for entry in job["entries"]), traces))
     if job["learner"] == RECOVERY:
-        found: object = recover(job["task"], subjects, settings["seed"])
+        found: object = recover(
+            job["task"], subjects, settings["seed"], own_learners(plan.learner_files)
+        )
     else:
         found = run_reference(job["learner"], job["task"], subjects, Settings(**settings))
     write_json(found, output)
@@ -39,10 +42,11 @@ def compare_protocols(
     outputs: Mapping[str, Path],
 ) -> None:
     runs: dict[str, dict[str, Any]] = defaultdict(dict)
-    recovered = []
+    recovered: dict[str, list] = {"recovery": [], "parameter_recovery": []}
     for job, path in zip(jobs, run_files, strict=True):
         if job["learner"] == RECOVERY:
-            recovered += read_json(path)
+            for table, found in read_json(path).items():
+                recovered[table] += found
         else:
             runs[job["protocol"]][job["learner"]] = read_json(path)
     subjects: list[Judgement] = []
@@ -51,7 +55,7 @@ def compare_protocols(
         (subjects if each.labels.subject else groups).append(each)
     protocols = assign_protocols([each.evidence for each in subjects])
     compared = compare_references(runs, by_protocol(subjects, protocols), groups)
-    compared["recovery"] = from_rows("recovery", recovered)
+    compared |= {table: from_rows(table, found) for table, found in recovered.items()}
     for table in (each.name for each in made_by("references")):
         write_tsv(typed(table, compared[table]), outputs[table])
     rows = (

@@ -32,15 +32,22 @@ def describe_method(
 
 
 def build_manifest(
-    path: Path, out: Path, tables_only: bool, detail: Sequence[str], overrides: Mapping[str, str]
+    path: Path,
+    out: Path,
+    tables_only: bool,
+    detail: Sequence[str],
+    overrides: Mapping[str, str],
+    learner_files: Sequence[Path] = (),
 ) -> dict[str, Any]:
     """Validate the study at `path`. The manifest's `provenance` is published with the results."""
     study = load_study(path, overrides)
     check_readout(study.options.readout)
-    if study.options.learners or study.options.regressors:
+    if study.options.learners or study.options.regressors or learner_files:
+        from fdtlearn.learners.learner_files import rules_in
         from fdtlearn.pipeline.wanted import Wanted
 
-        Wanted(study.options.learners).require_new_names(study.options.regressors)
+        Wanted.of(study.options, [rule for each in learner_files for rule in rules_in(each)])
+    own = {str(each.absolute()): file_hash(each) for each in learner_files}
     presentation = study.presentation.model_dump(mode="json")
     presentation["detail"] = list(dict.fromkeys([*detail, *(presentation["detail"] or ())]))
     is_estimate = study.options.response_type == "estimate"
@@ -48,6 +55,9 @@ def build_manifest(
         "inputs": hash_inputs(study, path),
         "presentation": presentation,
         "learners": study.options.learners,
+        "learner_files": [[Path(name).name, content] for name, content in own.items()],
+        "learner_columns": study.options.step_columns,
+        "effects": study.options.effects,
         "regressors": list(study.options.regressors),
         "tables_only": tables_only,
         "overrides": dict(overrides),
@@ -55,6 +65,7 @@ def build_manifest(
     manifest = {
         "study": str(path.absolute()),
         "place": place_of(path, out),
+        "learner_files": own,
         "provenance": provenance,
     }
     # A misnamed signal should not wait in a cluster's queue to be found.

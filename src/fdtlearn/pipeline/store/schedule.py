@@ -41,7 +41,7 @@ STAGE_FILES = {
 class StoredSubject(NamedTuple):
     """One subject in one group, and the names of its two files in the store's traces/.
 
-    The last three are those of `traces.Settled`.
+    Those of `traces.Settled` follow. `columns` names a third file, if a user's learner needs any.
     """
 
     subject: str
@@ -52,6 +52,7 @@ class StoredSubject(NamedTuple):
     task: str = ""
     kinds: dict[str, str] | None = None
     misreading: str = ""
+    columns: str = ""
 
 
 def split_batches(entries: list[StoredSubject], depth: int = 0) -> Iterator[list[StoredSubject]]:
@@ -70,7 +71,12 @@ def stage_files(out: Path, stage: str, name: str = "{digest}") -> dict[str, str]
 
 
 def files_of(entries: Iterable[StoredSubject]) -> set[str]:
-    return {file for entry in entries for file in (entry.stimuli, entry.responses)}
+    return {
+        file
+        for entry in entries
+        for file in (entry.stimuli, entry.responses, entry.columns)
+        if file
+    }
 
 
 def read_index(path: Path) -> list[StoredSubject]:
@@ -86,6 +92,7 @@ class Schedule:
         self.study = Path(manifest["study"])
         self.place: str = manifest["place"]
         self.provenance: dict[str, Any] = manifest["provenance"]
+        self.learner_files: dict[str, str] = manifest.get("learner_files", {})
         self.traces = out / STORE / "traces"
         self._method = [self.provenance["code"], self.provenance["settings"]]
 
@@ -94,7 +101,8 @@ class Schedule:
 
     @cached_property
     def ingest(self) -> str:
-        return digest([self.provenance.get(key) for key in ("code", "name", "inputs", "overrides")])
+        keys = ("code", "name", "inputs", "overrides", "learner_columns")
+        return digest([self.provenance.get(key) for key in keys])
 
     @cached_property
     def entries(self) -> list[StoredSubject]:
@@ -106,7 +114,8 @@ class Schedule:
 
     @cached_property
     def batches(self) -> dict[str, list[StoredSubject]]:
-        return {digest(self._method, batch): batch for batch in split_batches(self.entries)}
+        entries = [each._replace(columns="") for each in self.entries]
+        return {digest(self._method, batch): batch for batch in split_batches(entries)}
 
     def trace_files(self, entries: list[StoredSubject]) -> list[str]:
         return [str(self.traces / file) for file in sorted(files_of(entries))]
@@ -124,14 +133,18 @@ class Schedule:
         return min(cores // len(last_round), len(self.batches[name])) if name in last_round else 1
 
     @cached_property
-    def learners(self) -> list[str]:
-        """The job that fits the field's learners, if any subject answers in steps."""
-        in_steps = any(entry.task in ("reports", "choices") for entry in self.entries)
-        return [digest(list(self.batches))] * in_steps
+    def learners(self) -> dict[str, dict[str, str]]:
+        """In steps, one job for our learners, and one for each of the user's files."""
+        if not any(entry.task in ("reports", "choices") for entry in self.entries):
+            return {}
+        batches, columns = list(self.batches), [each.columns for each in self.entries]
+        own = self.learner_files.items()
+        return {digest(batches): {}} | {digest(batches, columns, h): {path: h} for path, h in own}
 
     @cached_property
     def pool(self) -> str:
-        return digest(list(self.batches), self.provenance.get("learners"))
+        asked = [self.provenance.get(key) for key in ("learners", "effects")]
+        return digest(list(self.batches), list(self.learners), asked)
 
     @cached_property
     def references(self) -> dict[str, dict[str, Any]]:
@@ -155,7 +168,7 @@ class Schedule:
     def jobs(self) -> dict[str, list[str]]:
         """The name of every job, by stage."""
         jobs = {"ingest": [self.ingest], "estimate": list(self.batches)}
-        jobs |= {"learners": self.learners, "pool": [self.pool]}
+        jobs |= {"learners": list(self.learners), "pool": [self.pool]}
         if self.provenance["tables_only"]:
             return jobs
         references = list(self.references)

@@ -70,7 +70,9 @@ def save_subject(subject: Subject, folder: Path) -> StoredSubject:
     ]
     layout = json.dumps(vars(subject) | {"conditions": conditions}, default=_plain)
     files = stimuli.save(folder), responses.save(folder, layout)
-    return StoredSubject(subject.name, subject.group, responses.size, *files)
+    cells = [trial.columns for each in subject.conditions for trial in each.trials]
+    columns = _Packer().save(folder, json.dumps(cells)) if any(cells) else ""
+    return StoredSubject(subject.name, subject.group, responses.size, *files, columns=columns)
 
 
 def _plain(value: Any) -> object:
@@ -84,6 +86,12 @@ def load_subjects(entries: Iterable[StoredSubject], folder: Path) -> Iterator[Su
         stimuli = read_shared(folder / entry.stimuli)[1]
         line, responses = _read(folder / entry.responses)
         layout = json.loads(line)
+        if entry.columns:
+            trials = (trial for each in layout["conditions"] for trial in each["trials"])
+            for trial, own in zip(
+                trials, json.loads(_read(folder / entry.columns)[0]), strict=True
+            ):
+                trial["columns"] = own
         conditions = (_condition(fields, stimuli, responses) for fields in layout["conditions"])
         fast = layout["fast"] and FastSummary(*layout["fast"])
         subject = Subject(**layout | {"conditions": tuple(conditions), "fast": fast})

@@ -11,43 +11,60 @@ if TYPE_CHECKING:
 
 _QUANTITY_NAMES = {"inverse_nu": "nu", "log_rate": "learning_rate", "log_error": "delta_rms"}
 _DIFFERENCE, _RATIO = "quantity:text difference low high", with_ends("ratio")
+_TESTED = "p p_adjusted"
 
 
-@table(f"group_a:text group_b:text {_DIFFERENCE} paired:flag {_RATIO} n_paired:count")
+@table(f"learner:text parameter:text term:text levels:text estimate low high {_TESTED}")
+def effects(study: "Analysis") -> Iterator[Row]:
+    found = study.differences
+    for each in found.effects:
+        own = each.measured
+        row = {"learner": found.learner, "estimate": own.value, "low": own.low, "high": own.high}
+        yield each._asdict() | row | {"p": own.p, "p_adjusted": found.of_effects.adjusted(own.p)}
+
+
+@table("learner:text parameter:text group:text condition:text value low high")
+def effect_levels(study: "Analysis") -> Iterator[Row]:
+    for each in study.differences.levels:
+        values = zip(("value", "low", "high"), each.ends, strict=True)
+        yield each._asdict() | {"learner": study.differences.learner} | dict(values)
+
+
+@table(f"group_a:text group_b:text {_DIFFERENCE} paired:flag {_RATIO} n_paired:count {_TESTED}")
 def contrasts(study: "Analysis") -> Iterator[Row]:
-    from fdtlearn.pool.contrasts import between_groups
-
-    for each in between_groups([group.as_group for group in study.groups]):
-        yield {"group_a": each.a, "group_b": each.b} | _row(each)
+    for each in study.differences.between_groups:
+        yield {"group_a": each.a, "group_b": each.b} | _row(study, each)
 
 
 @table(
     f"group:text condition_a:text condition_b:text {_DIFFERENCE} {_RATIO} paired:flag "
-    "n_paired:count"
+    f"n_paired:count {_TESTED}"
 )
 def condition_contrasts(study: "Analysis") -> Iterator[Row]:
-    from fdtlearn.pool.contrasts import between_conditions
-
-    for group in study.groups:
-        for each in between_conditions(group.as_group):
-            labels = {"group": group.labels.group, "condition_a": each.a, "condition_b": each.b}
-            yield labels | _row(each)
+    for group, own in study.differences.between_conditions.items():
+        for each in own:
+            yield {"group": group, "condition_a": each.a, "condition_b": each.b} | _row(study, each)
 
 
-@table("group:text covariate:text quantity:text slope low high n_subjects:count n_missing:count")
+@table(
+    "group:text covariate:text quantity:text slope low high n_subjects:count n_missing:count "
+    + _TESTED
+)
 def covariates(study: "Analysis") -> Iterator[Row]:
-    from fdtlearn.pool.covariates import slopes_of
-
     for group in study.groups:
         has_nu = group.evidence.sound("inverse_nu").is_known or group.verdict == "mixed"
-        compared = study.comparisons.get(group.labels.group)
-        of_best = {n: compared.parameters.get(n, ()) for n in group.best.names[:1] if compared}
-        for each in slopes_of(group.as_group, has_nu, of_best):
+        for each in study.differences.slopes[group.labels.group]:
             slope = {"slope": each.slope.value, "low": each.slope.low, "high": each.slope.high}
-            yield {"group": group.labels.group} | each._asdict() | slope
+            if has_nu or each.quantity != "nu":
+                labels = {"group": group.labels.group} | each._asdict()
+                yield labels | slope | _tested(study, each.slope.p)
 
 
-def _row(contrast: "Contrast") -> Row:
+def _tested(study: "Analysis", p: float) -> Row:
+    return {"p": p, "p_adjusted": study.differences.of_all.adjusted(p)}
+
+
+def _row(study: "Analysis", contrast: "Contrast") -> Row:
     difference, is_log = contrast.difference, contrast.quantity.startswith("log_")
     return {
         "quantity": _QUANTITY_NAMES.get(contrast.quantity, contrast.quantity),
@@ -55,4 +72,5 @@ def _row(contrast: "Contrast") -> Row:
         "paired": difference.is_paired,
         "n_paired": difference.pairs,
         **(log_interval("ratio", difference.change) if is_log else {}),
+        **_tested(study, difference.change.p),
     }

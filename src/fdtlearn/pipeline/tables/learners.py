@@ -94,6 +94,13 @@ def twin_views(study: "Analysis") -> Iterator[Row]:
             }
 
 
+@table(f"group:text condition:text time stimulus {with_ends('response')} fitted")
+def learning_curves(study: "Analysis") -> Iterator[Row]:
+    from fdtlearn.pipeline import step_frames
+
+    return (row for each in study.in_steps.values() for row in step_frames.learning_curves(each))
+
+
 @table(f"group:text condition:text error {with_ends('gain')} n_samples:count")
 def updates(study: "Analysis") -> Iterator[Row]:
     return _raw_rows(study, "updates", "error", "gain")

@@ -19,3 +19,6 @@ reference_distances = _table(
     "reference_distances", "protocol:text group:text learner:text distance nearest:flag agrees:flag"
 )
 recovery = _table("recovery", "group:text learner:text found:text share n_twins:count")
+parameter_recovery = _table(
+    "parameter_recovery", "group:text learner:text parameter:text twin:count true found"
+)

@@ -5,9 +5,11 @@ import pandas as pd
 from fdtlearn.fit.law.classes import UNDETERMINED
 from fdtlearn.pipeline.results import Results
 from fdtlearn.report.prose.answer import MIXED
+from fdtlearn.report.prose.effects import reading
 from fdtlearn.report.reading.cases import Row
 from fdtlearn.report.reading.units import Units
 from fdtlearn.report.wording import listed, named, with_interval
+from fdtlearn.stats.correction import CLEAR_BELOW
 
 _QUANTITIES = {
     "nu": "ν",
@@ -31,15 +33,9 @@ def contrast_rows(results: Results, units: Units) -> list[Row]:
         row["name"] = _QUANTITIES.get(quantity, quantity)
         row["unit"] = "" if quantity == "nu" else units.of(quantity)
         row["ratio_text"] = _ratio(row)
-        row["clear"] = row["low"] > 0 or row["high"] < 0
-        if pd.isna(row["low"]) or pd.isna(row["high"]):
-            row["reading"] = "no interval"
-        elif row["clear"]:
-            row["reading"] = (
-                f"{'higher' if row['low'] > 0 else 'lower'} in {named('group', pair[1])}"
-            )
-        else:
-            row["reading"] = "no clear difference"
+        row["clear"] = row["p_adjusted"] < CLEAR_BELOW
+        way = "higher" if row["difference"] > 0 else "lower"
+        row["reading"] = reading(row, f"{way} in {named('group', pair[1])}")
         classless = {MIXED, UNDETERMINED} & {verdicts.get(group) for group in pair}
         row["doubtful"] = quantity == "nu" and bool(classless)
         if row["doubtful"]:
@@ -52,10 +48,10 @@ def condition_contrast_rows(results: Results, units: Units, rate: str) -> list[R
     rows = table[table["quantity"] == rate].to_dict("records")
     for row in rows:
         row["name"], row["unit"] = _QUANTITIES[row["quantity"]], units.of(row["quantity"])
-        row["clear"] = row["low"] > 0 or row["high"] < 0
+        row["clear"] = row["p_adjusted"] < CLEAR_BELOW
         way = "higher" if row["low"] > 0 else "lower"
         where = named("condition", row["condition_b"])
-        row["reading"] = f"{way} in {where}" if row["clear"] else "no clear difference"
+        row["reading"] = reading(row, f"{way} in {where}")
     return rows
 
 
@@ -69,7 +65,10 @@ def contrast_sentence(rows: list[Row]) -> str:
     first, second = (named("group", name) for name in pairs.pop())
     changes = [_change(row) for row in measured if row["clear"]]
     if same := [row["name"] for row in measured if not row["clear"]]:
-        changes.append(f"there is no clear difference in {listed(same, 'or')}")
+        given = " after the correction" * any(
+            r["p"] < CLEAR_BELOW and not r["clear"] for r in measured
+        )
+        changes.append(f"there is no clear difference{given} in {listed(same, 'or')}")
     return f"In {second}, compared with {first}, {'; '.join(changes)}."
 
 

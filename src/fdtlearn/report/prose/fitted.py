@@ -181,8 +181,8 @@ def learners(results: Results) -> Iterator[str]:
         priors = ", each under its own hierarchical prior from the group's other subjects"
         yield (
             "They shared one model of answers, and their evidence was by Laplace's approximation"
-            f"{priors * bool(has_peers)}. A learner that holds the delta rule as a special case "
-            "was counted as that rule unless the data showed what makes it richer."
+            f"{priors * bool(has_peers)}. A learner that holds a simpler one as a special case "
+            "was counted as that one unless the data showed what makes it richer."
         )
     if has_peers:
         yield "The learner was a random effect over subjects (Stephan and others, 2009)."

@@ -15,7 +15,8 @@ SIZEABLE_SHARE = 0.15  # A mixture is not told without a part as large as this.
 
 def adapts(row: Row) -> bool:
     """Whether each of the best learners of this subject or group adapts."""
-    return set(row["best_learner"].split(";")) <= ADAPTING.keys()
+    in_steps = row["task"] in ("reports", "choices")
+    return not in_steps and set(row["best_learner"].split(";")) <= ADAPTING.keys()
 
 
 def all_adapt(results: Results, group: Row) -> bool:

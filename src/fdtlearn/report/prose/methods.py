@@ -53,11 +53,16 @@ def methods_paragraph(results: Results, units: Units, dropped: Dropped) -> str:
 def _influences(results: Results) -> Iterator[str]:
     if regressors := results.provenance.get("regressors"):
         yield f"Every model of the answers included a linear effect of {listed(regressors)}."
+    if len(effects := results.effects):
+        yield (
+            f"With {effects['learner'].iloc[0]} fitted to all, we regressed each parameter's "
+            f"unshrunken values on {listed(effects['term'].unique())}, with cluster-robust errors "
+            "(Bell and McCaffrey, 2002) over independent subjects or animals, and Holm's correction."
+        )
     if len(results.covariates):
         yield (
             f"Slopes on {listed(results.covariates['covariate'].unique())} came from a "
-            "random-effects meta-regression of the subjects' estimates, with Knapp-Hartung "
-            "intervals."
+            "random-effects meta-regression of the subjects' estimates."
         )
 
 

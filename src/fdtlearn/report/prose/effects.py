@@ -1,0 +1,62 @@
+"""Which parameters differ, in words. Only what survives the correction is called clear."""
+
+from typing import Any
+
+from fdtlearn.pipeline.results import Results
+from fdtlearn.report.wording import counted, listed, with_interval
+from fdtlearn.stats.correction import CLEAR_BELOW
+
+_MOST_TOLD = 3
+
+
+def effect_rows(results: Results) -> list[dict[Any, Any]]:
+    """The surest first, each with whether it is `clear` and its `reading`."""
+    rows = results.effects.sort_values("p", kind="stable").to_dict("records")
+    for row in rows:
+        row["clear"] = row["p_adjusted"] < CLEAR_BELOW
+        row["reading"] = reading(row, "clear")
+    return rows
+
+
+def reading(row: dict[Any, Any], if_clear: str) -> str:
+    """Of any table's row that has `p` and `p_adjusted`."""
+    if row["p_adjusted"] < CLEAR_BELOW:
+        return if_clear
+    if row["low"] != row["low"]:
+        return "too few subjects"
+    return "not clear after the correction" if row["p"] < CLEAR_BELOW else "no clear difference"
+
+
+def effects_sentence(results: Results) -> str:
+    rows = [row for row in effect_rows(results) if row["p"] == row["p"]]
+    if not rows:
+        return ""
+    opening = f"With `{rows[0]['learner']}` fitted to all, and after correcting for "
+    opening += counted(len(rows), "comparison")
+    clear = [row for row in rows if row["clear"]]
+    if not clear:
+        near = dict.fromkeys(f"`{row['parameter']}`" for row in rows if row["p"] < CLEAR_BELOW)
+        before = f" Before the correction, {listed(list(near)[:_MOST_TOLD])} would have."
+        return f"{opening}, no parameter differs clearly.{before * (0 < len(near) <= _MOST_TOLD)}"
+    more = len(clear) - _MOST_TOLD
+    rest = f" {counted(more, 'other comparison')} {'is' if more == 1 else 'are'} clear too."
+    return f"{opening}: {'; '.join(map(_in_words, clear[:_MOST_TOLD]))}.{rest * (more > 0)}"
+
+
+def _in_words(row: dict[Any, Any]) -> str:
+    name, term, rises = f"`{row['parameter']}`", row["term"], row["estimate"] > 0
+    low, high = sorted(row[end] * (1 if rises else -1) for end in ("low", "high"))
+    amount = with_interval(abs(row["estimate"]), low, high, 2)
+    if not row["levels"]:
+        return f"{name} {'rises' if rises else 'falls'} by {amount} for each unit of {term}"
+    if ":" not in term and row["levels"].count(" - ") == 1:
+        second, first = row["levels"].split(" - ")
+        way = "higher" if rises else "lower"
+        return f"{name} is {way} in {term} {second} than in {term} {first}, by {amount}"
+    signed = with_interval(row["estimate"], row["low"], row["high"], 2)
+    if ":" not in term:
+        return f"{name} differs by {term}: {row['levels']} is {signed}"
+    first, *others = term.split(":")
+    return (
+        f"the effect of {listed(others)} on {name} depends on {first} ({row['levels']}: {signed})"
+    )

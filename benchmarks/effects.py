@@ -31,7 +31,7 @@ def null_study(seed: int) -> tuple[bool, bool, bool, list[str]]:
     results = fdtlearn.analyse(table, **settings)
     rows = pd.concat(getattr(results, name) for name in TESTED)
     rows = rows[rows["quantity"] != "delta_rms"]  # The error truly grows with the drive.
-    clear = rows[rows["p_adjusted"] < 0.05].fillna("")
+    clear = rows[rows["p_adjusted"] < 0.05].astype(object).fillna("")
     which = (clear["parameter"] + clear["quantity"] + " " + clear["term"]).tolist()
     return (rows["p"] < 0.05).any(), (clear["term"] != "").any(), len(clear) > 0, which
 

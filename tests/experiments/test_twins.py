@@ -38,5 +38,7 @@ def test_twins_of_any_people_read_as_their_own_learner(learner, nu, study):
 
 def test_a_good_design_recovers_learners_that_no_subject_follows(study):
     group, task = study
-    rows = recover(recovery_task(group.fitted, group.ranking, task), group.subjects[:16], 0)
-    assert min(row["share"] for row in rows if row["learner"] == row["found"]) > 0.7
+    rows = recover(recovery_task(group.fitted, group.ranking, task), group.subjects[:24], 0)
+    true, found = np.transpose([(e["true"], e["found"]) for e in rows["parameter_recovery"]])
+    assert np.corrcoef(true, found)[0, 1] > 0.7
+    assert min(row["share"] for row in rows["recovery"] if row["learner"] == row["found"]) > 0.7

@@ -124,3 +124,12 @@ def bandit_kalman(steps, options, drive_factor, drive):
         variances += drive_factor * drive
         k = variances[c] / (variances[c] + 1)
         q[c], variances[c] = q[c] + k * (r - q[c]), (1 - k) * variances[c]
+
+
+def two_state(outcomes, x, fast_gain, fast_retention, slow_gain, slow_retention):
+    rest, fast, slow = outcomes[0], 0.0, x - outcomes[0]
+    for y in outcomes:
+        yield rest + fast + slow
+        error = y - (rest + fast + slow)
+        fast = fast_retention * fast + fast_gain * error
+        slow = slow_retention * slow + slow_gain * error

@@ -37,7 +37,8 @@ PARAMETERS = (
     Parameter("pull", 0.5, typical=0.6),  # The share of the noise that is a slip of the belief
     real("anchoring", 0.0, 0.1),  # Of the report, towards the middle
     real("leak", 0.0, 0.06),  # Of the belief, at each step
-    real("offset", 0.0, 0.3),  # Of the report
+    # Of the report. With more, a belief off to one side could make any learner lopsided.
+    Parameter("offset", 0.0, -0.25, 0.25, sd=0.7),
     real("update_bias", 0.0, 0.1),  # Of the belief, at each step
     Parameter("inertia", 0.0, -0.6, 0.9, sd=0.55),
     Parameter("jitter", 0.3),  # The share of the hand's noise that inertia does not pass on

@@ -14,9 +14,9 @@ def update(values: Array, state: Named, parameters: Named, step: Step) -> None:
     if step.updates == 0:
         state.rest = step.outcome if has_outcome else values[0]
     error = step.outcome - values[0] if has_outcome else 0.0
-    fast = values[0] - state.rest - state.slow  # So a slip of the estimate falls on it
-    state.fast = parameters.fast_retention * fast + parameters.fast_gain * error
-    state.slow = parameters.slow_retention * state.slow + parameters.slow_gain * error
+    slow = values[0] - state.rest - state.fast  # So a slip of the estimate lasts
+    state.fast = parameters.fast_retention * state.fast + parameters.fast_gain * error
+    state.slow = parameters.slow_retention * slow + parameters.slow_gain * error
     values[0] = state.rest + state.fast + state.slow
 
 

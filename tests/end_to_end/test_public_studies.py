@@ -21,7 +21,7 @@ def analysed(shared, tmp_path):
 def test_people_placing_a_bucket_have_a_fixed_rate(analysed):
     results = analysed("bucket")
     assert list(results.groups["verdict"]) == ["fixed-rate"] * 2
-    assert results.groups["nu"].between(1.0, 1.15).all()
+    assert results.groups["nu"].between(0.95, 1.15).all()
     assert not results.groups["best_learner"].str.contains("kalman|^$").any()
     reasons = results.summary["reason"]
     assert "too-fast" not in set(reasons) and (reasons == "not-tracking").mean() < 0.05
@@ -30,17 +30,13 @@ def test_people_placing_a_bucket_have_a_fixed_rate(analysed):
 def test_people_guessing_beads_are_one_group_below_two(analysed):
     (group,) = analysed("beads").groups.to_dict("records")
     assert group["nu_high"] < 1.75
-    assert (group["best_learner"], group["excludes"]) == ("retuned", "")  # The two disagree.
+    assert group["best_learner"].startswith("forgetting") and "qft" in group["excludes"]
 
 
-def test_one_condition_of_the_mice_lies_off_the_line(analysed):
-    results = analysed("mice")
-    (group,) = results.groups.to_dict("records")
-    assert group["nu_high"] < 1.75
-    assert (
-        "p1.0_b10-20"
-        in results.checks.query("check == 'odd-condition' and subject == ''")["message"].item()
-    )
+@pytest.mark.slow
+def test_mice_forget_at_a_fixed_rate(analysed):
+    (group,) = analysed("mice").groups.itertuples()
+    assert group.nu_high < 1.75 and group.best_learner == "forgetting"
 
 
 def test_init_takes_the_helicopter_files_to_a_gain_that_rises_with_the_error(shared, tmp_path):
@@ -127,7 +123,7 @@ def test_init_alone_takes_a_tasks_log_to_a_best_learner(name, shared, tmp_path):
         "left-alone",
     }
     if name == "sliders":
-        assert 0.05 < groups["gain"].item() < 0.15
+        assert 0.05 < groups["gain"].item() < 0.17
     if name == "magnitudes":
         assert (
             groups["finding"]

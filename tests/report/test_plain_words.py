@@ -38,7 +38,7 @@ def paragraphs(tmp_path, monkeypatch):
 @cache
 def one_level_of_drive():
     """The same people in four groups, all named by numbers, and one who answers at random."""
-    task = StepTask("estimate", 40)
+    task = StepTask("estimate", 40, noise=0.1)
     table = tidy_table(task.cohort("all", 2, 4, seed=0)).query("condition == 'block2'").copy()
     table["subject"] = table["subject"].str.removeprefix("all-")
     table.loc[table["subject"] == "4", "response"] = (
@@ -120,6 +120,7 @@ def test_only_a_clear_difference_is_bold(tmp_path):
     tables = copies(["a"])
     pair = {"group": "all", "condition_a": "x", "condition_b": "y", "quantity": "learning_rate"}
     ends = {"difference": 1.0, "low": [0.5, -0.5], "high": 2.0, "paired": False}
+    ends |= {"p": [0.001, 0.2], "p_adjusted": [0.002, 0.2]}
     page = page_of(tables | {"condition_contrasts": pd.DataFrame(pair | ends)}, tmp_path)
     assert "<td><b>higher in y</b>" in page and "<td>no clear difference" in page
 

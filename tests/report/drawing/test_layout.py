@@ -1,5 +1,6 @@
 """All of a figure's text lies inside it, and apart, as each format really draws it."""
 
+import re
 from collections import defaultdict
 from itertools import combinations
 from types import SimpleNamespace
@@ -80,6 +81,10 @@ def people():
     steps = crossed(group=["all"], condition=conditions, step=[-2.0, 0.0, 5.0])
     return tables | {
         "recovery": crossed(group=["all"], learner=learners, found=learners).assign(share=1.0),
+        "parameter_recovery": crossed(
+            group=["all"], parameter=["gain", "beta"], true=[0.2, 0.4]
+        ).assign(found=0.3),
+        "learning_curves": steps.assign(time=steps["step"], stimulus=1.0, response=0.5, fitted=0.5),
         "reversals": steps.assign(share=0.5, share_low=0.4, share_high=0.6),
     }
 
@@ -111,7 +116,7 @@ def test_every_figure_of_a_report(groups, start, faults, tmp_path, monkeypatch):
     offered, saved = set(), set()
 
     def save_each_kind_once(painters, folder, workers, page_only):
-        kinds = {name.rpartition("-")[2] + "-" * ("-" in name): name for name in painters}
+        kinds = {re.sub("^(subject|mean)-.*-", "-", name): name for name in painters}
         offered.update(kinds)
         own = {name: painters[name] for kind, name in kinds.items() if kind not in saved}
         figures = gallery.save_figures(own, folder, workers, own.keys() - {"exponents"})

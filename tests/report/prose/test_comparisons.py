@@ -55,6 +55,7 @@ def contrasts(verdict, nu_interval):
         ],
         columns="quantity difference low high ratio ratio_low ratio_high".split(),
     ).assign(group_a="saline", group_b="drug")
+    table["p"] = table["p_adjusted"] = [0.01 if nu_interval[0] > 0 else 0.2, 1e-6, 1e-3]
     groups = pd.DataFrame({"group": ["saline", "drug"], "verdict": ["qft", verdict]})
     return contrast_rows(results_of({"contrasts": table, "groups": groups}), Units())
 

@@ -39,7 +39,7 @@ def null_study(seed: int) -> tuple[bool, bool, bool, list[str]]:
 def main(studies: int) -> None:
     found = list(on_all_cores(null_study, range(FIRST_SEED, FIRST_SEED + studies)))
     before, in_effects, anywhere, which = zip(*found, strict=True)
-    print(pd.Series(sum(which, [])).value_counts().to_string())
+    print(pd.Series(which).explode().value_counts().to_string())
     record_share("Null studies with an interval that excludes zero", before)
     record_share("With a clear row in effects.tsv", in_effects, at_most=8)
     record_share("With a clear row in any table", anywhere, at_most=8)

@@ -24,7 +24,7 @@ def test_a_gain_that_differs_by_condition_is_found_at_its_size():
     results = fdtlearn.analyse(table, **settings)
     assert clear_in(results) == {("gain", "condition")}
     (row,) = results.effects.query("parameter == 'gain' and term == 'condition'").itertuples()
-    true = np.diff(cases.expit(cases.logit(0.3) + np.array([-0.7, 0.7]))).item()
+    true = cases.expit(cases.logit(0.3) + 0.7) - cases.expit(cases.logit(0.3) - 0.7)
     assert row.levels == "volatile - stable" and row.low < true < row.high
     assert "`gain` is higher in condition volatile than in condition stable" in effects_sentence(
         results

@@ -234,6 +234,7 @@ class Evidence:
     best: BestLearner = BestLearner()
     pooling: Pooling | None = None
     gain_gap: GainGap | None = None
+    is_rise_clear: bool = False  # A group's `gain_rise`, after the correction
     odd_terms: tuple[str, ...] | None = None
     noise_removed: float = math.nan
     covariates: dict[str, float] = field(default_factory=dict)

@@ -2,6 +2,7 @@
 
 import math
 import operator
+import warnings
 from collections import namedtuple
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -46,7 +47,7 @@ def glue(values, state, parameters, step):
 """
 
 
-@overload_method(numba.types.Record, "get", prefer_literal=True)
+@overload_method(numba.types.Record, "get", prefer_literal=True, strict=False)
 def _get(memory: Any, key: Any, default: Any) -> Any:
     """Compiled, `memory` is a record, in which NaN stands for a key that is absent."""
     if isinstance(key, numba.types.StringLiteral):
@@ -55,7 +56,7 @@ def _get(memory: Any, key: Any, default: Any) -> Any:
     return None
 
 
-@overload(operator.contains, prefer_literal=True)
+@overload(operator.contains, prefer_literal=True, strict=False)
 def _contains(memory: Any, key: Any) -> Any:
     if isinstance(memory, numba.types.Record) and isinstance(key, numba.types.StringLiteral):
         name = key.literal_value
@@ -117,10 +118,10 @@ class OwnModel(LearnerModel):
             asking += ".view(ROW)[0]"
             arguments.append(f"step=Step({', '.join(cells)})")
         scope: dict[str, Any] = ways | {"update": update, "memory_in": memory_in, "math": math}
-        scope |= {"ROW": self._row, "Step": namedtuple("Step", [*OF_EVERY_STEP, *names[1:]])}  # type: ignore[misc]
+        scope |= {"ROW": self._row, "Step": namedtuple("Step", [*OF_EVERY_STEP, *names[1:]])}
         places = {"CHOSEN": CHOSEN, "UPDATES": UPDATES, "OUTCOME": OUTCOME, "OPTIONS": OPTIONS}
         exec(_GLUE.format(asking=asking, arguments=", ".join(arguments), **places), scope)
-        return scope["glue"]  # type: ignore[no-any-return]
+        return scope["glue"]
 
     @cached_property
     def _in_python(self) -> Any:
@@ -181,7 +182,8 @@ class OwnModel(LearnerModel):
     @cached_property
     def is_compiled(self) -> bool:
         try:
-            return self.compiled is not None
+            with warnings.catch_warnings(action="ignore"):
+                return self.compiled is not None
         except Exception:  # numba has no one class for what it cannot compile.
             return False
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -79,15 +80,18 @@ class Differences:
     @cached_property
     def of_all(self) -> Correction:
         """For the contrasts and slopes, which add to the effects."""
-        pairs = [*self.between_groups, *sum(self.between_conditions.values(), [])]
+        pairs = [*self.between_groups, *chain(*self.between_conditions.values())]
         return Correction(
             [each.measured.p for each in self.effects]
             + [each.difference.change.p for each in pairs]
+            + [each.evidence.sound("gain_rise").p for each in self.groups]
             + [each.slope.p for own in self.slopes.values() for each in own]
         )
 
     def with_gain_gap(self, group: Group) -> Group:
         """Where there is no ν, the conditions with the lowest and highest gain are compared."""
+        is_clear = self.of_all.adjusted(group.evidence.sound("gain_rise").p) < CLEAR_BELOW
+        group = Group(replace(group.evidence, is_rise_clear=is_clear), group.members)
         gains = [each for each in self.between_conditions[group.name] if each.quantity == "gain"]
         if group.evidence.fitted.inverse_nu.is_known or not gains:
             return group
@@ -121,18 +125,18 @@ class Differences:
             for name in dict.fromkeys(c.name for each in members for c in each.conditions)
             for labels, value in contrasts.in_condition(members, name, "log_rate").items()
         ]
-        return (steadied(*key, own) for key, own in found.items() if len(own) > 2)
+        return (steadied(name, scale, own) for (name, scale), own in found.items() if len(own) > 2)
 
     def _of_steps(self, groups: Sequence[StepComparison]) -> Iterator[Estimates]:
         models = [each.fitted.models[self.learner] for each in groups]
         model = max(models, key=models.count)
         groups = [each for each, its in zip(groups, models, strict=True) if its == model]
-        people = [(each, n) for each in groups for n in np.flatnonzero(each.counted)]
+        people = [(each, n) for each in groups for n in np.flatnonzero(each.counted).tolist()]
         cells = [
             [self._cell(group.fits[n].labels, each.name) for each in group.subjects[n].conditions]
             for group, n in people
         ]
-        if len(people) < 2 or not (terms := EffectDesign(sum(cells, []), self.formula).terms):
+        if len(people) < 2 or not (terms := EffectDesign([*chain(*cells)], self.formula).terms):
             return
         fits, size = [group.fits[n].fits[self.learner] for group, n in people], len(model.names)
         if any("condition" in term for term in terms):
@@ -141,7 +145,7 @@ class Differences:
         else:
             parts = [ByCondition(e, np.zeros((1, size)), np.zeros((size, size))) for e in fits]
             cells = [[own[0]._replace(condition="")] for own in cells]
-        owners, rows = np.repeat(np.arange(len(cells)), list(map(len, cells))), sum(cells, [])
+        owners, rows = np.repeat(np.arange(len(cells)), list(map(len, cells))), [*chain(*cells)]
         # Subjects who met other conditions were shrunk otherwise.
         kinds = np.array([repr([(c.group, c.condition) for c in own]) for own in cells])
         kinds = np.where(

@@ -94,7 +94,7 @@ def learning_curves(group: StepComparison) -> Iterator[dict[str, Any]]:
             "response_high": answers.mean() + margin,
             "fitted": fitted.mean(),
         }
-        yield from pd.DataFrame({"group": group.name, "condition": name} | curve).to_dict("records")  # type: ignore[misc]
+        yield from pd.DataFrame({"group": group.name, "condition": name} | curve).to_dict("records")
 
 
 def _trials_in(condition: str, subjects: Iterable[Subject]) -> list[Trial]:

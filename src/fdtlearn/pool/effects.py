@@ -53,7 +53,7 @@ def unshrunken(
 ) -> tuple[Array, Array]:
     """Values and errors, from peaks that a standard Gaussian prior has pulled in.
 
-    Each row's `reliabilities` are the matrix by which it was shrunk. Its group's mean one is undone,
+    Each row's `reliabilities` are the matrix by which it was shrunk. Its group's mean is undone,
     since a subject's own depends on its luck. The values then average to the group's estimate.
     """
     values, errors = np.empty_like(peaks), np.empty_like(peaks)
@@ -126,7 +126,8 @@ def _levels(design: EffectDesign, own: Estimates) -> Iterator[Level]:
     used = {name for term in design.terms for name in term}
     factors = {f: list(enumerate(each)) for f, each in design.levels.items() if f in used}
     for chosen in product(*factors.values()):
-        places, names = (dict(zip(factors, (e[n] for e in chosen), strict=True)) for n in (0, 1))
+        places = {factor: place for factor, (place, _) in zip(factors, chosen, strict=True)}
+        names = {factor: design.levels[factor][place] for factor, place in places.items()}
         found = _measure(design, own, design.at(**places))
         ends = own.scale(np.array([found.value, found.low, found.high])).tolist()
         yield Level(own.name, names.get("group", ""), names.get("condition", ""), ends)

@@ -54,6 +54,10 @@ class _Likelihoods:
         # that, and would let the group's prior run away.
         lacking = np.abs(self.slopes) - np.einsum("saa->sa", self.information)
         self.information += np.eye(len(self.centre)) * np.maximum(lacking, 0)[:, None]
+        # So it does along any mix of parameters, such as two gains that have met.
+        curvatures, axes = np.linalg.eigh(self.information)
+        lacking = np.abs(np.einsum("sa,sab->sb", self.slopes, axes)) - curvatures
+        self.information += axes * np.maximum(lacking, 0)[:, None] @ axes.transpose(0, 2, 1)
         self.offset = np.zeros(len(fits))
         self.use_prior(*(np.tile(each, (len(fits), 1)) for each in (self.centre, self.variance)))
         self.offset = np.array([fit.log_evidence for fit in fits]) - self.log_evidence

@@ -83,7 +83,9 @@ class HierarchicalFit:
         if departure := model.learner.departure:
             place = model.names.index(departure.parameter)
             own = self.populations[richer].group_value(place)
-            if own.low < model.parameters[place].unbounded(departure.held) < own.high:
+            # One that spans the exponents is a Kalman filter at β = ½.
+            held = 0.5 if simpler == "kalman" else departure.held
+            if own.low < model.parameters[place].unbounded(held) < own.high:
                 return False
         return some_follow(self._evidence(richer) - self._evidence(simpler))
 

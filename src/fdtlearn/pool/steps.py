@@ -132,7 +132,7 @@ class _Model:
             shared=self._typical_shared(),
         )
 
-    def _typical_shared(self) -> list[Array]:
+    def _typical_shared(self) -> list[list[list[float]]]:
         """Of those who met the same cells. A subject's own rises with its luck, and would bias."""
         met = [self.in_cell[self.owner == n].tobytes() for n in range(len(self.evidence))]
         alike = defaultdict(list)
@@ -142,7 +142,7 @@ class _Model:
         for cells, own in alike.items():
             sizes = np.trace(own, axis1=1, axis2=2) + 1e-12
             typical[cells] = np.median(sizes) * np.mean(own / sizes[:, None, None], axis=0)
-        return [typical[cells] for cells in met]
+        return [typical[cells].tolist() for cells in met]
 
     def _fit_orders(self) -> MixedModel | None:
         curves = [Curve.gaussian(each.order) for each in self.evidence if each.order]

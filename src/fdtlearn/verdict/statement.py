@@ -32,6 +32,7 @@ _MECHANISMS = {
     (False, True): "context",
     (True, True): "both",
 }
+RISES = "Yet the gain does rise from the weakest drive to the strongest"
 _CAUSES = {"white-stimulus", *(each.code for each in CAUTIONS if each.is_cause)}
 
 
@@ -210,10 +211,10 @@ def _class(case: Judgement) -> str:
 def _slight_rise(case: Judgement) -> str:
     """A class is a band, so a learner at a fixed rate may still retune a little."""
     rise, share = case.evidence.sound("gain_rise"), retuning(case.evidence.fitted.inverse_nu)
-    if case.verdict != FIXED_RATE or not rise.low > 0:
+    if case.verdict != FIXED_RATE or not (rise.low > 0 and case.evidence.is_rise_clear):
         return ""
     return (
-        "Yet the gain does rise from the weakest drive to the strongest, by "
+        f"{RISES}, by "
         f"{wording.interval(rise)}. That is {share.value:.0%} of an optimal learner's "
         f"retuning ({share.low:z.0%} to {share.high:.0%})."
     )

@@ -76,7 +76,7 @@ def _weights(reports: Array, outcomes: Array, starts: np.ndarray) -> Array:
     rows = np.array([shifted(outcomes, starts, int(lag)) for lag in LAGS] + [reports]) - first
     *past, now = rows[:, np.isfinite(rows).all(axis=0) & (reports != shifted(reports, starts, 1))]
     weights = np.linalg.lstsq(np.transpose(past), now, rcond=None)[0]
-    return len(now) * np.array([LAGS**0, LAGS, LAGS**0, weights])
+    return len(now) * np.array([LAGS**0, LAGS, LAGS**0, weights], float)
 
 
 def _memory(

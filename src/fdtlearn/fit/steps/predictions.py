@@ -50,7 +50,8 @@ class Predictions:
     def joined(parts: Sequence["Predictions"]) -> "Predictions":
         arrays = [[getattr(p, each.name) for p in parts] for each in fields(Predictions)[:-1]]
         features = {n: np.vstack([p.features[n] for p in parts]) for n in parts[0].features}
-        return Predictions(*map(np.concatenate, arrays), features=features)  # type: ignore[misc]
+        joined: list = [*map(np.concatenate, arrays), features]
+        return Predictions(*joined)
 
 
 def predictions_of(model: StepModel, session: Session, named: Values, fitted: float) -> Predictions:

@@ -78,7 +78,7 @@ def _scale_and_offset(conditions: list[Reports]) -> tuple[Measured, float, float
         for gain in _GAINS
     ]
     given, sds = given[known], np.std(means, axis=1)
-    fits = np.nan_to_num(np.corrcoef([given, *means])[0, 1:])
+    fits = np.nan_to_num(np.atleast_2d(np.corrcoef([given, *means]))[0, 1:])
     best = int(np.argmax(np.abs(fits)))
     ratio = given.std() / sds[best]
     slope = Measured(fits[best] * ratio, ratio * np.sqrt(max(1 - fits[best] ** 2, 0) / len(given)))

@@ -45,7 +45,7 @@ class Steps(NamedTuple):
 
 
 class Inner(NamedTuple):
-    """A row for each step, of which `state` is after the outcome. A report's `chances` is to stay."""
+    """A row for each step, with the `state` after its outcome. A report's `chances` is to stay."""
 
     values: Array
     chances: Array

@@ -114,7 +114,8 @@ def report_steps(
             is_known = not math.isnan(error)
             size = slider.typical_move * (error if is_known else 1.0)
             fresh = steady + (p.update_noise * size) ** 2
-            bb += p.pull * fresh if has_started or not is_new else 0.0
+            # A belief slips only as it is updated.
+            bb += p.pull * fresh * (not math.isnan(seen) if has_started else not is_new)
             on_belief, on_sway = reach * bb + bs - inertia * jb, reach * bs + ss - inertia * js
             on_drift, on_last = reach * bd + sd - inertia * jd, reach * jb + js - inertia * jj
             of_hand = (1 - p.pull) * fresh + _TINY * steady

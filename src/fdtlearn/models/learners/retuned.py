@@ -48,5 +48,5 @@ LEARNER = LearnerModel(
     spans_exponents=True,
     in_traces=InTraces(Departure("beta", held=0, slack=0.04, moved=0.55, spread=0.2)),
     simpler="delta-rule",
-    special_cases=("delta-rule", "forgetting"),
+    special_cases=("delta-rule", "forgetting", "kalman"),
 )

@@ -19,6 +19,7 @@ from fdtlearn.report.wording import (
     with_interval,
 )
 from fdtlearn.verdict.checks import CHECKS, failure_of
+from fdtlearn.verdict.statement import RISES
 
 MIXED = "mixed"
 
@@ -120,7 +121,7 @@ def _correction(group: Row) -> str:
 
 def _retuning(groups: list[Row]) -> str:
     """A class is a band, so a learner at a fixed rate may still retune a little."""
-    rising = [row for row in groups if row["verdict"] == FIXED_RATE and row["gain_rise_low"] > 0]
+    rising = [row for row in groups if row["verdict"] == FIXED_RATE and RISES in row["explanation"]]
     if not rising:
         return ""
     rises = [

@@ -57,7 +57,7 @@ def _influences(results: Results) -> Iterator[str]:
         yield (
             f"With {effects['learner'].iloc[0]} fitted to all, we regressed each parameter's "
             f"unshrunken values on {listed(effects['term'].unique())}, with cluster-robust errors "
-            "(Bell and McCaffrey, 2002) over independent subjects or animals, and Holm's correction."
+            "(Bell and McCaffrey, 2002) over subjects or animals, and Holm's correction."
         )
     if len(results.covariates):
         yield (

@@ -17,15 +17,15 @@ from fdtlearn.fit.trace.diagnostics import (
 from fdtlearn.fit.trace.findings import Findings
 from fdtlearn.fit.trace.learners import TraceEvidence, rate_laws, with_rival, with_stages
 from fdtlearn.fit.trace.rates import mean_delay
-from fdtlearn.fit.trace.stages import EXPONENTIAL, Stages, fit_stages
+from fdtlearn.fit.trace.stages import Stages, fit_stages
 from fdtlearn.fit.trace.summary import r2_of
 from fdtlearn.fit.usable import Valid
 from fdtlearn.models.learners import ADAPTING
-from fdtlearn.models.trace.parameters import ADAPTATION
+from fdtlearn.models.trace.parameters import ADAPTATION, DEPTHS
 from fdtlearn.stats.measured import UNKNOWN
 from fdtlearn.stats.shares import DECISIVE_LOG_BAYES_FACTOR
 
-_SOME_ADAPTATION = 0.08
+_SOME_ADAPTATION = 0.04  # As a fractional order, or a depth
 _ON_TARGET = 0.1  # A raw error, over Σ, that leaves no room for adaptation
 _FAR_WORSE = 2  # Times the squared residuals of a fit that does not adapt
 _FAIRLY_SURE = 0.6  # Of the evidence that tracking needs, where adaptation itself is decisive
@@ -57,7 +57,8 @@ def _may_adapt(evidence: Evidence, found: Findings) -> bool:
     return not found.is_estimate and (
         not evidence.reaches(Valid.RATE)
         or not {"law", "readout"}.isdisjoint(evidence.usable.voids)
-        or abs(found.fit.local[0, ADAPTATION]) > _SOME_ADAPTATION
+        or abs(found.fit.local[0, ADAPTATION]) + found.fit.local[0, DEPTHS:].sum()
+        > _SOME_ADAPTATION
         or any(each.whitening[0] and not each.has_repeats for each in records)
     )
 
@@ -86,8 +87,8 @@ def _misfit(found: Findings) -> float:
 def _as_adapting(evidence: Evidence, best: Findings, found: Findings) -> Evidence:
     assert evidence.learners
     curves, own = evidence.curves | {"cycles": cycles(best)}, classify(evidence.fitted.inverse_nu)
-    # One fixed time of adaptation is what the fit of ν allows for.
-    is_a_term = evidence.learners.best == EXPONENTIAL.name and "adaptation" in found.terms
+    # The fit of ν allows for any stage that stays the same.
+    is_a_term = not ADAPTING[evidence.learners.best].stage.rescales and "adaptation" in found.terms
     if (is_a_term and evidence.reaches(Valid.RATE)) or (
         evidence.reaches(Valid.EXPONENT) and classify(best.inverse_nu) == own
     ):

@@ -16,10 +16,8 @@ from fdtlearn.fit.trace.raw import peak_correlation
 from fdtlearn.fit.trace.residuals import agreement_of_trials
 from fdtlearn.fit.trace.selection import pure_delay
 from fdtlearn.models.trace.parameters import (
-    ADAPTATION,
     DELAY,
     LAG,
-    LOG_ADAPTATION_TIME,
     LOOP_DELAY,
     ORDER,
 )
@@ -30,7 +28,7 @@ LEAST_SHARE = 0.2  # A fit that explains less of the repeatable response describ
 RAW_CORRELATION, _RAW_CHANCE = 0.5, 1e-5  # Raw traces that clearly go together
 MOST_AGREEMENT = 5  # Standard errors. Trials with nothing in common agree by fewer.
 EARLIEST_SAMPLES = 1.5  # Binning alone can advance a response by a sample.
-STRONG_ADAPTATION = 0.45  # A response that gives back about half of itself signals change.
+
 _CHANGES_CHANCE = 0.001  # A peak in the correlation of the changes that is no accident
 
 InCondition = tuple[str, float]
@@ -90,8 +88,6 @@ class TraceDiagnostics:
     error_not_found: InCondition | None = None
     spectral_misfit: InCondition = ("", 0.0)
     # The law
-    adaptation: float | None = None
-    is_adaptation_brief: bool = False
     order: Measured = UNKNOWN
     is_order_at_bound: bool = False
     is_linear: bool = True
@@ -140,9 +136,9 @@ def _of_time(so_far: TraceDiagnostics, found: Findings, inverse_nu: Measured) ->
     fit, records = found.fit, found.fit.recording.records
     times, delay = time_constants(fit), mean_delay(fit)
     sample = float(np.median([drive.step for drive in found.drives]))
-    strength, log_time = fit.local[0, [ADAPTATION, LOG_ADAPTATION_TIME]]
-    # A lead must show in the raw traces too, and adaptation can hide one from the fit.
-    may_lead = delay.high < -EARLIEST_SAMPLES * sample or strength > STRONG_ADAPTATION
+    # A lead must show in the raw traces too, and in a cycle adaptation can pass for one.
+    may_lead = delay.high < -EARLIEST_SAMPLES * sample
+    may_lead |= so_far.is_periodic and "adaptation" in found.terms
     lag = raw_lag(found) if may_lead else mean_delay(fit, (DELAY, LAG, LOOP_DELAY)).high
     # A learner with several time scales seems a little earlier than one with a single rate.
     half_memory = float(np.median(times)) * fit.recording.time_unit / 2
@@ -157,8 +153,6 @@ def _of_time(so_far: TraceDiagnostics, found: Findings, inverse_nu: Measured) ->
         is_pure_delay=classify(inverse_nu) == FIXED_RATE
         and not evidence(pure_delay(fit), fit) > chdtri(len(records) + 1, 0.001),
         memory_share=float(np.median((times + fit.local[:, LAG]) / durations)),
-        adaptation=float(strength) if "adaptation" in found.terms else None,
-        is_adaptation_brief=bool(np.exp(log_time) < np.median(times)),
         drift=found.drift,
         asymmetry=stability.rate_asymmetry(found.conditions),
     )

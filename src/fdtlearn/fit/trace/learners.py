@@ -63,7 +63,8 @@ def with_rival(laws: TraceEvidence, rival: TrajectoryFit | None) -> TraceEvidenc
     """Where little adaptation shows, its kinds are one learner, which the fit of ν has tried."""
     if not rival:
         return laws
-    name, own = EXPONENTIAL.name, {EXPONENTIAL.stage.amount_name: mean_of(rival, ADAPTATION)}
+    strength = mean_of(rival, ADAPTATION).times(1 / ADAPTING["fractional"].stage.matching(1)[0])
+    name, own = EXPONENTIAL.name, {EXPONENTIAL.stage.amount_name: strength}
     log = max(laws.log_evidence.values()) + _log_ratio(EXPONENTIAL, own)
     return TraceEvidence(laws.log_evidence | {name: log}, laws.parameters | {name: own})
 

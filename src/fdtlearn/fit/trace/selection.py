@@ -85,7 +85,12 @@ def _screened(fit: TrajectoryFit, term: Term, model: TraceModel, tolerance: floa
     if is_same and not term.effect:
         start = start.knowing(fit.products)
     rough = minimise(start, _ITERATIONS, tolerance, math.inf if term.is_nearly_linear else 0.0)
-    return refit(fit, rough.fitted_model) if _is_better(fit, rough, _PROMISING) else rough
+    if not _is_better(fit, rough, _PROMISING):
+        return rough
+    found = refit(fit, rough.fitted_model)
+    needed = tuple(p for p in found.fitted_model.parameters if p.start or not p.is_optional)
+    is_whole = len(needed) == len(found.values)
+    return found if is_whole else refit(fit, replace(model, parameters=needed))
 
 
 def select_readout(fit: TrajectoryFit, terms: Sequence[Term]) -> Selection:
@@ -122,7 +127,10 @@ def refit(fit: TrajectoryFit, model: TraceModel) -> TrajectoryFit:
 
 
 def _is_better(simple: TrajectoryFit, rich: TrajectoryFit, chance: float = _FALSE_ALARMS) -> bool:
-    added = max(len(rich.values) - len(simple.values), 1)
+    unused = sum(
+        p.is_optional and not v for p, v in zip(rich.model.parameters, rich.values, strict=True)
+    )
+    added = max(len(rich.values) - unused - len(simple.values), 1)
     return evidence(simple, rich) > chdtri(added, chance)
 
 

@@ -1,16 +1,21 @@
-"""Adaptation: a slow copy of the estimate is taken from it."""
+"""Any fixed linear stage that adapts, as a cascade of stages at fixed times.
+
+Each stage keeps exp(−depth) of a sustained input, and loses the rest with its own time constant.
+Equal depths make a fractional derivative (Oustaloup and others 2000). Free ones make any mix of
+exponentials. HISTORY is what had been adapted to before a run: 0 its first value, and 1 its mean.
+"""
 
 import math
 
 import numpy as np
 
 from fdtlearn.compiled import compiled
-from fdtlearn.models.trace.filters import difference, low_pass
+from fdtlearn.models.trace.filters import TINY
 from fdtlearn.models.trace.parameters import (
     ADAPTATION,
-    GAIN,
-    LOG_ADAPTATION_TIME,
-    LOG_RATE,
+    DEPTHS,
+    HISTORY,
+    STAGE_COUNT,
     VALUE,
     Coefficient,
     TraceModel,
@@ -18,79 +23,92 @@ from fdtlearn.models.trace.parameters import (
 from fdtlearn.models.trace.term import ModelledTrace, Standing, Term
 from fdtlearn.traces import Array, Flags, Indices
 
-_STRENGTH = 0.25  # Where quick adaptation starts. At none, its time would have no gradient.
+_APART = math.e  # The factor between the stages' times, so that a depth is a fractional order
+TIMES = 1.5 * _APART ** np.arange(STAGE_COUNT)  # In the finest step
+_DEEPEST = 4.0
 
 
 @compiled
-def _adapt(rows: Array, live: Flags, starts: Indices, strength: float, lag: float) -> None:
+def _adapt(
+    rows: Array, live: Flags, free: Flags, starts: Indices, depths: Array, lags: Array, past: float
+) -> None:
+    """It works on each run's departure from the level that had been adapted to."""
+    taken, new, sustained = -np.expm1(-depths), 1 / (lags + 1), math.exp(-depths.sum())
+    stages = np.flatnonzero(depths)
+    for run in range(len(starts) - 1):
+        part, level = rows[:, starts[run] : starts[run + 1]], 0.0
+        part[HISTORY] = part[VALUE, 0] - part[VALUE].mean()
+        for row in range(len(live) - 1, -1, -1):  # VALUE comes last, and leaves its level.
+            if live[row] or (row == HISTORY and free[row]):
+                signal = part[row]
+                level = signal[0] + past * (signal.mean() - signal[0])
+                start, level = (0.0, -level) if row == HISTORY else (level, level)
+                states = np.zeros(len(depths))
+                for i in range(len(signal)):
+                    value = signal[i] - start
+                    for n in stages:
+                        states[n] += new[n] * (value - states[n]) + TINY
+                        value -= taken[n] * states[n]
+                    signal[i] = value + sustained * level
+        # A depth's derivative is one more filter of the output.
+        keeps, shares = (1 - new) / (1 - new * taken), new * (1 - taken) / (1 - new * taken)
+        states, base = np.zeros(len(depths)), sustained * level
+        for i in range(part.shape[1]):
+            value, total = part[VALUE, i] - base, 0.0
+            for n in range(len(depths)):
+                states[n] = keeps[n] * states[n] + shares[n] * value + TINY
+                total += states[n]
+                if free[DEPTHS + n]:
+                    part[DEPTHS + n, i] = -states[n] - base
+            part[ADAPTATION, i] = -total - len(depths) * base
     for row in range(len(live)):
-        if live[row]:
-            signal, slow = rows[row], rows[row].copy()
-            low_pass(slow, starts, lag)
-            for i in range(len(slow)):
-                signal[i] -= strength * slow[i]
-            if row == VALUE:
-                for i in range(len(slow)):
-                    rows[ADAPTATION, i] = -slow[i]
-                difference(slow, starts, strength * lag, rows[LOG_ADAPTATION_TIME])
-                low_pass(rows[LOG_ADAPTATION_TIME], starts, lag)
-    live[ADAPTATION] = live[LOG_ADAPTATION_TIME] = True
+        live[row] |= free[row] and (
+            row in (ADAPTATION, HISTORY) or DEPTHS <= row < DEPTHS + len(lags)
+        )
 
 
 def _effect(signal: ModelledTrace, own: Array) -> None:
-    lag = math.exp(own[LOG_ADAPTATION_TIME]) / signal.step
-    _adapt(signal.rows, signal.live, signal.starts, own[ADAPTATION], lag)
+    lags, free = TIMES / signal.step, signal.free
+    count = int(np.searchsorted(lags, np.diff(signal.starts).max()))
+    count = max(count, 1 + np.flatnonzero(free[DEPTHS : DEPTHS + STAGE_COUNT]).max(initial=0))
+    depths = (own[ADAPTATION] + own[DEPTHS : DEPTHS + STAGE_COUNT])[:count]
+    _adapt(signal.rows, signal.live, free, signal.starts, depths, lags[:count], own[HISTORY])
 
 
-def _slower_than_learner(fit: Standing, name: str) -> list[TraceModel]:
-    fastest = max(2 * float(np.median(fit.time_constants)), 2.0)
-    slowest = fit.duration / 5
-    if slowest <= fastest or BRIEF.name in fit.model.terms:
-        return []
-    time = Coefficient(
-        LOG_ADAPTATION_TIME,
-        fit.shared,
-        start=math.log(min(3 * fastest, math.sqrt(fastest * slowest))),
-        lower=math.log(fastest),
-        upper=math.log(slowest),
-        span=1.0,
-    )
-    return [fit.model.adding(name, [Coefficient(ADAPTATION, fit.shared, 0.0, -1.0, 1.5), time])]
+def _fractional(fit: Standing, name: str) -> list[TraceModel]:
+    order = Coefficient(ADAPTATION, fit.shared, 0.0, -0.5, 1.0, span=1.0)
+    return [] if FREE.name in fit.model.terms else [fit.model.adding(name, [order])]
 
 
-def _as_fast_as_learner(fit: Standing, name: str) -> list[TraceModel]:
-    """Such as an afterhyperpolarisation. It starts at three samples, and is no faster than one."""
-    start, lower = math.log(3 * fit.steps.max()), math.log(fit.steps.max())
-    if SLOW.name in fit.model.terms:
-        freed = fit.model.changing(LOG_ADAPTATION_TIME, lower=lower)
-        return [
-            each.adding(name, [])
-            for each in (freed, freed.changing(LOG_ADAPTATION_TIME, start=start))
-        ]
-    upper = max(math.log(fit.duration / 5), start + 1)
-    time = Coefficient(LOG_ADAPTATION_TIME, fit.shared, start, lower, upper, span=1.0)
-    # Adaptation speeds a response up, so the learner behind it is slower than it seemed.
-    values, rows = fit.model.start, fit.model.rows
-    values[rows == LOG_RATE] -= _STRENGTH
-    values[rows == GAIN] /= 1 - _STRENGTH
-    strength = Coefficient(ADAPTATION, fit.shared, _STRENGTH, 0.0, 1.5)
-    return [fit.model.starting_at(values).adding(name, [strength, time])]
+def _free(fit: Standing, name: str) -> list[TraceModel]:
+    model = fit.model
+    order = max(model.start[model.rows == ADAPTATION].sum(), 0.0)
+    depths = [
+        Coefficient(DEPTHS + n, fit.shared, order, 0.0, _DEEPEST, span=1.0, is_optional=True)
+        for n, time in enumerate(TIMES)
+        if fit.steps.max() < time < fit.duration
+    ]
+    others = tuple(each for each in model.parameters if each.row != ADAPTATION)
+    return [TraceModel(others, model.terms).adding(name, depths)] if depths else []
 
 
-SLOW = Term(
+def _past(fit: Standing, name: str) -> list[TraceModel]:
+    past = Coefficient(HISTORY, fit.shared, 0.0, -1.0, 2.0, span=1.0)
+    adapts = {FRACTIONAL.name, FREE.name} & set(fit.model.terms)
+    return [fit.model.adding(name, [past])] if adapts else []
+
+
+FRACTIONAL = Term(
+    "adaptation", "adaptation", _fractional, _effect, {ADAPTATION: 0.2}, is_nearly_linear=True
+)
+FREE = Term(
+    "free-adaptation",
     "adaptation",
-    "adaptation",
-    _slower_than_learner,
+    _free,
     _effect,
-    {ADAPTATION: 0.25, LOG_ADAPTATION_TIME: 1.0},
+    {DEPTHS + 2: 0.2, DEPTHS + 3: 0.3},
+    replaces=FRACTIONAL.name,
+    is_rival=False,
     is_nearly_linear=True,
 )
-BRIEF = Term(
-    "brief-adaptation",
-    "adaptation",
-    _as_fast_as_learner,
-    _effect,
-    SLOW.example,
-    replaces=SLOW.name,
-    is_rival=False,
-)
+PAST = Term("earlier-adaptation", "adaptation", _past, is_rival=False, is_nearly_linear=True)

@@ -14,20 +14,22 @@ import numpy as np
 
 from fdtlearn.traces import Array, Flags, Indices
 
-DRIFT_TERMS, CURVE_TERMS = 4, 6
+DRIFT_TERMS, CURVE_TERMS, STAGE_COUNT = 4, 6, 10
 # Compiled code has these numbers built in and is kept between runs, so they are all fixed here.
 VALUE, LOG_RATE, ORDER, OFFSET, DELAY, GAIN, BASELINE = range(7)  # VALUE is the prediction itself.
 CURVE = BASELINE + DRIFT_TERMS
-ADAPTATION, LOG_ADAPTATION_TIME, LOOP_DELAY, LAG, INERTIA, HISTORY, THRESHOLD, ROW_COUNT = range(
+ADAPTATION, LOG_ADAPTATION_TIME, LOOP_DELAY, LAG, INERTIA, HISTORY, THRESHOLD, DEPTHS = range(
     CURVE + CURVE_TERMS, CURVE + CURVE_TERMS + 8
 )
+ROW_COUNT = DEPTHS + STAGE_COUNT
 
 
 @dataclass(frozen=True, eq=False)
 class Coefficient:
     """Adds `loading` × its value to one row of each condition's parameters.
 
-    `span` is the size of a large change. It matters only where the data say nothing.
+    `span` is the size of a large change. It matters only where the data say nothing. One that
+    `is_optional` is dropped from a term if the fit leaves it at zero.
     """
 
     row: int
@@ -36,6 +38,7 @@ class Coefficient:
     lower: float = -math.inf
     upper: float = math.inf
     span: float = 10.0
+    is_optional: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +87,10 @@ class TraceModel:
 
     def starting_at(self, values: Array) -> "TraceModel":
         pairs = zip(self.parameters, values.tolist(), strict=True)
-        moved = (Coefficient(p.row, p.loading, v, p.lower, p.upper, p.span) for p, v in pairs)
+        moved = (
+            Coefficient(p.row, p.loading, v, p.lower, p.upper, p.span, p.is_optional)
+            for p, v in pairs
+        )
         return TraceModel(tuple(moved), self.terms)
 
     def changing(self, row: int, **changes: Any) -> "TraceModel":

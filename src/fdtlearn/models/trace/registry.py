@@ -15,8 +15,9 @@ from fdtlearn.models.trace.term import NoiseModel, Term
 # In the order in which the signal meets them.
 TERMS: list[Term] = [
     feedback.FEEDBACK,
-    adaptation.SLOW,
-    adaptation.BRIEF,
+    adaptation.FRACTIONAL,
+    adaptation.FREE,
+    adaptation.PAST,
     curve.FIRST,
     kernel.KERNEL,
     kernel.SECOND_STAGE,

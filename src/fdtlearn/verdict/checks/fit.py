@@ -2,8 +2,9 @@
 
 import math
 
-from fdtlearn.fit.trace.diagnostics import EARLIEST_SAMPLES, LEAST_SHARE, STRONG_ADAPTATION
+from fdtlearn.fit.trace.diagnostics import EARLIEST_SAMPLES, LEAST_SHARE
 from fdtlearn.fit.usable import Usable, Valid
+from fdtlearn.models.learners import ADAPTING
 from fdtlearn.verdict.check import (
     Judgement,
     Outcome,
@@ -89,39 +90,32 @@ def poor_fit(case: Judgement, limit: float = 0.3, most_over_raw: float = 1.5) ->
 
 @check(
     "adapts",
-    "The response holds its level",
+    "Any adaptation is a fixed stage",
     "learning cannot be told from adaptation",
     Usable(Valid.TRACKING),
     of_trace,
 )
-def adapts(
-    case: Judgement, limit: float = STRONG_ADAPTATION, if_brief: float = 0.7, close: float = 0.45
-) -> Outcome:
-    """Adaptation faster than the learner, as an afterhyperpolarisation is, may take back more.
-
-    A response whose raw error is under the share `close` of Σ holds its level, whatever was fitted.
-    """
-    trace = case.evidence.trace
-    if trace.relative_raw_error < close:
-        return outcome(False, "The raw response stays close to the stimulus.")
-    if trace.adaptation is None:
-        why = "`readout` leaves it out" if trace.is_narrowed else "the data do not call for it"
-        return untested(f"No adaptation was fitted, since {why}.")
-    return at_most(
-        trace.adaptation,
-        if_brief if trace.is_adaptation_brief else limit,
-        f"Adaptation takes back {max(trace.adaptation, 0):.0%} of a sustained response.",
-        "So the response signals change more than level. If the subject follows the stimulus's "
-        "rate of change, give that as `stimulus`.",
-    )
+def adapts(case: Judgement) -> Outcome:
+    """A fixed linear stage changes no exponent, and the fit allows for one."""
+    if "adaptation" in case.evidence.fitted.readout:
+        return outcome(False, "The response adapts, and ν was fitted behind that stage.")
+    why = "`readout` leaves it out" if case.evidence.trace.is_narrowed else "none was called for"
+    return untested(f"No adaptation was fitted, since {why}.")
 
 
 @adapts.also(lambda evidence: evidence.model == "adapting")
 def only_adaptation_fits(case: Judgement) -> Outcome:
+    learners = case.evidence.learners
+    if learners and ADAPTING[learners.best].stage.rescales:
+        return refusal(
+            "The response adapts, and how fast it does changes with the stimulus, so no one stage "
+            "can be taken off it.",
+            "Report the adaptation. For a ν, vary the stimulus's size at one time scale.",
+        )
     return refusal(
-        "The response adapts, and its learning cannot be told from that.",
-        "Report the adaptation. A ν needs a response that holds its level: try a target that "
-        "wanders faster than the response adapts.",
+        "The response adapts, and too little of a learner's lag is left behind that to fit.",
+        "Report the adaptation. For a ν, use a target that wanders at several sizes, keep the "
+        "rate above zero, and sample faster than the response rises.",
     )
 
 

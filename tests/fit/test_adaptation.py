@@ -1,8 +1,9 @@
 """Cells that adapt, from closed forms to `best_learner`."""
 
 import numpy as np
+import pandas as pd
 import pytest
-from generators import learner_cases
+from generators import adapting_cases, known_answers, learner_cases
 from scipy.special import gamma
 from support.tracking import with_exponent
 
@@ -151,3 +152,34 @@ def test_a_learners_own_nu_is_that_of_the_cells_that_follow_it():
     ]
     learners = fdtlearn.analyse(tidy_table(cells)).learners.set_index("learner")
     assert learners.at["retuned", "nu"] == pytest.approx(2, abs=0.15)
+
+
+@pytest.mark.parametrize("case", ["fractional-0.3/2-context", "strong/2-error"])
+def test_nu_is_read_through_a_fixed_stage(case):
+    table = known_answers.record(adapting_cases.CASES[case], "cell", np.random.default_rng(0))
+    (row,) = fdtlearn.analyse(table).summary.itertuples()
+    assert row.nu_low < 2 < row.nu_high < 2.5 and row.reason in ("clear", "imprecise")
+    assert "The response adapts" in row.explanation
+
+
+def test_a_stage_that_changes_with_the_stimulus_is_said_to():
+    targets = draw_targets(crossed("square", (1,), (4, 10, 20)), 60, 0.04, 2)
+    results = analysed(AdaptingCell("rescaling"), targets, Gaussian())
+    assert "changes with the stimulus" in results.summary["explanation"].item()
+    assert results.summary["nu"].isna().all()
+
+
+def test_the_flys_ear_decays_faster_after_a_rise_and_its_steps_count_whole(shared):
+    results = fdtlearn.analyse(pd.read_csv(shared / "recordings/fly-ear/fly-ear.csv"))
+    decays = results.step_decays.set_index("direction")["time_constant"]
+    assert 0.003 < decays["rise"] < 0.017 and 0.013 < decays["fall"] < 0.02
+    assert results.conditions["drive"].item() == pytest.approx(16.0, rel=0.03)
+    assert np.diff(results.step_responses["time"])[0] == pytest.approx(0.002)
+    assert 0 <= results.summary["delay_high"].item() < 0.01
+
+
+def test_cells_that_answer_a_loom_track_it_at_its_speed_while_it_grows(shared):
+    results = fdtlearn.analyse(pd.read_csv(shared / "recordings/looms/looms.csv"))
+    assert not {"not-tracking", "clear"} & set(results.summary["reason"])
+    speeds = results.conditions.groupby("condition")["drive"].median()
+    assert speeds[["slow", "medium", "fast"]].tolist() == pytest.approx([18, 37, 64], rel=0.05)

@@ -43,6 +43,16 @@ WaveformOption = Annotated[
         "trial, or the same."
     ),
 ]
+Adaptation = Annotated[
+    float | None,
+    option(
+        "The cell's rate adapts by this fractional order.  [default: 0.2 with --waveform, else 0]",
+        metavar="ORDER",
+        min=0,
+        max=0.6,
+    ),
+]
+H1_ORDER = 0.2
 _TASK_OPTIONS = {"task", "steps", "blocks", "gain"}
 
 

@@ -3,7 +3,7 @@
 import os
 import shlex
 from collections.abc import Callable, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -24,6 +24,7 @@ Number = float | None
 _REQUIRED = {"response_time": "--response-time", "low": "--range", "frame_rate": "--frame-rate"}
 _OF_ANY_PLAN = {"out", "goal", "subjects", "simulations", "cores", "seed", "tell_apart"}
 _USUAL_GROUP = 8
+_LEAD_IN = 10  # Response times
 _USUAL_SIMULATIONS = 30  # Groups of a task, or cells that switch
 
 
@@ -92,6 +93,9 @@ def plan(
     drive: Annotated[
         Literal["ou", "switching"], options.option("`ou` measures ν, and `switching` adaptation.")
     ] = "ou",
+    adaptation: options.Adaptation = None,
+    peak: Annotated[Number, Option(help="The most that the rig can play.", metavar="VALUE")] = None,
+    unit: Annotated[str, Option(help="Of the stimulus, such as deg/s.")] = "",
 ) -> None:
     """Design an experiment, and simulate its chance of the right verdict."""
     if not 0.5 <= goal <= 0.99:
@@ -117,7 +121,7 @@ def plan(
         return typer.echo(f"\nWrote {out}. Record as its study.yaml says, then run it.")
     if drive == "switching":
         refuse_options(
-            given & {"waveform", "fresh", "choices"}, "cannot go with --drive switching."
+            given & {"adaptation", "fresh", "choices"}, "cannot go with --drive switching."
         )
     else:
         refuse_options(given & {"tell_apart"}, "can only go with --task or --drive switching.")
@@ -127,6 +131,10 @@ def plan(
         raise InputError("--modulation applies only with --firing-rate or --choices.")
     ends = dict(zip(("low", "high"), limits or (), strict=False))
     rig = _rig(context.params | ends, pilot, pilot_group)
+    if waveform:
+        order = options.H1_ORDER * (drive == "ou") if adaptation is None else adaptation
+        rig = replace(rig, adaptation=order, lead_in=round(_LEAD_IN * rig.response_time, 6))
+    rig = rig if peak is None else rig.within(peak)
 
     from fdtlearn.experiments.planning import switching
     from fdtlearn.experiments.planning.plan_folder import write_plan

@@ -106,6 +106,7 @@ def simulate(
     blocks: options.Blocks = 4,
     gain: options.Gain = 0.4,
     waveform: options.WaveformOption = None,
+    adaptation: options.Adaptation = None,
 ) -> None:
     """Write a study from simulated learners of known class."""
     given = given_options(context)
@@ -126,10 +127,11 @@ def simulate(
     for name in learner:
         require_tracker(name)
     if waveform and not plan:
-        if given & {"drive", "dimensions", "step"} or ("readout" in given and readout != "spikes"):
+        is_other = drive not in ("ou", "switching") or ("readout" in given and readout != "spikes")
+        if given & {"dimensions", "step"} or is_other:
             raise InputError(
-                "--waveform makes spikes to a wandering spread, so it cannot go with --drive, "
-                "--dimensions, --step or another --readout."
+                "--waveform makes spikes to a spread that wanders or switches, so it cannot go "
+                "with another --drive, --dimensions, --step or another --readout."
             )
         readout = "spikes"
     _refuse_unused(given, plan is not None, learner, readout)
@@ -147,8 +149,10 @@ def simulate(
             design = replace(design, rig=replace(design.rig, waveform=waveform))
         response_time = response_time if "response_time" in given else design.rig.response_time
         delay = delay if "delay" in given else design.rig.delay
+    if adaptation is None:
+        adaptation = design.rig.adaptation if plan else options.H1_ORDER * bool(waveform)
     every = (
-        Cohort(str(name), exponent, how, subjects, response_time, spread, delay)
+        Cohort(str(name), exponent, how, subjects, response_time, spread, delay, adaptation)
         for name in learner
         for exponent in nu
         for how in mechanism

@@ -24,7 +24,7 @@ from fdtlearn.traces import generator_for
 
 # The spread σ of the angular velocity runs from 5 to 2000 °/s, so that log σ spans ±3.
 FLY = PlannedDesign(
-    Rig(0.2, 5, 2000, frame_rate=50, delay=0.04, firing_rate=100, modulation=1, log=True),
+    Rig(0.2, 5, 2000, 50, delay=0.04, firing_rate=100, modulation=1, log=True, adaptation=0.2),
     tuple(crossed("ou", (1.2, 0.42), (1.2, 16.0))),
     repeats=(9, 3, 3, 15),
     n_samples=6000,
@@ -43,7 +43,7 @@ def write_fly_study(folder: Path, seed: int, cells: Mapping[str, Tracker] | None
     from pynwb import NWBHDF5IO, NWBFile, TimeSeries
 
     rig, targets, order = FLY.rig, FLY.targets(seed), counterbalanced(FLY.repeats, 0)
-    cells = cells or {f"nu{nu}": rig.learner(nu, how) for nu, how in _FLY_CELLS}
+    cells = cells or {f"nu{nu}": rig.adapted(rig.learner(nu, how)) for nu, how in _FLY_CELLS}
     rng = generator_for(seed, "fly")
     sigma = rig.shown(np.concatenate([targets[index].values for index in order]))
     waveform, turns = Waveform("fresh", rig.step, _WAVEFORM_FRAMES, seed), _turns(order)

@@ -256,6 +256,8 @@ class Evidence:
     def sound(self, quantity: str) -> Measured:
         """A field of `fitted`, if it can be pooled."""
         needs = Valid.RATE if quantity in _OF_THE_RATE else Valid.EXPONENT
+        if quantity == "delay" and self.model == "adapting":  # Its latency needs no rate.
+            return self.fitted.delay
         is_void = quantity in self.usable.voids or not self.reaches(needs)
         return UNKNOWN if is_void else getattr(self.fitted, quantity)
 

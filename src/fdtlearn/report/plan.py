@@ -12,6 +12,12 @@ from fdtlearn.report.drawing.saving import save_figure
 from fdtlearn.report.drawing.style import GREY, MARKERS, VERDICT_COLOURS, figure_style, new_figure
 from fdtlearn.report.wording import counted, listed, number
 
+_ON_ADAPTATION = (
+    "That stage must stay the same in every condition. A cell whose adaptation rescales with the "
+    "stimulus, as H1's can, will get a description of that, and no ν. To find out first, plan "
+    "with --drive switching."
+)
+
 
 def save_chances(plan: Plan, folder: Path) -> None:
     with figure_style():
@@ -46,6 +52,7 @@ def describe_plan(plan: Plan) -> str:
         "fared worse is shown:",
         verdicts,
         _assumptions(design.rig),
+        *[_ON_ADAPTATION] * bool(design.rig.adaptation),
     ]
     return "\n\n".join(
         textwrap.fill(part, 96)
@@ -107,8 +114,10 @@ def _assumptions(rig: Rig) -> str:
     if waveform := rig.played(0):
         recorded += (
             f". They fire to a {waveform.kind} waveform of {number(1 / waveform.frame)} values a "
-            "second, as a fly's H1 does"
+            f"second, as a fly's H1 does. It reaches ±{number(rig.peak, 4)} {rig.unit}".rstrip()
         )
+    if rig.adaptation:
+        recorded += f". The response adapts, by a fractional order of {rig.adaptation:g}"
     return (
         f"This assumes a response time of {number(rig.response_time)} s at Ω = "
         f"{number(rig.reference)}, a delay of {number(rig.delay)} s, {number(rig.frame_rate)} "

@@ -10,7 +10,7 @@ from fdtlearn.fit.law.classes import MEANINGS
 from fdtlearn.pipeline.results import Results
 from fdtlearn.pipeline.store.layout import REPORT
 from fdtlearn.report.drawing.saving import SavedFigure
-from fdtlearn.report.figures.adaptation import draw_cycles, draw_decays
+from fdtlearn.report.figures.adaptation import draw_cycles, draw_decays, draw_step_responses
 from fdtlearn.report.figures.dynamics import draw_dynamics, is_mostly_noise
 from fdtlearn.report.figures.effects import (
     draw_learning_curves,
@@ -70,6 +70,7 @@ def write_report(results: Results, folder: Path, workers: int = 1) -> Path:
     painters: dict[str, Painter] = {
         "conditions": partial(draw_conditions, results, units),
         "cycles": partial(draw_cycles, results, cases, units),
+        "step-responses": partial(draw_step_responses, results, cases, units),
         "decays": partial(draw_decays, results, units),
         "scaling": partial(draw_study_scaling, results, protocols, units, kind.has_scaling_law),
         "waveform": partial(draw_fast_responses, results.fast_responses, results.summary),
@@ -116,6 +117,7 @@ def write_report(results: Results, folder: Path, workers: int = 1) -> Path:
         answer=in_short,
         learners=ranked_learners(results).head(MOST_CONTRASTS).to_dict("records"),
         adaptation=results.adaptation.head(MOST_CONTRASTS).to_dict("records"),
+        step_decays=results.step_decays.head(MOST_CONTRASTS).to_dict("records"),
         weights=_weights(results)[:MOST_CONTRASTS],
         slopes=results.covariates.head(MOST_CONTRASTS).to_dict("records"),
         effects=effect_rows(results),

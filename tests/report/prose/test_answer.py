@@ -7,6 +7,7 @@ from support.reports import results_of
 
 from fdtlearn.report.prose.answer import answer
 from fdtlearn.report.prose.once import sentences
+from fdtlearn.verdict.statement import RISES
 
 NU = {"nu": 1.04, "nu_low": 0.98, "nu_high": 1.11}
 FIXED = "at a fixed rate: ν = 1.04 (95% interval 0.98 to 1.11)"
@@ -59,7 +60,8 @@ def test_the_answer_counts_only_the_subjects_that_were_pooled():
 
 RISE = {"gain_rise": 0.1, "gain_rise_low": 0.05, "gain_rise_high": 0.15, "retuning": 0.2}
 KINDS = [
-    {"verdict": "fixed-rate", "reason": "clear", "best_learner": "kalman"} | RISE,
+    {"verdict": "fixed-rate", "reason": "clear", "best_learner": "kalman", "explanation": RISES}
+    | RISE,
     {"verdict": "mixed", "reason": "heterogeneous", "best_learner": "retuned;kalman"},
     {"verdict": "undetermined", "reason": "imprecise", "best_learner": "kalman"},
     {"verdict": "undetermined", "reason": "adapts", "best_learner": "rescaling"},

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,9 @@ import pandas as pd
 from fdtlearn.experiments.planning.rig import Rig
 from fdtlearn.experiments.simulate.kinds import WaveformKind
 from fdtlearn.experiments.simulate.stimuli import Course, Target
-from fdtlearn.traces import Array, generator_for
+from fdtlearn.experiments.simulate.subjects import simulate_subject
+from fdtlearn.experiments.simulate.trackers import Tracker
+from fdtlearn.traces import Array, Subject, generator_for
 
 _DRAWS = 200
 
@@ -59,6 +61,21 @@ class PlannedDesign:
             Target(drive, self.rig.step, self._typical_run(drive, trial, seed), repeats)
             for drive, trial, repeats in self.runs
         ]
+
+    def recorded(self, name: str, tracker: Tracker, targets: list[Target], seed: int) -> Subject:
+        """A simulated subject, as fdtlearn would read it from this plan's study."""
+        rig = self.rig
+        subject = simulate_subject(
+            name, tracker, targets, rig.rate_readout, delay=rig.delay, seed=seed
+        )
+        if waveform := rig.played(seed):
+            subject = waveform.recorded(subject)
+        for trial in (trial for each in subject.conditions for trial in each.trials):
+            trial.response[: round(rig.lead_in / rig.step)] = np.nan
+        pairs = zip(subject.conditions, self.drives, strict=True)
+        return replace(
+            subject, conditions=tuple(replace(c, declared=declared(d)) for c, d in pairs)
+        )
 
     def _typical_run(self, drive: Course, trial: int, seed: int) -> Array:
         """Of many draws scaled to the drive's Ω, the one that is nearest its Σ.

@@ -1,6 +1,6 @@
 """The fast guess at a design's worth: the trajectory fit's Fisher information about 1/ν."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import ndtr
@@ -20,7 +20,9 @@ _NUDGE = 1e-4
 class FisherInformation:
     """What one second of a drive gives. Each array has a row for each of HYPOTHESES.
 
-    `information` is about m, the intercept and slope B of log k on log √Ω, gain and delay.
+    `information` is about m, the intercept and slope B of log k on log √Ω, gain and delay,
+    and then any order of adaptation.
+
     """
 
     information: Array
@@ -44,6 +46,10 @@ def fisher_information(drive: Course, rig: Rig) -> FisherInformation:
         by_order, by_rate = (steeper - estimate) / _NUDGE, (faster - estimate) / _NUDGE
         by_delay = np.gradient(estimate) * rig.response_time / rig.step
         rows = np.array([by_order, by_rate, by_rate * log_size, estimate, by_delay])
+        if rig.adaptation:
+            stage = rig.adapted(rig.learner(nu, mechanism))
+            rows, more = stage.respond(rows, rig.step), replace(stage, order=stage.order + _NUDGE)
+            rows = np.vstack([rows, (more.respond(estimate, rig.step) - rows[3]) / _NUDGE])
         information.append(np.cov(rows) / (_variance(rig) * rig.step))
         errors.append(np.sqrt(np.mean((estimate - stimulus) ** 2)))
         times.append(1 / (rate * errors[-1] ** (2 * order - 2)))

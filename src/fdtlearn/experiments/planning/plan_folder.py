@@ -16,12 +16,14 @@ from fdtlearn.experiments.planning.rig import Rig
 from fdtlearn.experiments.simulate.readouts import spike_times
 from fdtlearn.experiments.simulate.stimuli import Course, Target
 from fdtlearn.experiments.simulate.waveforms import Waveform
-from fdtlearn.files import read_json, write_json
+from fdtlearn.files import read_json, write_json, write_tsv
 from fdtlearn.ingest.study.study_file import write_study
 from fdtlearn.traces import Array, Subject, generator_for
 
 PLAN_FILE = "plan.json"
 FORMAT_VERSION = 1
+_SESSIONS = "sessions.tsv"
+_SYNC_PULSE = 0.02  # Seconds
 
 _RESPONSE_TYPES = {"trace": "trace", "spikes": "spike_times", "choices": "choices"}
 _RESPONSE_FILES = {
@@ -43,7 +45,15 @@ def write_plan(folder: Path, design: PlannedDesign, n_subjects: int, seed: int) 
         f"Save each response where that sheet says, with {_RESPONSE_FILES[design.rig.recorded]}.\n"
         "Times are in seconds from the trial's start. Delete the rows that were not recorded."
     )
-    _write_protocol(folder, design, design.targets(seed), sheet, comment, seed)
+    if design.rig.waveform:
+        comment += (
+            "\nOr save one file for each subject, such as responses/s01.csv, with its spike times\n"
+            f"in `response` and each sync pulse's start in `sync`. Then add `samples: {_SESSIONS}`."
+        )
+    sheet = _write_protocol(folder, design, design.targets(seed), sheet, comment, seed)
+    if design.rig.waveform:
+        whole = sheet.assign(response_file="responses/" + sheet["subject"] + ".csv", sync="sync")
+        write_tsv(whole, folder / _SESSIONS)
     write_plan_file(folder, seed, asdict(design))
 
 
@@ -133,7 +143,8 @@ def _write_protocol(
     sheet: pd.DataFrame,
     comment: str,
     seed: int,
-) -> None:
+) -> pd.DataFrame:
+    """Returns the sheet as it was written."""
     rig = design.rig
     for target, (drive, trial, _) in zip(targets, design.runs, strict=True):
         columns = {
@@ -153,8 +164,17 @@ def _write_protocol(
             waveform_file=_write_waveforms(folder, design, targets, sheet, waveform)
         )
         options |= {"waveform": "waveform", "waveform_rate": round(1 / waveform.frame, 9)}
-        comment += "\nPlay each row's `waveform_file`: its spread is the stimulus."
+        comment += (
+            f"\nPlay each row's `waveform_file`, at {1 / waveform.frame:g} values a second, in "
+            f"{rig.unit or 'the units of --range'}.\nIts spread is the stimulus, it stays within "
+            f"±{rig.peak:.4g}, and its `sync` is 1 as it starts."
+        )
+    if rig.lead_in:
+        options["exclude"] = [[0, rig.lead_in]]
+    if rig.unit:
+        options["stimulus_unit"] = rig.unit
     write_study(folder, options, sheet, comment)
+    return sheet
 
 
 def _write_waveforms(
@@ -172,7 +192,10 @@ def _write_waveforms(
         file = f"{spread.removesuffix('.csv')}-waveform-{waveform.number(trial)}.csv"
         if not (folder / file).exists():
             values = spreads[spread][:, None] * waveform.noise(name, trial, design.n_samples)
-            _write_columns({"waveform": values.ravel().astype(np.float32)}, folder / file)
+            time = _clock(values.size, waveform.frame)
+            name = f"waveform ({design.rig.unit})" if design.rig.unit else "waveform"
+            columns = {name: values.ravel().astype(np.float32), "time": time}
+            _write_columns(columns | {"sync": (time < _SYNC_PULSE) * 1.0}, folder / file)
         files.append(file)
     return files
 

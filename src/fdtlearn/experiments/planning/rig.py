@@ -1,7 +1,7 @@
 """What a lab knows before an experiment: its subject, roughly, and what its rig can show."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -9,8 +9,8 @@ import numpy as np
 from fdtlearn.errors import InputError
 from fdtlearn.experiments.simulate.kinds import Mechanism, WaveformKind
 from fdtlearn.experiments.simulate.readouts import Choices, Gaussian, Readout, Spikes
-from fdtlearn.experiments.simulate.trackers import Langevin
-from fdtlearn.experiments.simulate.waveforms import Waveform
+from fdtlearn.experiments.simulate.trackers import Adapted, Langevin, Tracker
+from fdtlearn.experiments.simulate.waveforms import CREST, Waveform
 from fdtlearn.theory.parameters import require_above
 from fdtlearn.traces import Array
 
@@ -34,7 +34,8 @@ class Rig:
     The response is spikes at `firing_rate`, binary `choices`, or a trace with `noise` per frame
     in tracked units. At the ends of the range, a rate or the probability of a choice differs
     from its mean by the fraction `modulation`. `response_time` holds at the Ω of `typical_drive`.
-    With `fresh`, no trace is shown twice. With a `waveform`, the stimulus is its spread.
+    With `fresh`, no trace is shown twice. With a `waveform`, the stimulus is its spread. The
+    response adapts by the fractional order `adaptation`. Each trial's `lead_in` is not scored.
     """
 
     response_time: float
@@ -52,6 +53,9 @@ class Rig:
     typical_drive: float | None = None
     fresh: bool = False
     waveform: WaveformKind | None = None
+    adaptation: float = 0.0
+    lead_in: float = 0.0
+    unit: str = ""
 
     def __post_init__(self) -> None:
         for name in ("response_time", "frame_rate", "firing_rate", "longest_trial", "modulation"):
@@ -135,6 +139,24 @@ class Rig:
 
     def learner(self, nu: float, mechanism: Mechanism, slowness: float = 1.0) -> Langevin:
         return Langevin(nu, mechanism, self.response_time * slowness, self.reference)
+
+    def adapted(self, tracker: Tracker) -> Adapted:
+        return Adapted(tracker, self.adaptation, self.response_time)
+
+    @property
+    def peak(self) -> float:
+        """The largest value that is played."""
+        return max(-self.low, self.high) * (CREST if self.waveform else 1)
+
+    def within(self, peak: float) -> "Rig":
+        """With as much of its range as a rig can play that goes no further than `peak`."""
+        require_above("--peak", peak)
+        most = peak / (CREST if self.waveform else 1)
+        if not (most > self.low and -most < self.high):
+            raise InputError(
+                f"--peak {peak:g} allows values up to {most:.3g}, which leaves nothing of --range."
+            )
+        return replace(self, low=max(self.low, -most), high=min(self.high, most))
 
     def shown(self, tracked: Array) -> Array:
         """The stimulus for values of the tracked quantity, which are measured from mid-range."""

@@ -11,7 +11,6 @@ from fdtlearn.experiments.planning.design import PlannedDesign
 from fdtlearn.experiments.planning.power import Runner, Truth, describe_power, power
 from fdtlearn.experiments.planning.rig import Rig
 from fdtlearn.experiments.simulate.stimuli import crossed
-from fdtlearn.experiments.simulate.subjects import simulate_subject
 from fdtlearn.experiments.simulate.trackers import PERIODS, AdaptingCell
 from fdtlearn.models.learners import ADAPTING
 from fdtlearn.pool.ranking import Ranking
@@ -70,11 +69,8 @@ def switching_chances(
 
 def _evidence(design: PlannedDesign, seed: int, name: str, number: int) -> list[float]:
     """For each way to adapt. Empty if the cell is not seen to."""
-    rig = design.rig
-    tracker, targets = AdaptingCell(name, rig.response_time), design.targets(seed)
-    cell = simulate_subject(
-        f"check-{name}-{number}", tracker, targets, rig.readout, delay=rig.delay, seed=seed
-    )
+    tracker = AdaptingCell(name, design.rig.response_time)
+    cell = design.recorded(f"check-{name}-{number}", tracker, design.targets(seed), seed)
     found = measure_subject(cell, Settings())[0].learners
     logs = found.log_evidence if found and found.best in ADAPTING else {}
     return [logs[each] for each in ADAPTING] if ADAPTING.keys() <= logs.keys() else []

@@ -4,16 +4,16 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
-from itertools import accumulate
+from itertools import accumulate, cycle, islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from fdtlearn.estimating import estimate_alone
-from fdtlearn.experiments.planning.design import PlannedDesign, declared
+from fdtlearn.experiments.planning.design import PlannedDesign
 from fdtlearn.experiments.planning.power import Runner, binomial_error, draw_groups
-from fdtlearn.experiments.simulate.subjects import simulate_subject, slowness
+from fdtlearn.experiments.simulate.subjects import slowness
 from fdtlearn.fit.evidence import Labels
 from fdtlearn.fit.law.classes import UNDETERMINED, band_of
 from fdtlearn.pool.traces import pool_traces
@@ -27,6 +27,7 @@ EXPONENTS = (1, 2, 3)
 SPREAD = 0.2
 _GROUP_SIZES = (2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 25, 32, 40, 50, 64, 80, 100)
 _MOST_GROUPS = 100
+_LEAST_BIAS = 0.3  # The share of the simulated subjects' mean miss that is taken to be no chance
 
 _targets = lru_cache(maxsize=1)(PlannedDesign.targets)
 
@@ -84,12 +85,20 @@ def group_plan(outcomes: pd.DataFrame, goal: float, seed: int) -> pd.DataFrame:
 
     sizes = [next((n for n in _GROUP_SIZES if is_enough(nu, n)), None) for nu in EXPONENTS]
     size = max(filter(None, sizes), default=0) if all(sizes) else _GROUP_SIZES[-1]
-    right = np.array(
-        [
-            draws - max(sum(_failures(pool, nu, size, draws, rng)) for pool in by_class[nu])
+    # That size was the first to be lucky, so it must hold on new draws, in every class.
+    for tried in (each for each in _GROUP_SIZES if each >= size):
+        failures = (
+            max(sum(_failures(pool, nu, tried, draws, rng)) for pool in by_class[nu])
             for nu in EXPONENTS
+        )
+        right = draws - np.array(list(failures))
+        if right.min() >= goal * draws:
+            sizes = [tried if own == size else own for own in sizes]
+            break
+    else:
+        sizes = [
+            own if count >= goal * draws else None for own, count in zip(sizes, right, strict=True)
         ]
-    )
     shares = {"group_chance": right / draws, "group_error": binomial_error(right, draws)}
     return pd.DataFrame({"group_size": sizes} | shares)
 
@@ -109,32 +118,31 @@ def _outcome(design: PlannedDesign, seed: int, which: tuple[int, int]) -> dict[s
     (nu, number), rig = which, design.rig
     name = f"check-{design.minutes:.6g}-{nu}-{number}"
     learner = rig.learner(nu, "context" if number % 2 else "error", slowness(name, SPREAD, seed))
-    targets = _targets(design, seed)
-    subject = simulate_subject(name, learner, targets, rig.rate_readout, delay=rig.delay, seed=seed)
-    if waveform := rig.played(seed):
-        subject = waveform.recorded(subject)
-    pairs = zip(subject.conditions, design.drives, strict=True)
-    conditions = tuple(replace(condition, declared=declared(drive)) for condition, drive in pairs)
-    found = estimate_alone(replace(subject, conditions=conditions), Settings())
+    subject = design.recorded(name, rig.adapted(learner), _targets(design, seed), seed)
+    found = estimate_alone(subject, Settings())
     verdict = {"nu": found.nu, "verdict": found.verdict, "reason": found.reason}
     truth = {"true_nu": nu, "mechanism": learner.mechanism}
     return verdict | truth | {"estimate": _changed(found, curves={})}
 
 
-def _pool(subjects: pd.DataFrame) -> list[Judgement]:
-    """Groups are drawn from these few again and again, so their own chance error is taken out."""
+def _pool(subjects: pd.DataFrame) -> list[list[Judgement]]:
+    """Groups are drawn from these few again and again, so they would all share their chance error.
+
+    It cannot be told from a bias, so there is a version of them for each of three likely biases.
+    """
     found, truth = list(subjects["estimate"]), 1 / subjects["true_nu"].iloc[0]
     group = judge_together(found).evidence.fitted
-    miss = group.inverse_nu.value - truth
-    if not abs(miss) < 1.3 * group.inverse_nu.margin:
-        return found  # That is no chance, and real groups would show it too.
-    shift = 2 * group.order.value * miss  # 1/ν = (1 − B/2)/m
-    return [
-        _changed(each, profile=replace(its, slopes=[slope + shift for slope in its.slopes]))
-        if (its := each.evidence.profile)
-        else each
-        for each in found
-    ]
+    miss, error = group.inverse_nu.value - truth, group.inverse_nu.error
+    if not group.inverse_nu.is_known:
+        return [found]
+    real = max(miss**2 / (miss**2 + error**2), _LEAST_BIAS)
+    biases = real * miss + error * math.sqrt(1.5 * real) * np.array([-1, 0, 1])
+
+    def moved(each: Judgement, by: float) -> Judgement:
+        its, shift = each.evidence.profile, -2 * group.order.value * by  # 1/ν = (1 − B/2)/m
+        return _changed(each, profile=its and replace(its, slopes=[e + shift for e in its.slopes]))
+
+    return [[moved(each, bias - miss) for each in found] for bias in biases]
 
 
 def judge_together(subjects: Iterable[Judgement]) -> Judgement:
@@ -148,7 +156,8 @@ def _changed(subject: Judgement, **changes: Any) -> Judgement:
 
 
 def _failures(
-    pool: Sequence[Judgement], nu: int, size: int, draws: int, rng: np.random.Generator
+    pools: Sequence[list[Judgement]], nu: int, size: int, draws: int, rng: np.random.Generator
 ) -> Iterator[int]:
-    for drawn in draw_groups(pool, size, draws, rng, replace=True):
+    for pool in islice(cycle(pools), draws):
+        (drawn,) = draw_groups(pool, size, 1, rng, replace=True)
         yield judge_together(drawn).verdict != class_of(nu)

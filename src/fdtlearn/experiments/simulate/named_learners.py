@@ -10,6 +10,7 @@ from fdtlearn.experiments.simulate.readouts import Readout
 from fdtlearn.experiments.simulate.stimuli import Target
 from fdtlearn.experiments.simulate.subjects import simulate_subject, slowness
 from fdtlearn.experiments.simulate.trackers import (
+    Adapted,
     AdaptingCell,
     DeltaRule,
     Kalman,
@@ -41,6 +42,7 @@ class Cohort:
     response_time: float
     spread: float
     delay: float
+    adaptation: float = 0.0
 
     def __post_init__(self) -> None:
         require_above("--nu", self.nu, 0.5, why="Below that, the error does not settle.")
@@ -59,7 +61,8 @@ class Cohort:
         for number in range(1, self.size + 1):
             name = f"{self.name}-{number}"
             time = self.response_time * slowness(name, self.spread, seed)
-            tracker = self._tracker(time, reference)
+            order = self.adaptation * (self.learner not in ADAPTING)  # Those have their own.
+            tracker = Adapted(self._tracker(time, reference), order, self.response_time)
             yield simulate_subject(
                 name, tracker, targets, readout, delay=self.delay, group=self.name, seed=seed
             )

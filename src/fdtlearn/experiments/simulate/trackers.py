@@ -11,6 +11,7 @@ from fdtlearn.experiments.simulate.stimuli import Course, Target
 from fdtlearn.learners import track_delta_rule, track_langevin
 from fdtlearn.learners.filters import kalman_gain
 from fdtlearn.models.learners import ADAPTING
+from fdtlearn.models.learners.fractional import differentiated
 from fdtlearn.theory import diffusion_error
 from fdtlearn.traces import Array
 
@@ -82,6 +83,23 @@ class AdaptingCell:
             stage.simulate(estimate, time / target.step, target.drive.timescale / typical)
             for target, estimate in zip(targets, estimates, strict=True)
         ]
+
+
+@dataclass(frozen=True)
+class Adapted:
+    """A learner whose rate is a fractional derivative of its estimate, at rest before a trial."""
+
+    tracker: Tracker
+    order: float
+    response_time: float
+
+    def __call__(self, targets: Sequence[Target], rng: np.random.Generator) -> list[Array]:
+        estimates = zip(self.tracker(targets, rng), targets, strict=True)
+        return [self.respond(estimate, target.step) for estimate, target in estimates]
+
+    def respond(self, signals: Array, step: float) -> Array:
+        time = _ADAPTATION_TIME * self.response_time / step
+        return differentiated(signals, self.order, time) if self.order else signals
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from fdtlearn.traces import Array, Subject, generator_for
 # With these, a cell at 90 Hz has counts in a second that vary about six times as much as Poisson's.
 _LATENCY, _RISE, _MEMORY = 0.012, 0.013, 0.15  # Seconds
 _THRESHOLD, _SOFTNESS = 0.7, 0.45  # In sds of the filter's output
+CREST = 3.0  # A waveform is cut off at this many times its spread.
 
 
 @dataclass(frozen=True)
@@ -60,19 +61,20 @@ class Waveform:
             for number, trial in enumerate(condition.trials, 1)
         ]
         counted = [each.response.mean(axis=1) for each in played]
-        responses = iter(without_fast_response(played, counted)[0])
+        corrected, summary = without_fast_response(played, counted)
+        responses = iter(corrected)
         conditions = tuple(
             replace(each, trials=tuple(replace(t, response=next(responses)) for t in each.trials))
             for each in cell.conditions
         )
-        return replace(cell, conditions=conditions)
+        return replace(cell, conditions=conditions, fast=summary)
 
 
 @lru_cache(maxsize=64)
 def _drawn(waveform: Waveform, condition: str, number: int, steps: int) -> tuple[Array, Array]:
     """The noise, and the factor by which it changes the firing rate."""
     rng = generator_for(waveform.seed, condition, "waveform", str(number))
-    noise = rng.standard_normal(steps * waveform.frames)
+    noise = rng.standard_normal(steps * waveform.frames).clip(-CREST, CREST)
     since = np.maximum(np.arange(0, _MEMORY, waveform.frame) - _LATENCY, 0) / _RISE
     kernel = since * np.exp(-since)
     drive = lfilter(kernel / np.linalg.norm(kernel), 1, noise)

@@ -13,6 +13,7 @@ from fdtlearn.fit.drive.structure import Structure
 from fdtlearn.traces import Array, Condition, Kind
 
 ROUGH_KINDS = ("diffusing", "steps")
+_REST, _EDGE = 8, 6  # Frames of the shortest rest, and samples of the longest edge of a jump
 _LEVEL_GAP = 0.15  # Between logs that a design would call two levels
 _SURE_GAP = 0.9  # Sixfold in Ω: two levels, however few the jumps that measure them
 
@@ -115,7 +116,7 @@ def _measure(kind: Kind, structure: Structure, step: float) -> Drive:
     if kind == "ramp":
         return replace(drive, amplitude=half_range, speed=waveform.ramp_speed(structure)[0] / step)
     if kind == "steps":
-        diffusion = structure(1) / step
+        diffusion = _jumping(structure) / step
         drive = replace(
             drive, amplitude=half_range, diffusion=diffusion, tau=2 * sigma**2 / diffusion
         )
@@ -124,7 +125,7 @@ def _measure(kind: Kind, structure: Structure, step: float) -> Drive:
         error = np.std(batches) / np.mean(batches) / math.sqrt(7) / 2
         return replace(drive, motion_error=float(error) * math.isnan(drive.frequency))
     if kind == "smooth":
-        speed = overall_speed(drive)
+        speed = overall_speed(drive) / math.sqrt(_share_moving(structure))
         error = math.sqrt(sigma / (speed * step) / structure.count) * math.isnan(drive.frequency)
         return replace(drive, speed=speed, tau=sigma / speed, motion_error=error)
     per_sample, relative_error = _diffusion(structure)
@@ -139,6 +140,20 @@ def overall_speed(drive: Drive) -> float:
     structure = drive.structure
     lag = structure.lag_reaching(max(1e-3 * drive.sigma**2, 20 * structure.noise_variance))
     return math.sqrt(structure(lag)) / (lag * drive.step)
+
+
+def _share_moving(structure: Structure) -> float:
+    """Of the time. A rest is a value that stays exactly the same for several frames."""
+    still = np.diff(1 * (structure.increments(1) == 0), prepend=0, append=0)
+    rests = np.flatnonzero(still == -1) - np.flatnonzero(still == 1)
+    return float(1 - rests[rests >= _REST * structure.frame].sum() / (len(still) - 1))
+
+
+def _jumping(structure: Structure) -> float:
+    """Ω per sample. S rises in a straight line once a lag holds the whole of a jump's edge."""
+    slopes = np.diff([0, *map(structure, range(1, min(_EDGE, structure.longest_lag) + 1))])
+    is_whole = np.append(slopes[1:] < 1.02 * slopes[:-1], True)
+    return float(slopes[is_whole.argmax()])
 
 
 def _diffusion(structure: Structure) -> tuple[float, float]:

@@ -18,7 +18,8 @@ from fdtlearn.fit.trace.findings import Findings
 from fdtlearn.fit.trace.learners import TraceEvidence, rate_laws, with_rival, with_stages
 from fdtlearn.fit.trace.rates import mean_delay
 from fdtlearn.fit.trace.stages import Stages, fit_stages
-from fdtlearn.fit.trace.summary import r2_of
+from fdtlearn.fit.trace.step_responses import step_curves
+from fdtlearn.fit.trace.summary import delay_of, r2_of
 from fdtlearn.fit.usable import Valid
 from fdtlearn.models.learners import ADAPTING
 from fdtlearn.models.trace.parameters import ADAPTATION, DEPTHS
@@ -86,7 +87,8 @@ def _misfit(found: Findings) -> float:
 
 def _as_adapting(evidence: Evidence, best: Findings, found: Findings) -> Evidence:
     assert evidence.learners
-    curves, own = evidence.curves | {"cycles": cycles(best)}, classify(evidence.fitted.inverse_nu)
+    curves = evidence.curves | {"cycles": cycles(best)} | step_curves(best)
+    own = classify(evidence.fitted.inverse_nu)
     # The fit of ν allows for any stage that stays the same.
     is_a_term = not ADAPTING[evidence.learners.best].stage.rescales and "adaptation" in found.terms
     if (is_a_term and evidence.reaches(Valid.RATE)) or (
@@ -96,7 +98,7 @@ def _as_adapting(evidence: Evidence, best: Findings, found: Findings) -> Evidenc
     return replace(
         evidence,
         model="adapting",
-        fitted=Fitted(r2=r2_of(best)),
+        fitted=Fitted(r2=r2_of(best), delay=delay_of(best)),
         law=LawSummary(),
         trace=TraceDiagnostics(Following(best.explained.share)),
         curves=curves

@@ -27,6 +27,8 @@ from fdtlearn.traces import Array, Condition, Subject
 
 # The best fit to noise stands out by under 5 sds, and one burst by chance fills too few blocks.
 _PLAIN, _SOME_EVIDENCE = 8.0, 0.4
+# A fit of most of a response, which leaves its rest by more sds than a random walk would
+_MOST, _OVER_REST = 0.5, 30.0
 # Logging noise, over the error's variance: it misleads a linear law less.
 MOST_NOISE_IF_LINEAR = 0.5
 
@@ -75,7 +77,9 @@ class Findings:
     def answers_plainly(self) -> bool:
         """Whether the response is surely tied to the stimulus, however little that explains."""
         is_likely = self.explained.sureness > _SOME_EVIDENCE
-        return is_likely and residuals.stands_out(self.conditions) > _PLAIN
+        if is_likely and residuals.stands_out(self.conditions) > _PLAIN:
+            return True
+        return self.explained.share > _MOST and residuals.over_rest(self.conditions) > _OVER_REST
 
     @cached_property
     def raw_peak(self) -> raw.Peak:

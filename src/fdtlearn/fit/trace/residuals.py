@@ -116,6 +116,17 @@ def stands_out(conditions: list[FittedCondition]) -> float:
     return float(overlap / (np.sqrt(variance) + 1e-300))
 
 
+def over_rest(conditions: list[FittedCondition], fewest: int = 8) -> float:
+    """A typical trial's largest move once its stimulus moves, in sds of its response until then."""
+    ratios = []
+    for trial in (trial for each in conditions for trial in each.record.condition.trials):
+        parts = np.split(trial.response, [np.argmax(trial.stimulus != trial.stimulus[0])])
+        before, after = (part[np.isfinite(part)] for part in parts)
+        if min(len(before), len(after)) >= fewest and before.std():
+            ratios.append(np.abs(after - before.mean()).max() / before.std())
+    return float(np.median(ratios)) if len(ratios) > 1 else 0.0
+
+
 def _innovations(signal: Array, response: Array) -> tuple[Array, Array]:
     """Both, less the running mean that best predicts the response's next value.
 

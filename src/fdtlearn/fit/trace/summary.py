@@ -58,7 +58,7 @@ def _with_rates(fitted: Fitted, found: Findings) -> Fitted:
     return replace(
         fitted,
         order=_unless_pinned(found, ORDER, found.fit.measure(found.fit.model.design[0, ORDER])),
-        delay=_delay(found),
+        delay=delay_of(found),
         log_rate=found.log_rate,
         relative_error=math.exp(logs.mean()) if len(logs) else math.nan,
         in_samples=all(drive.step == 1 for drive in found.drives),
@@ -97,7 +97,7 @@ def _unless_pinned(found: Findings, row: int, measured: Measured) -> Measured:
     return Measured() if found.fit.is_pinned(row) else measured
 
 
-def _delay(found: Findings) -> Measured:
+def delay_of(found: Findings) -> Measured:
     """One that is surely negative, beyond what binning does, only makes up for the fit's shape."""
     delay, step = mean_delay(found.fit), max(drive.step for drive in found.drives)
     return Measured() if delay.high < -step else _unless_pinned(found, DELAY, delay)

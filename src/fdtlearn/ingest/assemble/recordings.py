@@ -85,7 +85,7 @@ def read_pairs(
         recorded = [replace(recorded[0], beside=shown[0].values)]
     responses = list(_responses(recorded, kind, given, sources["response"], selection, study))
     is_assumed = not (given.response_time_unit or given.response_rate)
-    if kind == "spike_times" and is_assumed and given.stimulus_onset is None:
+    if kind == "spike_times" and is_assumed and given.stimulus_onset is None and not given.sync:
         span = min(s.track.times[0] for s in stimuli), max(s.track.end for s in stimuli)
         name = f"`{given.response}` in {sources['response'].path}"
         spikes.refuse_wrong_unit([each.track.times for each in responses], name, *span, is_unit)

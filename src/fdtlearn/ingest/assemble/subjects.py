@@ -1,6 +1,6 @@
 """A study's subjects, one at a time."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 
@@ -20,11 +20,13 @@ from fdtlearn.ingest.formats.addresses import find
 from fdtlearn.ingest.signals import choices
 from fdtlearn.ingest.signals.alignment import align
 from fdtlearn.ingest.signals.gathering import build_subject
+from fdtlearn.ingest.signals.reading import read_event_times
 from fdtlearn.ingest.signals.run import ConditionRuns, Covariates, Run
 from fdtlearn.ingest.signals.series import read_series
 from fdtlearn.ingest.study.schema import RecordingKeys, StudyFile, WithoutStimulus
 from fdtlearn.ingest.text.faults import Faults
 from fdtlearn.ingest.text.numbers import to_numbers
+from fdtlearn.ingest.text.values import SECONDS
 from fdtlearn.labels import label_order
 from fdtlearn.traces import Subject
 
@@ -46,6 +48,8 @@ def _read_recordings(study: Study) -> Iterator[Subject]:
         owners[entry.subject, entry.group].append(entry)
     uses = [entry.row for entries in owners.values() for entry in entries]
     failed: set[str] = set()
+    places = {(row.files["response"], row.recording.order) for row in uses}
+    sharing = Counter(file for file, _ in places)
     with closing(Library(uses, study.options)) as library:
         for name, group in sorted(owners, key=lambda owner: label_order(*owner)):
             runs_of: dict[str, ConditionRuns] = defaultdict(ConditionRuns)
@@ -54,7 +58,10 @@ def _read_recordings(study: Study) -> Iterator[Subject]:
             for number, entry in enumerate(entries, 1):
                 failed.add(entry.row.place)
                 with faults.at(entry.row.place), library.sources(entry.row) as sources:
-                    _add_runs(entry, number, _runs(entry, sources, study.options), runs_of)
+                    runs = _runs(
+                        entry, sources, study.options, sharing[entry.row.files["response"]]
+                    )
+                    _add_runs(entry, number, runs, runs_of)
                     for each in study.options.covariates:
                         _add_covariate(each, entry, sources, covariates)
                     failed.remove(entry.row.place)
@@ -68,7 +75,9 @@ def _read_recordings(study: Study) -> Iterator[Subject]:
     faults.raise_any()
 
 
-def _runs(entry: Entry, sources: Sources, study: StudyFile) -> Iterator[tuple[Cut, str, Run]]:
+def _runs(
+    entry: Entry, sources: Sources, study: StudyFile, trials: int
+) -> Iterator[tuple[Cut, str, Run]]:
     """Each trial of an entry: its part, its number if the part holds several, and its run."""
     given = entry.recording
     selection, pairs = None, []
@@ -80,6 +89,10 @@ def _runs(entry: Entry, sources: Sources, study: StudyFile) -> Iterator[tuple[Cu
         if part.selection != selection:
             selection, pairs = part.selection, read_pairs(given, sources, part.selection, study)
         onset = part.start if given.stimulus_onset == "start" else given.stimulus_onset
+        if given.sync:  # Then `exclude` counts from each pulse.
+            onset = _sync_time(given, sources, trials)
+            spans = tuple((a + onset, b + onset) for a, b in entry.recording.exclude)
+            given = given.model_copy(update={"exclude": spans})
         for number, (stimulus, response) in enumerate(pairs, 1):
             stop, are_spikes = part.stop, response.type == "spike_times"
             if stop is None and given.stimulus_type == "intervals" and are_spikes:
@@ -118,6 +131,26 @@ def _runs(entry: Entry, sources: Sources, study: StudyFile) -> Iterator[tuple[Cu
             "A recording has spikes, but none during its stimulus. If their clocks differ, give "
             "`stimulus_onset`: the time, on the clock of the spikes, when the stimulus began."
         )
+
+
+def _sync_time(given: RecordingKeys, sources: Sources, trials: int) -> float:
+    """That of the pulse whose place among them is the trial's `order`."""
+    source, address = sources["response"], str(given.sync)
+    found = read_series(source, address, given, "response", (), read_event_times)[0]
+    times = np.sort(found.values[np.isfinite(found.values)])
+    times = times * (
+        1 / given.response_rate
+        if given.response_rate
+        else SECONDS[given.time_unit_for("response") or "s"]
+    )
+    place = int(given.order) if given.order and given.order.isdigit() else 0
+    # One pulse more or less would pair every later trial with the wrong stimulus.
+    if not 0 < place <= len(times) == trials:
+        raise InputError(
+            f"`{address}` in {source.path} has {len(times)} pulses, for {trials} trials. Give one "
+            "pulse for each row of the sheet, and number those rows from 1 in `order`."
+        )
+    return float(times[place - 1])
 
 
 def _own_clocks(given: RecordingKeys, sources: Sources) -> Cautions:

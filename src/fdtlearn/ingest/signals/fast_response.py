@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import solve_toeplitz, toeplitz
+from scipy.ndimage import gaussian_filter1d
 
 from fdtlearn.compiled import compiled
 from fdtlearn.traces import Array
@@ -18,6 +19,7 @@ MEMORY = 0.2  # Of the filter, in seconds
 _LEVELS = 48  # Of the nonlinearity, over ±_REACH sds of the filter's output
 _REACH = 3.5
 _RIDGE = 0.01  # Of the waveform's variance, for frequencies that it lacks
+_DIM = 0.1  # Of the mean rate: below this, a frame counts for no more
 _LONGEST_MEAN = 4.0  # Seconds
 _FEWEST_STEPS = 300  # For a trial to fit a slow rate of its own
 _ENOUGH_FRAMES = 60_000  # To know the waveform's own correlations
@@ -27,11 +29,13 @@ _ENOUGH_FRAMES = 60_000  # To know the waveform's own correlations
 class Frames:
     """A stretch of the waveform over its spread, and the response in each of its frames.
 
-    The response is not negative, and NaN where it is unknown.
+    The response is not negative, and NaN where it is unknown. `slow` is the rate that the fast
+    response multiplies, once that is known.
     """
 
     waveform: Array
     response: Array
+    slow: Array | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +48,7 @@ class FastResponse:
     filter: Array
     outputs: Array
     factors: Array
+    correlations: Array  # The waveform's own, at each lag
 
     def predict(self, waveform: Array) -> Array:
         return _through_table(_filtered(waveform, self.filter), self.factors)
@@ -64,17 +69,41 @@ def fit_fast_response(stretches: Sequence[Frames], frame: float) -> FastResponse
     is_clear = np.abs(own) > 4 * own[0] / math.sqrt(seen + 1)
     own[1 + np.flatnonzero(is_clear).max(initial=0) :] = 0
     own[0] += _RIDGE * own[0] + 1e-12
-    weights = solve_toeplitz(own, cross)
+    return _with_nonlinearity(solve_toeplitz(own, cross), own, stretches)
+
+
+def refined(model: FastResponse, stretches: Sequence[Frames]) -> FastResponse:
+    """By a step of Fisher scoring. A triggered average errs by the luck of the waveform itself.
+
+    Every cell that hears a frozen one shares that error, whereas this is left only its own noise.
+    """
+    slopes = np.gradient(gaussian_filter1d(model.factors, 1.0), model.outputs)
+    worth, cross, information = slopes / (model.factors + _DIM), np.zeros(len(model.filter)), 1e-300
+    for each in stretches:
+        outputs = _filtered(each.waveform, model.filter)
+        weights = _through_table(outputs, worth) * np.isfinite(each.response)
+        misses = each.response - each.slow * _through_table(outputs, model.factors)
+        cross += _triggered(each.waveform, weights * misses, len(cross))
+        information += float(weights @ (each.slow * _through_table(outputs, slopes)))
+    step = solve_toeplitz(model.correlations, cross) / information
+    return _with_nonlinearity(model.filter + step, model.correlations, stretches)
+
+
+def _with_nonlinearity(weights: Array, own: Array, stretches: Sequence[Frames]) -> FastResponse:
     weights = weights / math.sqrt(max(weights @ toeplitz(own) @ weights, 1e-300))
     sums = np.zeros((2, _LEVELS))
     for each in stretches:
-        _add_by_level(_filtered(each.waveform, weights), each.response, sums)
+        exposure = np.ones(len(each.response)) if each.slow is None else each.slow
+        _add_by_level(_filtered(each.waveform, weights), each.response, exposure, sums)
     # A level that was seldom reached leans towards the nearest that were.
     blur = np.exp(-toeplitz(np.arange(_LEVELS)))
     nearby = (blur @ sums[1]) / (blur @ sums[0] + 1e-300)
-    means = (sums[1] + 100 * nearby) / (sums[0] + 100)
-    factors = means / (means @ sums[0] / max(sums[0].sum(), 1) + 1e-300)
-    return FastResponse(weights, np.linspace(-_REACH, _REACH, _LEVELS), factors)
+    few = 100 * sums[0].sum() / sum(len(each.response) for each in stretches) + 1e-300
+    means = (sums[1] + few * nearby) / (sums[0] + few)
+    # Against a known slow rate they have their scale, which a mean over few frames would spoil.
+    is_scaled = stretches[0].slow is not None
+    factors = means / (is_scaled or means @ sums[0] / max(sums[0].sum(), 1) + 1e-300)
+    return FastResponse(weights, np.linspace(-_REACH, _REACH, _LEVELS), factors, own)
 
 
 @compiled
@@ -121,11 +150,11 @@ def _place(output: float) -> float:
 
 
 @compiled
-def _add_by_level(outputs: Array, response: Array, sums: Array) -> None:
+def _add_by_level(outputs: Array, response: Array, exposure: Array, sums: Array) -> None:
     for i in range(len(outputs)):
         if not math.isnan(response[i]):
             level = int(_place(outputs[i]) + 0.5)
-            sums[0, level] += 1
+            sums[0, level] += exposure[i]
             sums[1, level] += response[i]
 
 

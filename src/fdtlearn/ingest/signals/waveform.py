@@ -5,8 +5,10 @@ the odd ones, and the other way round.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Any
 
 import numpy as np
 from scipy.ndimage import uniform_filter1d
@@ -90,7 +92,12 @@ def without_fast_response(
     trials: Sequence[Played], responses: Sequence[Array]
 ) -> tuple[list[Array], FastSummary]:
     """`responses` have one value for each step. They come back unchanged if little is explained."""
-    from fdtlearn.ingest.signals.fast_response import Frames, fit_fast_response, linear_slow_rate
+    from fdtlearn.ingest.signals.fast_response import (
+        Frames,
+        fit_fast_response,
+        linear_slow_rate,
+        refined,
+    )
 
     frame = trials[0].step / trials[0].waveform.shape[1]
     if any(abs(each.step / each.waveform.shape[1] / frame - 1) > 0.02 for each in trials):
@@ -99,25 +106,36 @@ def without_fast_response(
         )
     # A trace that goes below zero has no rate to multiply, so it is measured from its lowest.
     floor = min(float(np.nanmin(each, initial=0.0)) for each in responses)
-    folds: tuple[list[Frames], list[Frames]] = [], []
     cuts = [_cuts(each) for each in trials]
-    for trial, edges in zip(trials, cuts, strict=True):
-        for number, rows in enumerate(edges):
-            response = trial.response[rows].ravel()
-            folds[number % 2].append(
-                Frames(trial.waveform[rows].ravel(), response - floor if floor else response)
-            )
-    models = [fit_fast_response(fold, frame) for fold in folds]
+
+    def folds(slows: Sequence[Array] = ()) -> list[list[Frames]]:
+        both: list[list[Frames]] = [[], []]
+        for trial, edges, slow in zip_longest(trials, cuts, slows):
+            for number, rows in enumerate(edges):
+                waveform, response = trial.waveform[rows], trial.response[rows].ravel()
+                rate = None if slow is None else slow[rows].clip(0).repeat(waveform.shape[1])
+                own = Frames(waveform.ravel(), response - floor if floor else response, rate)
+                both[number % 2].append(own)
+        return both
+
+    def rates(models: Sequence[Any]) -> Iterator[tuple[Array, Array]]:
+        for trial, edges, response in zip(trials, cuts, responses, strict=True):
+            fast, frames = np.ones(len(response)), trial.waveform.shape[1]
+            for number, rows in enumerate(edges):
+                model = models[1 - number % 2]
+                lead = min(rows.start, len(model.filter) // frames + 1)
+                factors = model.predict(trial.waveform[rows.start - lead : rows.stop].ravel())
+                fast[rows] = factors.reshape(-1, frames)[lead:] @ np.full(frames, 1 / frames)
+            yield fast, linear_slow_rate(trial.stimulus, response - floor, fast, trial.step)
+
+    models = [fit_fast_response(fold, frame) for fold in folds()]
+    is_frozen = len({(each.waveform[:100] > 0).tobytes() for each in trials}) < len(trials)
+    slows = [slow for _, slow in rates(models)] if is_frozen else []
+    if slows and all(each.any() for each in slows):
+        models = list(map(refined, models, folds(slows)))
     corrected, noise = [], np.zeros(2)
-    for trial, edges, response in zip(trials, cuts, responses, strict=True):
-        fast, frames = np.ones(len(response)), trial.waveform.shape[1]
-        for number, rows in enumerate(edges):
-            model = models[1 - number % 2]
-            lead = min(rows.start, len(model.filter) // frames + 1)
-            factors = model.predict(trial.waveform[rows.start - lead : rows.stop].ravel())
-            fast[rows] = factors.reshape(-1, frames)[lead:] @ np.full(frames, 1 / frames)
+    for trial, response, (fast, slow) in zip(trials, responses, rates(models), strict=True):
         # What the slow rate is guessed wrongly leaves noise, which a frozen waveform would repeat.
-        slow = linear_slow_rate(trial.stimulus, response - floor, fast, trial.step)
         corrected.append(floor + slow + less_fast(response - floor - slow * fast, fast, trial.step))
         noise += [_slow_noise(each, trial.step) for each in (response, corrected[-1])]
     removed = float(1 - noise[1] / noise[0]) if noise[0] else 0.0

@@ -122,6 +122,7 @@ class RecordingKeys(Treatment):
     stimulus_off: str | None = None
     stimulus_values: Annotated[list[str], Items] | None = None
     stimulus_onset: Moment | Annotated[Literal["start"], Word] | None = None
+    sync: str | None = None
     other_stimulus: str | None = None
     observed: Axes | None = None
     observed_file: str | None = None

@@ -76,8 +76,7 @@ def _effect(signal: ModelledTrace, own: Array) -> None:
 
 
 def _fractional(fit: Standing, name: str) -> list[TraceModel]:
-    order = Coefficient(ADAPTATION, fit.shared, 0.0, -0.5, 1.0, span=1.0)
-    return [] if FREE.name in fit.model.terms else [fit.model.adding(name, [order])]
+    return [fit.model.adding(name, [Coefficient(ADAPTATION, fit.shared, 0.0, -0.5, 1.0, span=1.0)])]
 
 
 def _free(fit: Standing, name: str) -> list[TraceModel]:
@@ -89,13 +88,12 @@ def _free(fit: Standing, name: str) -> list[TraceModel]:
         if fit.steps.max() < time < fit.duration
     ]
     others = tuple(each for each in model.parameters if each.row != ADAPTATION)
-    return [TraceModel(others, model.terms).adding(name, depths)] if depths else []
+    terms = tuple(dict.fromkeys([*model.terms, FRACTIONAL.name]))
+    return [TraceModel(others, terms).adding(name, depths)] if depths else []
 
 
 def _past(fit: Standing, name: str) -> list[TraceModel]:
-    past = Coefficient(HISTORY, fit.shared, 0.0, -1.0, 2.0, span=1.0)
-    adapts = {FRACTIONAL.name, FREE.name} & set(fit.model.terms)
-    return [fit.model.adding(name, [past])] if adapts else []
+    return [fit.model.adding(name, [Coefficient(HISTORY, fit.shared, 0.0, -1.0, 2.0, span=1.0)])]
 
 
 FRACTIONAL = Term(
@@ -105,10 +103,16 @@ FREE = Term(
     "free-adaptation",
     "adaptation",
     _free,
-    _effect,
-    {DEPTHS + 2: 0.2, DEPTHS + 3: 0.3},
-    replaces=FRACTIONAL.name,
+    example={DEPTHS + 2: 0.2, DEPTHS + 3: 0.3},
     is_rival=False,
     is_nearly_linear=True,
 )
-PAST = Term("earlier-adaptation", "adaptation", _past, is_rival=False, is_nearly_linear=True)
+PAST = Term(
+    "earlier-adaptation",
+    "adaptation",
+    _past,
+    example={ADAPTATION: 0.2, HISTORY: 0.5},
+    builds_on=(FRACTIONAL.name,),
+    is_rival=False,
+    is_nearly_linear=True,
+)

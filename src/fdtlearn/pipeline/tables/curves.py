@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from fdtlearn.pipeline.tables.table import Table, table
+from fdtlearn.pipeline.tables.table import Table, table, with_ends
 
 if TYPE_CHECKING:
     from fdtlearn.pipeline.study import Analysis
@@ -13,6 +13,16 @@ _TRACES = f"{_OWNER} condition:text time stimulus response fitted"
 
 errors = Table("errors", f"{_OWNER} error density predicted", made_by="fit", large=True)
 cycles = Table("cycles", _TRACES, made_by="fit", large=True)
+step_responses = Table(
+    "step_responses",
+    f"{_OWNER} condition:text size n_steps:count time response fitted",
+    made_by="fit",
+)
+step_decays = Table(
+    "step_decays",
+    f"{_OWNER} condition:text direction:text n_steps:count {with_ends('time_constant')}",
+    made_by="fit",
+)
 fast_responses = Table("fast_responses", f"{_OWNER} part:text x y", made_by="fit")
 spectra = Table(
     "spectra",

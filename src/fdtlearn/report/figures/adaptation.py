@@ -15,6 +15,7 @@ from fdtlearn.report.drawing.style import (
     fit_label,
     legend_below,
     new_figure,
+    palette,
 )
 from fdtlearn.report.reading.cases import Case, subject_label
 from fdtlearn.report.reading.units import Units
@@ -89,3 +90,28 @@ def draw_decays(results: Results, units: Units) -> Drawing | None:
     if keys:
         legend_below(figure, keys, 3)
     return figure, pd.concat(cells)
+
+
+def draw_step_responses(results: Results, cases: list[Case], units: Units) -> Drawing | None:
+    """For each cell, its condition with the most steps."""
+    table, shown = results.step_responses, []
+    for case in cases:
+        own = table[(table["subject"] == case.subject) & (table["group"] == case.group)]
+        if len(own):
+            most = own.groupby("condition")["n_steps"].sum().idxmax()
+            shown.append((case, own[own["condition"] == most]))
+    if not (shown := shown[:MOST_CELLS]):
+        return None
+    figure, panels = new_figure(len(shown), 2, height=0.4 + 1.7 * len(shown), sharey="row")
+    for n, (case, rows) in enumerate(shown):
+        for panel, sign, way in zip(panels[2 * n :], (1, -1), ("rises", "falls"), strict=False):
+            sizes = rows[sign * rows["size"] > 0].groupby(sign * rows["size"])
+            for (size, own), colour in zip(sizes, palette(len(sizes)), strict=True):
+                panel.plot(own["time"], own["response"], ".", ms=2.5, color=colour)
+                panel.plot(own["time"], own["fitted"], lw=0.9, color=colour, label=f"{size:.2g}")
+            title = fit_label(f"{case.label}: {way}", 36, 1)
+            panel.set(title=title, xlabel=f"Time since the step ({units.of('time')})")
+            if len(sizes):
+                panel.legend(title="Size", ncols=2, fontsize=6.5, title_fontsize=6.5)
+        panels[2 * n].set_ylabel("Response")
+    return figure, pd.concat(rows for _, rows in shown)

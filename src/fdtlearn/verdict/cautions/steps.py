@@ -106,7 +106,7 @@ def between_subjects(case: Judgement, limit: float = 0.3) -> Iterator[Outcome]:
 
 
 @caution("no-learner-fits", lambda evidence: evidence.best.explained)
-def no_learner_fits(case: Judgement, limit: float = 0.08) -> Iterator[Outcome]:
+def no_learner_fits(case: Judgement, limit: float = 0.06) -> Iterator[Outcome]:
     """More than `limit` must be missed, and half as much even by the end of the interval."""
     explained = case.evidence.best.explained
     assert explained

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support.lab_files import subjects_in
+from support.lab_files import read
 
 from fdtlearn import InputError
 from fdtlearn.experiments.planning.design import PlannedDesign
@@ -24,17 +24,17 @@ def test_one_file_of_spikes_and_pulses_is_read_as_a_file_for_each_trial(tmp_path
         spikes = np.sort(rng.uniform(0, 16, 800))
         pd.Series(spikes, name="response").to_csv(tmp_path / row.response_file, index=False)
         whole += list(spikes + 20 * row.order)
-    (apart,) = subjects_in(tmp_path)
+    (apart,) = read(tmp_path)
 
     def together(pulses):
         table = pd.DataFrame(
             {"response": whole, "sync": pd.Series(pulses, dtype=float)}, range(len(whole))
         )
         table.to_csv(tmp_path / "responses/s01.csv", index=False)
-        return subjects_in(tmp_path)[0]
+        return read(tmp_path)[0]
 
-    with (tmp_path / "study.yaml").open("a") as file:
-        file.write("samples: sessions.tsv\n")
+    keys = tmp_path / "study.yaml"
+    keys.write_text(keys.read_text().replace("samples: samples.tsv", "samples: sessions.tsv"))
     for one, other in zip(apart.conditions, together([20, 40, 60]).conditions, strict=True):
         np.testing.assert_allclose(one.trials[0].response, other.trials[0].response)
         assert np.isnan(one.trials[0].response).sum() == 100

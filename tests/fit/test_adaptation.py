@@ -175,7 +175,7 @@ def test_the_flys_ear_decays_faster_after_a_rise_and_its_steps_count_whole(share
     assert 0.003 < decays["rise"] < 0.017 and 0.013 < decays["fall"] < 0.02
     assert results.conditions["drive"].item() == pytest.approx(16.0, rel=0.03)
     assert np.diff(results.step_responses["time"])[0] == pytest.approx(0.002)
-    assert 0 <= results.summary["delay_high"].item() < 0.01
+    assert abs(results.summary["delay"].item()) < 0.004  # Two bins
 
 
 def test_cells_that_answer_a_loom_track_it_at_its_speed_while_it_grows(shared):

@@ -48,7 +48,7 @@ def write_plan(folder: Path, design: PlannedDesign, n_subjects: int, seed: int) 
     if design.rig.waveform:
         comment += (
             "\nOr save one file for each subject, such as responses/s01.csv, with its spike times\n"
-            f"in `response` and each sync pulse's start in `sync`. Then add `samples: {_SESSIONS}`."
+            f"in `response` and each sync pulse's start in `sync`. Set `samples` to {_SESSIONS}."
         )
     sheet = _write_protocol(folder, design, design.targets(seed), sheet, comment, seed)
     if design.rig.waveform:

@@ -154,7 +154,8 @@ def _refuse_conflicts(entries: list[Entry], faults: Faults) -> None:
         response = (entry.row.files["response"], entry.addresses.get("response", given.response))
         claims: dict[tuple, dict[str, object]] = {owner: {"animal": given.animal}}
         for part in entry.parts:
-            samples = (*owner, *response, replace(part, condition="", trial=""))
+            window = replace(part, condition="", trial=""), given.sync and given.order
+            samples = (*owner, *response, *window)
             if (first := seen.setdefault(samples, place)) != place:
                 faults.add(
                     place,

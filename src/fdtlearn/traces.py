@@ -113,13 +113,24 @@ class Subject:
 
 
 class Settled(NamedTuple):
-    """What the whole study says of one subject: its task, and the kinds that it alone misreads."""
+    """What the whole study says of one subject: its task, and the kinds that it alone misreads.
+
+    `strays` are its covariates that are no values, each with a sentence.
+    """
 
     task: Task
     kinds: dict[str, Kind]
     misreading: str = ""
+    strays: dict[str, str] | None = None
 
     def applied_to(self, subject: Subject) -> Subject:
+        if self.strays:
+            said = " ".join([subject.cautions.get("miss-codes", ""), *self.strays.values()])
+            subject = replace(
+                subject,
+                cautions={**subject.cautions, "miss-codes": said.strip()},
+                covariates={**subject.covariates, **dict.fromkeys(self.strays, np.nan)},
+            )
         conditions = tuple(
             replace(each, kind=self.kinds[each.name]) if each.name in self.kinds else each
             for each in subject.conditions

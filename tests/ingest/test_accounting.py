@@ -109,7 +109,7 @@ VALUES = {
     ),
 }
 # On one evenly sampled trace these say nothing new. Tests of their own cover them.
-NEED_OTHER_DATA = {"trial", "time_axis", "stimulus_type"}
+NEED_OTHER_DATA = {"trial", "time_axis", "stimulus_type", "sync"}
 
 
 def test_every_key_has_a_value_to_try():

@@ -192,7 +192,8 @@ def test_a_covariate_may_be_a_column_of_the_sheet(tmp_path):
     "name",
     "angles opposite_sign choice_after_its_outcome missed_as_minus_one blank_for_no_reward "
     "steps_by_two gain_and_loss_blocks one_means_punished choices_coded_as_correct "
-    "reversal_on_criterion forced_steps_left_blank interleaved_cues options_as_numbers".split(),
+    "reversal_on_criterion forced_steps_left_blank interleaved_cues options_as_numbers "
+    "own_choices_as_outcomes one_double_reward sessions_joined".split(),
 )
 @pytest.mark.slow
 def test_tasks_from_an_independent_generator(name):

@@ -1,6 +1,7 @@
 # Configuration, and the functions that tell each rule its inputs.
 
 import os
+from copy import copy
 from functools import cache
 from pathlib import Path
 
@@ -17,15 +18,25 @@ from fdtlearn.pipeline.store.seals import discard_damaged
 
 ENVIRONMENT = "../../environment.yml"
 CODE = code_fingerprint()
-EXAMPLE = Path("data/demo")
 
 # `fdtlearn` starts Snakemake in the results folder, so no user's path reaches a file pattern.
 LAUNCHED = "FDTLEARN_LAUNCHED" in os.environ
 MANIFEST = read_json(layout.MANIFEST) if LAUNCHED else {}
 
 validate(config, "../schemas/config.schema.yaml")
-STUDY = Path(str(config.get("study", EXAMPLE)))
-OUT = Path("." if LAUNCHED else str(config.get("out", f"results/{STUDY.stem}")))
+
+def in_module(path):
+    """With a module's `prefix`, which Snakemake must then not add a second time."""
+    return Path(PREFIXED(str(path)))
+
+
+# Python needs the paths as they are on disk, so the prefix is applied here, and not to each rule.
+MODIFIER = workflow.modifier.path_modifier
+PREFIXED = copy(MODIFIER).replace_prefix
+MODIFIER.skip_properties = {"input", "output", "log"}
+EXAMPLE = in_module("data/demo")
+STUDY = in_module(config["study"]) if "study" in config else EXAMPLE
+OUT = Path(".") if LAUNCHED else in_module(config.get("out", f"results/{STUDY.stem}"))
 TABLES_ONLY = MANIFEST.get("provenance", config).get("tables_only", False)
 
 
@@ -78,7 +89,7 @@ def plan():
         await_level(LEVELS[-1])
         is_dry = workflow.execution_settings is None or workflow.dryrun
         given = config.get("learner_files", [])
-        files = [*map(Path, [given] if isinstance(given, str) else given)]
+        files = [*map(in_module, [given] if isinstance(given, str) else given)]
         asked = Request(STUDY, OUT, "out" in config, TABLES_ONLY, (), {}, files, is_dry, "out=")
         prepare_direct_run(asked)
     current = Schedule(OUT)

@@ -3,7 +3,7 @@
 from fdtlearn.reproduce.parts import PARTS
 from fdtlearn.pipeline.jobs import reproduce as reproducing
 
-REPRODUCTION_OUT = OUT if LAUNCHED or "out" in config else Path("results/reproduction")
+REPRODUCTION_OUT = OUT if LAUNCHED or "out" in config else in_module("results/reproduction")
 REPRODUCTION = MANIFEST.get("provenance", {})
 if "parts" not in REPRODUCTION:
     REPRODUCTION = reproducing.describe_reproduction()

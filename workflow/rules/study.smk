@@ -88,7 +88,6 @@ rule estimate:
 rule learners:
     input:
         estimates=lambda wildcards: all_batches(wildcards)["estimates"],
-        listing=lambda wildcards: ancient(files_of("ingest", plan().ingest)[0]),
     output:
         **stage_files(OUT, "learners"),
     log:

@@ -36,6 +36,7 @@ def check(
     if plot and plot.suffix.lower() not in (".png", ".pdf"):
         raise InputError(f"--plot is {plot}, but its name must end in .png or .pdf.")
 
+    from fdtlearn.fit.design.settling import stray_covariates
     from fdtlearn.ingest.assemble.opening import load_study, unused_columns
     from fdtlearn.ingest.assemble.subjects import read_subjects
     from fdtlearn.ingest.text.names import listing, suggestion
@@ -48,12 +49,13 @@ def check(
     study = load_study(path, {"response_type": response_type} if response_type else {})
     wanted = Wanted.of(study.options, [e for file in learner_file or () for e in rules_in(file)])
     shown: list[Subject] = []
-    labels, cells = [], []
+    labels, cells, covariates = [], [], []
     cautions: dict[str, str] = {}
     counts: Counter[str] = Counter()
     for each in read_subjects(study):
         labels.append((each.name, each.group))
         cells += cells_of(each)
+        covariates.append(each.covariates)
         for learner in wanted.own:
             learner.told(each)
         for trial in (trial for condition in each.conditions for trial in condition.trials):
@@ -64,6 +66,8 @@ def check(
             cautions.setdefault(code, f"Caution ({each.name}): {message}")
         if each.name in subject if subject else len(shown) < MOST_SUBJECTS:
             shown.append(each)
+    for (name, _), strays in zip(labels, stray_covariates(covariates), strict=True):
+        cautions |= {f"{name} {key}": f"Caution ({name}): {said}" for key, said in strays.items()}
     require_supported(wanted.effects, cells)
     names, groups = (dict.fromkeys(column) for column in zip(*labels, strict=True))
     for name in set(subject or ()) - set(names):

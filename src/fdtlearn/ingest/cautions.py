@@ -1,5 +1,6 @@
 """The codes of the cautions that reading a study's files can raise."""
 
+import math
 from enum import StrEnum
 
 
@@ -11,6 +12,7 @@ class ReadingCaution(StrEnum):
     ENVELOPE = "envelope"
     KEY_WITHOUT_EFFECT = "key-without-effect"
     LENGTHS_DIFFER = "lengths-differ"
+    LOW_LIKELIHOOD = "low-likelihood"
     MISS_CODES = "miss-codes"
     NO_OUTCOMES = "no-outcomes"
     NOISE_CLUSTERS = "noise-clusters"
@@ -41,6 +43,16 @@ class ReadingCaution(StrEnum):
 
 
 Cautions = dict[ReadingCaution, str]
+
+
+def overruled(key: str, given: float, own: float | None, file: str) -> Cautions:
+    """A caution, if a key's value is used where a file has another."""
+    if own is None or math.isclose(
+        given, own, rel_tol=0.01 if "rate" in key else 1e-3, abs_tol=1e-3
+    ):
+        return {}
+    caution = f"By the study's keys, `{key}` is {given:g}, and that was used. But {file} implies "
+    return {ReadingCaution.SIDECAR_DISAGREES: f"{caution}{own:g}. If it is right, correct the key."}
 
 
 def as_text(cautions: Cautions) -> dict[str, str]:

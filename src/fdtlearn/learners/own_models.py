@@ -47,7 +47,7 @@ def glue(values, state, parameters, step):
 """
 
 
-@overload_method(numba.types.Record, "get", prefer_literal=True, strict=False)
+@overload_method(numba.types.Record, "get", prefer_literal=True, strict=False)  # type: ignore[call-arg]
 def _get(memory: Any, key: Any, default: Any) -> Any:
     """Compiled, `memory` is a record, in which NaN stands for a key that is absent."""
     if isinstance(key, numba.types.StringLiteral):

@@ -17,7 +17,7 @@ STEPS = {"time_unit": "step", "response_type": "estimate"}
 
 
 def two_trials(factor):
-    other = CLEAN.assign(trial=2, stimulus=factor * wander(400, 2))
+    other = CLEAN.assign(trial=2, stimulus=factor * wander(400, 2), response=wander(400, 3))
     return pd.concat([CLEAN.assign(trial=1), other])
 
 
@@ -31,6 +31,8 @@ def two_trials(factor):
         (CLEAN.assign(observed=CLEAN["stimulus"].mask(TIME % 100 > 50)), {}, ["stimulus-gaps"]),
         (CLEAN.assign(Genotype="wt"), {}, ["unused-column"]),
         (two_trials(1.5), {}, []),
+        (pd.concat([CLEAN.assign(trial=1), CLEAN.assign(trial=2)]), {}, ["copied-response"]),
+        (CLEAN.assign(session=TIME // 200), {}, ["unused-column"]),
         (two_trials(8), {}, ["uneven-drive"]),
         (CLEAN.assign(time=TIME), STEPS, ["no-outcomes"]),
         (CLEAN.assign(time=TIME, observed=wander(400, 2)), STEPS, []),

@@ -11,9 +11,9 @@ import fdtlearn
 from fdtlearn.experiments.simulate.readouts import spike_times
 from fdtlearn.experiments.simulate.trackers import Langevin
 from fdtlearn.experiments.simulate.waveforms import Waveform
+from fdtlearn.fit.trace.fast_response import Frames, fit_fast_response
 from fdtlearn.ingest.assemble.opening import load_study
 from fdtlearn.ingest.assemble.subjects import read_subjects
-from fdtlearn.ingest.signals.fast_response import Frames, fit_fast_response
 from fdtlearn.ingest.signals.waveform import less_fast
 from fdtlearn.ingest.study.study_file import write_study
 

@@ -194,7 +194,7 @@ def _write_waveforms(
             values = spreads[spread][:, None] * waveform.noise(name, trial, design.n_samples)
             time = _clock(values.size, waveform.frame)
             name = f"waveform ({design.rig.unit})" if design.rig.unit else "waveform"
-            columns = {name: values.ravel().astype(np.float32), "time": time}
+            columns: dict = {name: values.ravel().astype(np.float32), "time": time}
             _write_columns(columns | {"sync": (time < _SYNC_PULSE) * 1.0}, folder / file)
         files.append(file)
     return files

@@ -17,6 +17,7 @@ from fdtlearn.fit.steps.evidence import StepStimulus
 
 MOST_CELLS = 24
 _BINS = 8
+_MOST_NOISE = 3  # Times the median variance, so that one subject cannot set the noise of all
 _SAME_DRIVE = 0.15  # An sd of log Ω within one label that no design would call two levels
 
 
@@ -81,13 +82,13 @@ def _are_alike(conditions: _Conditions) -> bool:
 def _cell(name: str, conditions: _Conditions) -> DesignCell:
     schedules = _distinct(conditions)
     motion, errors, steps = np.array([(s.motion, s.relative_error, s.steps) for s in schedules]).T
-    total = float(steps @ motion)
+    total, noise = float(steps @ motion), np.array([each.noise for each in schedules])
     return DesignCell(
         name,
         math.log(total / steps.sum()) / 2 if total else math.nan,
         float(np.linalg.norm(steps * motion * errors)) / (2 * total) if total else math.nan,
         2 * sum(each.is_rough for each in schedules) >= len(schedules),
-        float(np.mean([each.noise for each in schedules])),
+        float(np.minimum(noise, _MOST_NOISE * np.median(noise) or np.inf).mean()),
         float(np.average([each.hazard for each in schedules], weights=steps)),
     )
 

@@ -15,11 +15,14 @@ from fdtlearn.traces import Array, Subject
 _SURE, _SURE_OF_ONE_AMONG_MANY = 4.0, 6.0  # Standard errors
 _MOST = 2 / 3  # Of a group's subjects must show a sign.
 _FEWEST_STEPS, _FEWEST_ANGLES = 20, 8
+_TURNS = (math.pi, 2 * math.pi, 180, 360)
+_CERTAIN = Measured(1.0, 0.0)
 _DOMINATES = 4  # The factor by which the wrong cause of the outcomes must beat the right one
 
 # In the order in which they are tested, since one can bring on the signs of those after it
 MISREADINGS = (
-    "wraps accuracy reward-is-outcome outcome-is-reward after chosen-after opposes contrary avoids"
+    "copy total wraps accuracy reward-is-outcome outcome-is-reward "
+    "after chosen-after opposes contrary avoids"
 ).split()
 # A misreading shows where each of its measures is surely above zero.
 Signs = dict[str, list[Measured]]
@@ -41,12 +44,53 @@ def signs_of(subject: Subject) -> Signs:
     if answers != "reports":
         outcome = np.concatenate(scaled_outcomes(subject.conditions))
     steps = _Steps(stimulus, outcome, answer, np.cumsum([0, *(len(t.response) for t in trials)]))
+    if answers != "bandit" and (copy := _copy(np.hstack([t.shown for t in trials]), answer)):
+        return copy
     if answers == "reports":
         return _wraps(steps, subject.has_stimulus) | _timing(steps, "opposes")
     causes = _causes(steps, answers == "bandit") if subject.options == 2 else {}
     if answers == "bandit":
-        return causes | _late_choices(steps, subject.options == 2) | _avoidance(steps)
+        return (
+            _total(steps) | causes | _late_choices(steps, subject.options == 2) | _avoidance(steps)
+        )
     return causes | _timing(steps, "contrary")
+
+
+def signs_in_trace(subject: Subject) -> Signs:
+    """A response that leaps across its whole range, and seldom across half of it, is an angle."""
+    trials = trials_of(subject)
+    response, stimulus = (_leaps([getattr(t, n) for t in trials]) for n in ("response", "stimulus"))
+    is_angle = any(0.9 < response[1] / turn < 1.001 for turn in _TURNS) or stimulus[0].value > 0
+    return {"wraps": [response[0]]} if is_angle and stimulus[1] else {}
+
+
+def _leaps(traces: list[Array]) -> tuple[Measured, float]:
+    """And the range. A target with a few levels leaps between them, so it has neither."""
+    values = np.concatenate([np.append(each, np.nan) for each in traces] or [np.full(1, np.nan)])
+    known = values[np.isfinite(values)]
+    if np.count_nonzero(np.histogram(known[:: 1 + len(known) // 5000], 12)[0]) < _FEWEST_ANGLES:
+        return Measured(0.0, 1.0), 0.0
+    moves = np.abs(np.diff(values)) / np.ptp(known)
+    whole, half = np.count_nonzero(moves > 0.8), np.count_nonzero(np.abs(moves - 0.5) < 0.15)
+    return Measured(float(whole - half), math.sqrt(half + 0.25)), float(np.ptp(known))
+
+
+def _copy(shown: Array, answer: Array) -> Signs:
+    both = np.isfinite(shown + answer)
+    changes = np.count_nonzero(np.diff(answer[both]))
+    is_copy = changes >= _FEWEST_STEPS and np.array_equal(shown[both], answer[both])
+    return {"copy": [_CERTAIN]} if is_copy else {}
+
+
+def _total(steps: _Steps) -> Signs:
+    """A score takes many values, but it never falls, or else changes by only a few amounts."""
+    levels = np.unique(steps.outcome[np.isfinite(steps.outcome)])
+    changes = steps.outcome - steps.earlier(steps.outcome)
+    changes = np.unique(changes[np.isfinite(changes)].round(9))
+    is_total = (
+        len(levels) >= _FEWEST_STEPS and len(changes) and (changes[0] >= 0 or len(changes) < 4)
+    )
+    return {"total": [_CERTAIN]} if is_total else {}
 
 
 def misreading_in(subjects: Sequence[Signs], is_one_of_many: bool = False) -> str:

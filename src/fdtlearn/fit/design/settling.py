@@ -2,18 +2,19 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fdtlearn.fit.design.misreadings import Signs, misreading_in, signs_of
+from fdtlearn.fit.design.misreadings import Signs, misreading_in, signs_in_trace, signs_of
 from fdtlearn.fit.drive.measuring import distinct_stimuli, recognise_kinds
 from fdtlearn.fit.drive.structure import Structure
 from fdtlearn.fit.steps.cleaning import clean_reports
 from fdtlearn.fit.steps.screening import follows_late, other_scale, outcome_effect
 from fdtlearn.models.answers.outcomes import outcomes_vary
 from fdtlearn.stats.measured import Measured
+from fdtlearn.stats.strays import far_values
 from fdtlearn.traces import Kind, Settled, Subject, Task
 
 _RANDOM_KINDS = ("diffusing", "steps", "smooth")
@@ -39,6 +40,7 @@ class Survey:
 
     def __init__(self) -> None:
         self._signs: list[TaskSigns] = []
+        self._covariates: list[Mapping[str, float]] = []
         self._known_kinds: dict[bytes, list[Kind]] = {}
 
     def add(self, subject: Subject) -> None:
@@ -49,6 +51,8 @@ class Survey:
             fits = task != "reports" or _looks_like_reports(subject)
             kinds = {} if is_declared and fits and task != "trace" else self._kinds(subject)
             signs = signs_of(replace(subject, task=task)) if is_declared and task != "trace" else {}
+            signs = signs_in_trace(subject) if task == "trace" else signs
+        self._covariates.append(subject.covariates)
         self._signs.append(TaskSigns(subject.group, task, is_declared, fits, effect, kinds, signs))
 
     def settled(self) -> list[Settled]:
@@ -64,14 +68,12 @@ class Survey:
         tasks = {key: _task_of(subjects) for key, subjects in alike.items()}
         usual = {key: max(sorted(count), key=count.__getitem__) for key, count in votes.items()}
         misread, found = {group: misreading_in(each) for group, each in signs.items()}, []
-        for each in self._signs:
+        for each, strays in zip(self._signs, stray_covariates(self._covariates), strict=True):
             task = tasks[each.task, each.is_declared]
             odd = [name for name, kind in each.kinds.items() if kind != usual[each.group, name]]
-            if task == "trace":
-                found.append(Settled(task, {name: usual[each.group, name] for name in odd}))
-            else:
-                misreading = misread[each.group] or misreading_in([each.signs], True)
-                found.append(Settled(task, {}, misreading))
+            kinds = {name: usual[each.group, name] for name in odd if task == "trace"}
+            misreading = misread[each.group] or misreading_in([each.signs], True)
+            found.append(Settled(task, kinds, misreading, strays))
         return found
 
     def _kinds(self, subject: Subject) -> dict[str, Kind]:
@@ -89,6 +91,21 @@ class Survey:
             self._known_kinds[key] = recognise_kinds(list(map(Structure, stimuli.values())))
         pairs = zip(stimuli, self._known_kinds[key], strict=True)
         return {name: kind for name, kind in pairs if kind in _RANDOM_KINDS}
+
+
+def stray_covariates(subjects: Sequence[Mapping[str, float]]) -> list[dict[str, str]]:
+    """For each subject, a sentence on each of its covariates that is no value, such as −999."""
+    names = dict.fromkeys(name for each in subjects for name in each)
+    far = {n: far_values(np.array([each.get(n, np.nan) for each in subjects])) for n in names}
+    return [
+        {
+            name: f"The covariate `{name}` is {value:g}, far from all other subjects', so it was "
+            "taken as missing."
+            for name, value in each.items()
+            if value in far[name]
+        }
+        for each in subjects
+    ]
 
 
 def settle(subjects: Sequence[Subject]) -> list[Subject]:

@@ -41,6 +41,8 @@ def split_by_kind(subject: Subject) -> list[KindPart]:
     usable = [each for each in conditions if each.name not in faults]
     left_out = [each for each in conditions if each.name in faults]
     drives = measure_drives(usable)
+    if subject.misreading:  # Then its kinds are misread too.
+        drives = [replace(drive, kind=drives[0].kind) for drive in drives]
     kinds = sorted({drive.kind for drive in drives})
     if kinds == sorted(ROUGH_KINDS) and all(each.step == 1 for each in usable):
         # Answer by answer, a target that jumps often is a random walk.
@@ -57,7 +59,7 @@ def split_by_kind(subject: Subject) -> list[KindPart]:
                 f"{subject.group} ({kind})" if len(kinds) > 1 else subject.group,
                 own,
                 [drive for drive in drives if drive.kind == kind],
-                replace(reading, obstacle=_obstacle(subject, own)),
+                replace(reading, obstacle=_obstacle(subject, own), detail=subject.misreading),
                 [] if place else left_out,
             )
         )
@@ -98,6 +100,8 @@ def _thinned(traces: list[Array]) -> Array:
 def _obstacle(subject: Subject, conditions: Sequence[Condition]) -> Obstacle:
     if subject.task == "unclear":
         return "unclear-type"
+    if subject.misreading:
+        return "misread"
     if not conditions:
         return "no-condition"
     if len(conditions) > MOST_CONDITIONS:

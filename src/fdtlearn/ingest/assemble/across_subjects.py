@@ -1,4 +1,4 @@
-"""Slips that show only between subjects: one label in two spellings, and a copied recording."""
+"""Slips that show only between recordings: one label in two spellings, and a copied recording."""
 
 import hashlib
 from collections.abc import Iterable, Iterator
@@ -27,7 +27,13 @@ def cross_checked(subjects: Iterable[Subject], cautions: Cautions) -> Iterator[S
                     f"apart. If they are one {what}, spell them alike."
                 )
         own = subject.name, subject.group
-        for digest in _digests(subject):
+        digests = list(_digests(subject))
+        if len(set(digests)) < len(digests):
+            found[ReadingCaution.COPIED_RESPONSE] = (
+                "Two trials have the very same response, and both count. If one was stored twice, "
+                "remove it."
+            )
+        for digest in digests:
             if (owner := owners.setdefault(digest, own)) != own:
                 found[ReadingCaution.COPIED_RESPONSE] = (
                     f"`{own[0]}` in `{own[1]}` has the very same response as `{owner[0]}` in "

@@ -6,31 +6,20 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from fdtlearn.errors import InputError
 from fdtlearn.ingest.assemble.library import Library, Sources
+from fdtlearn.ingest.assemble.long_tables import ADDRESSES
 from fdtlearn.ingest.assemble.splits import Cut, split_recording
+from fdtlearn.ingest.cautions import ReadingCaution
 from fdtlearn.ingest.formats.addresses import Leaf, fan_out, neighbour
 from fdtlearn.ingest.signals.reading import find_trials
 from fdtlearn.ingest.signals.series import CLOCK_NAMES, find_clock
 from fdtlearn.ingest.study.schema import RecordingKeys, StudyFile
 from fdtlearn.ingest.study.sheet import SheetRow
 from fdtlearn.ingest.text.faults import Faults
-from fdtlearn.ingest.text.names import split_unit
-
-# The keys that name a signal, and whose file holds it.
-ADDRESSES: dict[str, str] = {
-    "stimulus": "stimulus",
-    "other_stimulus": "stimulus",
-    "stimulus_off": "stimulus",
-    "observed": "observed",
-    "waveform": "waveform",
-    "stimulus_time": "stimulus",
-    "response": "response",
-    "response_time": "response",
-    "side": "response",
-    "reward": "response",
-    "forced": "response",
-}
+from fdtlearn.ingest.text.names import listing, split_unit
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,12 +77,13 @@ def _entries_of(
             raise InputError(
                 f"`{leaves[key][0].name}` is named as both `{key}` and `response`. Correct one."
             )
-    for column in study.keep:
-        if sources["response"].kind != "a table" or not neighbour(leaves["response"][0], column):
+    for column in set(study.keep) - sources["response"].memo.get("kept", set()):
+        if not neighbour(leaves["response"][0], column):
             raise InputError(
                 f"`keep` picks the rows of a table, but {sources['response'].path} has no column "
                 f"`{column}` beside `{given.response}`."
             )
+    fanned = _cells_only(fanned, leaves["response"][0], row, sources)
     split = split_recording(given, sources["response"], leaves["response"])
     by_subject = {key: parts for key, parts in split.items() if key[0] not in row.supplied.noise}
     if len({label for label, _ in by_subject}) > 1 and len(fanned) > 1:
@@ -102,6 +92,22 @@ def _entries_of(
         for (label, group), parts in by_subject.items():
             subject = "-".join(filter(None, (given.subject, key or label))) or name
             yield Entry(row, subject, group or given.group, addresses, parts)
+
+
+def _cells_only(fanned: dict, response: Leaf, row: SheetRow, sources: Sources) -> dict:
+    """Without the regions that suite2p or CaImAn marks as no cell."""
+    if "iscell" in sources:
+        response = replace(response, neighbours={"iscell": sources["iscell"].root["data"]})
+    marks = neighbour(response, "iscell") or neighbour(response, "idx_components_bad")
+    if not marks or len(fanned) < 2:
+        return fanned
+    rejected = marks.signal.read()
+    if marks.name == "iscell":
+        rejected = np.flatnonzero(rejected.reshape(len(rejected), -1)[:, 0] == 0)
+    if left_out := [name for at, name in enumerate(fanned) if at in rejected]:
+        caution = f"`{marks.name}` marks {listing(left_out)} as no cell, so they were left out."
+        row.supplied.cautions[ReadingCaution.NOISE_CLUSTERS] = caution
+    return {name: each for name, each in fanned.items() if name not in left_out}
 
 
 def _fan_out(given: RecordingKeys, sources: Sources) -> dict[str, dict[str, str]]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from fdtlearn.ingest.assemble.long_tables import keep_rows, share_labels
 from fdtlearn.ingest.formats import open_source
 from fdtlearn.ingest.formats.tables import TEXT
 from fdtlearn.ingest.formats.tree import Source, held
@@ -38,7 +39,9 @@ class Library:
             for key in (key for key in sources if key in MAY_BE_FILES):
                 labels = next(iter(sources[key].root.values()))
                 sources["response"].root[getattr(row.recording, key)] = labels
-            yield dict.fromkeys(("observed", "waveform"), sources["stimulus"]) | sources
+            sources = dict.fromkeys(("observed", "waveform"), sources["stimulus"]) | sources
+            share_labels(row.recording, sources)
+            yield sources
         finally:
             for path in row.files.values():
                 self._remaining[path] -= 1
@@ -59,4 +62,6 @@ class Library:
             expected = tuple(name for name in names if name and not name.isdigit())
             source = stack.enter_context(open_source(path, self._options.table_hints(expected)))
             self._open[path] = source, stack
+            if self._options.keep and source.kind != "a table":
+                keep_rows(source, self._options.keep)
         return self._open[path][0]

@@ -1,6 +1,7 @@
 """Read a row's stimulus and response from their files, and pair them trial by trial."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import cycle
 
@@ -138,18 +139,29 @@ def _stimuli(
     sources: Sources,
     selection: RowLabels,
 ) -> list[RecordedStimulus]:
-    def beside(key: str) -> list[Array | None]:
+    def beside(key: str) -> Sequence[Series | None]:
+        """On the stimulus's clock, unless it has one of its own."""
         if not (address := getattr(given, key)):
             return [None] * len(shown)
         length, source = len(shown[0].values), sources.get(key, sources["stimulus"])
-        unclocked = given.model_copy(update={"time": None, "stimulus_time": None})
-        found = read_series(source, address, unclocked, "stimulus", selection, length_hint=length)
+        leaf, clock = find_trials(source, address)[0], given.stimulus_time or given.time
+        is_apart = source is not sources["stimulus"]
+        keys = {"time": clock if is_apart and clock and neighbour(leaf, clock) else None}
+        own_keys = given.model_copy(update=keys | {"stimulus_time": None})
+        found = read_series(source, address, own_keys, "stimulus", selection, length_hint=length)
+        has_clock = (
+            leaf.signal.rate or leaf.signal.times or (is_apart and found[0].times is not None)
+        )
+        if key == "observed" and has_clock and len(found) == len(shown):
+            return found
         if [len(each.values) for each in found] != [len(each.values) for each in shown]:
             raise InputError(
                 f"`{address}` in {source.path} must have the shape of `{given.stimulus}`, since "
                 f"`{key}` shares the stimulus's clock."
             )
-        return [each.values for each in found]
+        return [
+            replace(clocked, values=own.values) for clocked, own in zip(shown, found, strict=True)
+        ]
 
     def track(series: Series, values: Array) -> Timed:
         lists_changes = series.signal.continuity == "step" and series.times is not None
@@ -163,8 +175,8 @@ def _stimuli(
     ):
         values = series.values
         if other is not None:
-            values = reward_fraction(values, other, series.name)
-        observed = None if seen is None else track(series, seen)
+            values = reward_fraction(values, other.values, series.name)
+        observed = None if seen is None else track(seen, seen.values)
         target, waveform = track(series, values), None
         if played:
             waveform = track_of(played, played.values)
@@ -210,6 +222,13 @@ def _responses(
     addresses = {f"regressor {name}": name for name in study.regressor_columns}
     addresses |= {key: getattr(given, key) for key in ("reward", "forced") if kind == "choices"}
     addresses |= {f"learner {name}": name for name in study.step_columns}
+    leaf = find_trials(source, str(given.response), kind == "spike_times")[0]
+    scores = re.sub(r"(?<![^\W_])[xyz]$", "likelihood", str(given.response), flags=re.IGNORECASE)
+    for name in (
+        (scores, "likelihood") if kind in ("trace", "estimate") and leaf.signal.column else ()
+    ):
+        if "likelihood" in name and neighbour(leaf, name):
+            addresses.setdefault("likelihood", name)
     beside = {}
     for key, address in filter(all, addresses.items()):
         coded = {"forced": choices.are_forced, "learner": as_numbers}.get(key.split()[0])

@@ -15,20 +15,23 @@ from fdtlearn.ingest.assemble.opening import Study, open_tidy
 from fdtlearn.ingest.assemble.recordings import read_pairs
 from fdtlearn.ingest.assemble.splits import Cut
 from fdtlearn.ingest.assemble.tidy import read_tidy
-from fdtlearn.ingest.cautions import Cautions, ReadingCaution
-from fdtlearn.ingest.formats.addresses import find
+from fdtlearn.ingest.cautions import Cautions, ReadingCaution, overruled
+from fdtlearn.ingest.formats.addresses import find, neighbour
 from fdtlearn.ingest.signals import choices
 from fdtlearn.ingest.signals.alignment import align
 from fdtlearn.ingest.signals.gathering import build_subject
-from fdtlearn.ingest.signals.reading import read_event_times
+from fdtlearn.ingest.signals.reading import find_trials, read_event_times
 from fdtlearn.ingest.signals.run import ConditionRuns, Covariates, Run
 from fdtlearn.ingest.signals.series import read_series
 from fdtlearn.ingest.study.schema import RecordingKeys, StudyFile, WithoutStimulus
 from fdtlearn.ingest.text.faults import Faults
+from fdtlearn.ingest.text.names import plain
 from fdtlearn.ingest.text.numbers import to_numbers
 from fdtlearn.ingest.text.values import SECONDS
 from fdtlearn.labels import label_order
 from fdtlearn.traces import Subject
+
+_MANY_SPIKES = 20
 
 
 def read_subjects(study: Study) -> Iterator[Subject]:
@@ -81,8 +84,13 @@ def _runs(
     """Each trial of an entry: its part, its number if the part holds several, and its run."""
     given = entry.recording
     selection, pairs = None, []
-    spikes_in_file, fired = 0, False
+    spikes_in_file, fired = 0, []
     noted = _own_clocks(given, sources) | entry.row.supplied.cautions
+    named = {plain(str(each)) for each in vars(given).values()}
+    if given.has_answers and not given.trial_column and "session" not in named:
+        first = find_trials(sources["response"], str(given.response))[0]
+        why = "The column `session` was not used. If each is a trial, name it in `trial_column`."
+        noted |= {ReadingCaution.UNUSED_COLUMN: why} if neighbour(first, "session") else {}
     has_unit = given.rate or given.response_rate or sources["response"].kind in ("NWB", "Axon ABF")
     unit = given.time_unit_for("response") or ("s" if has_unit else None)
     for part in entry.parts:
@@ -101,6 +109,9 @@ def _runs(
                 stop = float(np.clip(response.track.times.max(initial=off), off, end))
             run = align(stimulus, response, given, (part.start, stop), onset or 0.0)
             run.cautions |= noted
+            if (sidecar := entry.row.supplied.rate) and sidecar.rate and response.track.step:
+                used, file = 1 / response.track.step, sidecar.files[0].name
+                run.cautions |= overruled("response_rate", used, sidecar.rate, file)
             if given.subject_column:
                 run.cautions.pop(ReadingCaution.SEVERAL_RESULTS, None)
             run.has_stimulus = not isinstance(given, WithoutStimulus)
@@ -124,9 +135,14 @@ def _runs(
                 )
             if are_spikes:
                 spikes_in_file += len(response.track.times)
-                fired |= bool((run.response != 0).any())
+                fired.append(np.nansum(run.response) * run.step if run.response.size else 0)
             yield part, str(number) if len(pairs) > 1 else "", run
-    if spikes_in_file and not fired and given.start is None and given.stop is None:
+    if given.trials and len(fired) > 2 and fired[0] > _MANY_SPIKES and not any(fired[1:]):
+        run.cautions[ReadingCaution.SPIKES_ELSEWHERE] = (
+            "All of a recording's spikes fall in its first trial. If their times count from each "
+            "trial's start, save them on the session's clock."
+        )
+    if spikes_in_file and not any(fired) and given.start is None and given.stop is None:
         run.cautions[ReadingCaution.SPIKES_ELSEWHERE] = (
             "A recording has spikes, but none during its stimulus. If their clocks differ, give "
             "`stimulus_onset`: the time, on the clock of the spikes, when the stimulus began."

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from fdtlearn.errors import InputError
 from fdtlearn.ingest.assemble.across_subjects import cross_checked
-from fdtlearn.ingest.formats.table import LABELS, Table, frame_table
+from fdtlearn.ingest.formats.table import LABELS, Table, frame_table, lists_in
 from fdtlearn.ingest.signals import choices
 from fdtlearn.ingest.signals.alignment import RecordedStimulus, Response, align
 from fdtlearn.ingest.signals.clock import (
@@ -58,12 +58,6 @@ def subjects_from_table(
 
 def read_tidy(table: Table, name: str, options: StudyFile) -> Iterator[Subject]:
     layout = find_layout(table, options)
-    signals = set(layout.positions.values()) - set(map(layout.positions.get, LABELS))
-    for at in signals.intersection(table.listed):
-        raise InputError(
-            f"{table.source}: column `{table.headers[at]}` has a list in each cell, so this is no "
-            "table with a row for each sample. Name it in `file:`, and each row is a trial."
-        )
     if options.response_type in ("spike_times", "stays"):
         raise InputError(
             f"{table.source} has a row for each sample, so `response_type` cannot be "
@@ -158,6 +152,13 @@ class _Store:
     def _numbers(self, column: str, cells: pd.Series) -> Array:
         table = self.layout.table
         header = table.headers[self.layout.positions[column]]
+        if self.layout.positions[column] in table.listed and (lists := lists_in(cells)):
+            if max(map(len, lists)) > 1:
+                raise InputError(
+                    f"{table.source}: column `{header}` has a list in each cell, so this is no "
+                    "table with a row for each sample. Name it in `file:`, and each row is a trial."
+                )
+            cells = pd.Series([next(iter(each), None) for each in lists], cells.index, object)
         if column == "response" and self.has_choices:
             (codes, found), seen = coded_labels(cells), self.choices
             for name, count in zip(found, np.bincount(codes + 1)[1:], strict=False):
@@ -173,9 +174,11 @@ class _Store:
         try:
             convert = to_seconds if column in ("time", STAMPS) else to_numbers
             return convert(cells, table.source, header, table.decimal)
-        except InputError:
+        except InputError as fault:
             if column in _OPTIONAL and not (column == "reward" and self.has_choices):
                 return np.full(len(cells), -np.inf)
+            if column == "stimulus":
+                fault.args = (f"{fault} If it is not what the subject tracks, rename the column.",)
             raise
 
     def trials_of(self, subject: str, group: str) -> Iterator[tuple[Labels, Rows]]:
@@ -257,7 +260,7 @@ def _run(rows: Rows, layout: Layout, options: StudyFile) -> Run:
     kind = options.response_type
     others = [f"regressor {name}" for name in options.regressor_columns]
     others += [f"learner {name}" for name in options.step_columns]
-    others += ["reward", "forced"] * (kind in (None, "choices"))
+    others += ["likelihood", *["reward", "forced"] * (kind in (None, "choices"))]
     tracks = {
         column: replace(clock, values=grid.place(rows[column]))
         for column in ("response", "observed", "waveform", *others)

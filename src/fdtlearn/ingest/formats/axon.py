@@ -9,7 +9,7 @@ from neo.rawio import AxonRawIO
 
 from fdtlearn.ingest.formats.tree import Signal, cells_of, held
 
-_EPISODIC = 5
+_GAP_FREE, _EPISODIC = 3, 5
 
 
 def read(path: Path, stack: ExitStack) -> dict[str, Any]:
@@ -24,6 +24,8 @@ def read(path: Path, stack: ExitStack) -> dict[str, Any]:
                 index=part,
                 unit=str(channel["units"]),
                 rate=float(channel["sampling_rate"]),
+                # A sweep starts its stimulus again, but a gap-free recording only pauses.
+                start=file.segment_t_start(0, segment) * (_mode(file) == _GAP_FREE),
             )
             for segment, part in _sweeps(file)
         ]
@@ -32,12 +34,15 @@ def read(path: Path, stack: ExitStack) -> dict[str, Any]:
     return root
 
 
+def _mode(file: AxonRawIO) -> int | None:
+    info = file._axon_info  # neo documents this as the way to the header
+    return info.get("protocol", info).get("nOperationMode")
+
+
 def _sweeps(file: AxonRawIO) -> list[tuple[int, tuple[slice, ...]]]:
     """Each sweep's segment, and its part of that. Old files leave their sweeps end to end."""
-    info = file._axon_info  # neo documents this as the way to the header
-    count, size = int(info["lActualEpisodes"]), file.get_signal_size(0, 0, 0)
-    is_episodic = info.get("nOperationMode") == _EPISODIC
-    if file.segment_count(0) > 1 or not is_episodic or count < 2 or size % count:
+    count, size = int(file._axon_info["lActualEpisodes"]), file.get_signal_size(0, 0, 0)
+    if file.segment_count(0) > 1 or _mode(file) != _EPISODIC or count < 2 or size % count:
         return [(segment, ()) for segment in range(file.segment_count(0))]
     return [(0, (slice(start, start + size // count),)) for start in range(0, size, size // count)]
 

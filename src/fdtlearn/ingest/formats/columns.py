@@ -1,6 +1,5 @@
 """Tables, and the lists and records of JSON: each column is a signal."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -13,13 +12,11 @@ import pandas as pd
 
 from fdtlearn.errors import InputError
 from fdtlearn.ingest.formats.records import are_records, is_json, load, records_table, results_table
-from fdtlearn.ingest.formats.table import Table, TableHints, frame_table
+from fdtlearn.ingest.formats.table import Table, TableHints, frame_table, lists_in
 from fdtlearn.ingest.formats.tables import open_table
 from fdtlearn.ingest.formats.tree import MAX_SAMPLES, Signal, Unreadable, cells_of, held
-from fdtlearn.ingest.text.names import coded_labels, label, split_unit
+from fdtlearn.ingest.text.names import coded_labels, split_unit
 from fdtlearn.ingest.text.numbers import to_numbers, to_seconds
-
-_PYTHON = re.compile(r"np\.\w+\(([-+.\de]+)\)|\b(?:None|nan|True|False)\b|'")
 
 
 class Columns(dict[str, Any]):
@@ -57,27 +54,6 @@ def _node(value: Any, source: str, how: TableHints, in_rows: bool = False) -> An
         return held(np.array(items, float), has_trials_in_rows=in_rows)
     except (ValueError, TypeError):
         return cells_of(_node([] if each is None else each, source, how) for each in items)
-
-
-def _lists_in(cells: pd.Series) -> list[Any] | None:
-    """Each cell's list, as JSON and Parquet hold them and PsychoPy writes them."""
-    first = cells.dtype.kind == "O" and next(filter(label, cells.dropna()), "")
-    if not (isinstance(first, list | np.ndarray) or str(first).startswith("[")):
-        return None
-    lists = []
-    for cell in cells:
-        if isinstance(cell, str):
-            try:
-                cell = json.loads(_PYTHON.sub(_as_json, cell))
-            except ValueError:
-                return None
-        items = cell.tolist() if isinstance(cell, np.ndarray) else cell
-        lists.append(items if isinstance(items, list) else [])
-    return lists
-
-
-def _as_json(found: re.Match[str]) -> str:
-    return found[1] or {"None": "null", "nan": "NaN", "'": '"'}.get(found[0], found[0].lower())
 
 
 def _columns(table: Table, how: TableHints) -> dict[str, Any]:
@@ -121,7 +97,7 @@ def _columns(table: Table, how: TableHints) -> dict[str, Any]:
 
     def signal(at: int) -> Any:
         # Only a table that has lists is read before one of its columns is asked for.
-        if at in table.listed and (lists := _lists_in(frame()[at])):
+        if at in table.listed and (lists := lists_in(frame()[at])):
             return _node(lists, table.source, how, in_rows=True)
         return Signal(
             lambda: column(at, "numbers").to_numpy(),

@@ -1,4 +1,4 @@
-"""Plain HDF5: groups hold names, and a dataset of records is a table. Links are not followed."""
+"""Plain HDF5: groups hold names, and a dataset of records is a table. No link leaves the file."""
 
 from contextlib import ExitStack
 from functools import cache, partial
@@ -12,21 +12,22 @@ from fdtlearn.ingest.formats.tree import Signal, held
 
 
 def read(path: Path, stack: ExitStack) -> dict[str, Any]:
-    root: dict[str, Any] = {}
+    seen: dict[Any, Any] = {}
 
-    def add(name: str, item: Any) -> None:
-        if isinstance(item, h5py.Dataset) and item.shape is not None:
-            *groups, last = name.split("/")
-            node = root
-            for group in groups:
-                node = node.setdefault(group, {})
-            fields = {
-                each: Signal(cache(partial(_field, item, each))) for each in item.dtype.names or ()
-            }
-            node[last] = fields or held(item)
+    def node(item: Any) -> Any:
+        if isinstance(item, h5py.Group) and item.id not in seen:
+            members = seen[item.id] = {}
+            for name in item:
+                is_inside = not isinstance(item.get(name, getlink=True), h5py.ExternalLink)
+                if is_inside and (member := node(item.get(name))):
+                    members[name] = member
+        if not isinstance(item, h5py.Dataset) or item.shape is None:
+            return item and seen.get(item.id)
+        fields = {n: Signal(cache(partial(_field, item, n))) for n in item.dtype.names or ()}
+        names = h5py.check_enum_dtype(item.dtype) or {}
+        return fields or held(item, names={code: name for name, code in names.items()})
 
-    stack.enter_context(h5py.File(path, "r", locking=False)).visititems(add)
-    return root
+    return node(stack.enter_context(h5py.File(path, "r", locking=False)))
 
 
 def _field(dataset: Any, name: str) -> np.ndarray:

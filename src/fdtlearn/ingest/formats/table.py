@@ -1,11 +1,14 @@
 """What every table gives, whatever its format, and the rows that are no data in any of them."""
 
+import json
+import re
 import warnings
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -27,6 +30,8 @@ ROWS_PER_PIECE = 200_000
 EMPTY_ROWS = "empty rows or comments"
 NOT_KEPT = "rows that `keep` does not name"
 MAX_COLUMNS, MAX_ROWS = 100_000, 250_000_000
+_PYTHON = re.compile(r"np\.\w+\(([-+.\de]+)\)|\b(?:None|nan|True|False)\b|'")
+SUMMARY = re.compile(r"(grand |sub)?totals?:?|sum|mean|average", re.IGNORECASE)
 
 Positions = Collection[int]
 
@@ -92,13 +97,16 @@ class Table:
             )
 
     def data(self, text: Positions, numbers: Positions) -> Iterator[pd.DataFrame]:
-        """The pieces without the headers that files keep when they are joined end to end."""
+        """The pieces without a last row of totals, or the headers that joined files keep."""
         repeated = 0
         for piece in self.pieces(text, numbers):
             is_header = self._repeats_header(piece)
             repeated += int(is_header.sum())
             self.omitted["repeated headers"] = repeated
-            yield piece[~is_header] if is_header.any() else piece
+            piece = piece[~is_header] if is_header.any() else piece
+            while len(piece) > 2 and _ends_in_summary(piece):
+                piece, self.omitted["rows of totals"] = piece.iloc[:-1], 1
+            yield piece
 
     def _repeats_header(self, piece: pd.DataFrame) -> np.ndarray:
         words = [at for at in piece if not pd.api.types.is_numeric_dtype(piece[at])]
@@ -120,6 +128,13 @@ class Table:
                     "joining files, or list the files in a sample sheet."
                 )
         return is_header
+
+
+def _ends_in_summary(piece: pd.DataFrame) -> bool:
+    """A word such as Total in the last row alone."""
+    cells = ((at, piece[at].iloc[-1]) for at in piece.columns[:5])
+    words = ((at, c) for at, c in cells if isinstance(c, str) and SUMMARY.fullmatch(c.strip()))
+    return any(piece[at].eq(cell).sum() == 1 for at, cell in words)
 
 
 @contextmanager
@@ -154,6 +169,27 @@ def frame_table(frame: pd.DataFrame, source: str, first_row: int = 0, decimal: s
     words = (at for at, kind in enumerate(frame.dtypes) if kind == np.dtype(object))
     listed = [at for at in words if list in set(map(type, frame.iloc[:ROWS_PER_PIECE, at]))]
     return Table(source, [label(str(n)) for n in frame.columns], pieces, decimal, listed=listed)
+
+
+def lists_in(cells: pd.Series) -> list[Any] | None:
+    """Each cell's list, as JSON and Parquet hold them and PsychoPy writes them."""
+    first = cells.dtype.kind == "O" and next(filter(label, cells.dropna()), "")
+    if not (isinstance(first, list | np.ndarray) or str(first).startswith("[")):
+        return None
+    lists = []
+    for cell in cells:
+        if isinstance(cell, str):
+            try:
+                cell = json.loads(_PYTHON.sub(_as_json, cell))
+            except ValueError:
+                return None
+        items = cell.tolist() if isinstance(cell, np.ndarray) else cell
+        lists.append(items if isinstance(items, list) else [])
+    return lists
+
+
+def _as_json(found: re.Match[str]) -> str:
+    return found[1] or {"None": "null", "nan": "NaN", "'": '"'}.get(found[0], found[0].lower())
 
 
 def empty(path: Path) -> InputError:

@@ -58,15 +58,22 @@ def _open_parquet(path: Path) -> Table:
     import pyarrow.parquet as parquet
 
     schema = parquet.read_schema(path)
-    headers = schema.names
+    # pandas keeps an index that counts evenly in the metadata alone.
+    indexes = (schema.pandas_metadata or {}).get("index_columns", ())
+    counted = {each["name"]: each for each in indexes if isinstance(each, dict) and each["name"]}
+    headers = [*schema.names, *(name for name in counted if name not in schema.names)]
     listed = [at for at, kind in enumerate(schema.types) if "list<" in str(kind)]
 
     def pieces(text: Positions, numbers: Positions) -> Iterator[pd.DataFrame]:
         used, row = sorted({*text, *numbers}), 1
         with reading(path, "Parquet"), parquet.ParquetFile(path, pre_buffer=False) as file:
             columns = [headers[n] for n in used]
-            for batch in file.iter_batches(ROWS_PER_PIECE, columns=columns, use_threads=False):
+            stored = [name for name in columns if name in schema.names] or schema.names[:1]
+            for batch in file.iter_batches(ROWS_PER_PIECE, columns=stored, use_threads=False):
                 piece = batch.to_pandas(ignore_metadata=True, strings_to_categorical=True)
+                for name in set(columns) - set(stored):
+                    places = row - 1 + piece.index
+                    piece[name] = counted[name]["start"] + counted[name]["step"] * places
                 yield numbered(piece[columns].set_axis(used, axis=1), row)
                 row += len(piece)
 

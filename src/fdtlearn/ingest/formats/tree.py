@@ -38,6 +38,7 @@ class Signal:
     spans: Array | None = None
     gaps: Array | None = None
     column: Callable[[str], Any] | None = None
+    names: dict[int, str] | None = None  # What the numbers of an enumeration stand for
     # NWB's continuity, which is `step` if values hold until the next; or `intervals`
     continuity: str = ""
     # Of the table that a column lies in
@@ -46,7 +47,8 @@ class Signal:
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return np.broadcast_to(False, self.load().shape)[self.index].shape
+        whole = self.column("cells") if self.column else self.load()
+        return np.broadcast_to(False, whole.shape)[self.index].shape
 
     def select(self, index: tuple[Any, ...]) -> "Signal":
         """Part of the array. Its own clock goes with it."""
@@ -99,5 +101,5 @@ def held(values: Any, **fields: Any) -> Signal:
     return Signal(lambda: values, **fields)
 
 
-def cells_of(nodes: Iterable[Any], shape: tuple[int, ...] = (-1,)) -> np.ndarray:
-    return np.fromiter(nodes, object).reshape(shape)
+def cells_of(nodes: Iterable[Any], shape: tuple[int, ...] = (-1,), order: Any = "C") -> np.ndarray:
+    return np.fromiter(nodes, object).reshape(shape, order=order)

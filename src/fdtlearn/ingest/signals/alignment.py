@@ -14,7 +14,7 @@ from fdtlearn.errors import InputError
 from fdtlearn.ingest.cautions import Cautions, ReadingCaution
 from fdtlearn.ingest.formats.tree import MAX_SAMPLES
 from fdtlearn.ingest.signals import tracks
-from fdtlearn.ingest.signals.cleaning import clean, mask, missing_codes, within
+from fdtlearn.ingest.signals.cleaning import LEAST_LIKELIHOOD, Stray, clean, mask, strays_in, within
 from fdtlearn.ingest.signals.run import Run
 from fdtlearn.ingest.signals.spikes import bin_counts, bin_spikes
 from fdtlearn.ingest.signals.stimulus import smooth_angles, transform
@@ -25,6 +25,7 @@ from fdtlearn.ingest.text.values import in_seconds
 from fdtlearn.traces import Array
 
 _BYTES_PER_SAMPLE = 500
+_UNLIKELY = "low likelihood"
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,44 +35,33 @@ class RecordedStimulus:
     track: Timed
     observed: Timed | None = None
     waveform: Timed | None = None
-    memo: dict[tuple, tuple[Array, Array | None, Cautions]] = field(default_factory=dict)
+    memo: dict[tuple, "_OnGrid"] = field(default_factory=dict)
 
-    def on_grid(
-        self, start: float, step: float, count: int, options: Treatment
-    ) -> tuple[Array, Array | None, Cautions]:
-        """The tracked quantity, what was shown of it, and any cautions."""
+    def on_grid(self, start: float, step: float, count: int, options: Treatment) -> "_OnGrid":
         key = (start, step, count, options.envelope, options.stimulus_transform, options.wrap_at)
         if key not in self.memo:
+            found: list[Stray] = []
 
-            def prepared(track: Timed) -> Timed:
+            def prepared(track: Timed, name: str) -> Timed:
                 # Only the window is transformed, since a rig may rest at zero between trials.
                 slack = min(track.step, step) / 2 or 1e-6 * step
                 first = max(int(np.searchsorted(track.times, start + slack)) - 1, 0)
                 part = track.between(track.times[first], start + count * step - slack)
-                return transform(_without_codes(part), options)
+                values = np.where(strays_in(part, name, options, found), np.nan, part.values)
+                return transform(replace(part, values=values), options)
 
-            track = prepared(self.track)
-            shown = self.observed and prepared(self.observed)
+            track = prepared(self.track, "stimulus")
+            shown = self.observed and prepared(self.observed, "observed")
             self.memo[key] = (
                 tracks.stimulus_values(track, start, step, count),
                 None if shown is None else tracks.stimulus_values(shown, start, step, count),
                 track.cautions,
+                found,
             )
         return self.memo[key]
 
 
-def _without_codes(track: Timed) -> Timed:
-    codes = missing_codes(track.values)
-    if not codes.any():
-        return track
-    caution = (
-        f"The stimulus holds {track.values[codes][0]:g}, which was taken as a code for a "
-        "missing value."
-    )
-    values = np.where(codes, np.nan, track.values)
-    return replace(
-        track, values=values, cautions=track.cautions | {ReadingCaution.STIMULUS_CODES: caution}
-    )
+_OnGrid = tuple[Array, Array | None, Cautions, list[Stray]]  # The stimulus, then what was shown
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,14 +99,21 @@ def align(
     window = first, last
     step = _choose_step(stimulus.track, response, options)
     start, count, cautions = _choose_grid(stimulus.track, response, step, window, onset)
-    target, observed, noted = stimulus.on_grid(round(start - onset, 12), step, count, options)
-    values, masked = _response_values(response, start, step, count, options)
+    target, observed, noted, strays = stimulus.on_grid(
+        round(start - onset, 12), step, count, options
+    )
+    strays = list(strays)
+    values, masked = _response_values(response, start, step, count, options, strays)
     cautions |= noted | response.track.cautions
     beside = {k: tracks.nearest_values(t, start, step, count) for k, t in response.beside.items()}
-    if (reward := beside.pop("reward", None)) is not None:
-        reward = np.where(missing_codes(reward), np.nan, reward)
+    reward = beside.pop("reward", None)
+    if masked[_UNLIKELY]:
+        cautions[ReadingCaution.LOW_LIKELIHOOD] = (
+            f"Samples whose `likelihood` is under {LEAST_LIKELIHOOD} were masked, as a tracker's "
+            "guesses. If that column means something else, rename it."
+        )
     run = Run(response.track.name, step, target, values, observed, masked, cautions, reward, start)
-    run.keys, run.beside = options, beside
+    run.keys, run.beside, run.strays = options, beside, strays
     if stimulus.waveform and response.type not in ("choices", "stays"):
         waveform = over_its_spread(stimulus.waveform, start - onset, step, target)
         fine = _in_frames(response, values, start, step, waveform.shape[1])
@@ -241,7 +238,12 @@ def _first_sample(track: Timed, moment: float) -> float:
 
 
 def _response_values(
-    response: Response, start: float, step: float, count: int, options: Treatment
+    response: Response,
+    start: float,
+    step: float,
+    count: int,
+    options: Treatment,
+    strays: list[Stray],
 ) -> tuple[Array, Counter[str]]:
     """The response on the grid, and how many of its steps were dropped for each cause."""
     track, masked = response.track, Counter[str]()
@@ -261,7 +263,15 @@ def _response_values(
         for cause, ends in intervals.items():
             part = replace(part, values=mask(part.values, within(part.times, ends), cause, masked))
         if response.type in ("trace", "estimate"):
-            part = smooth_angles(replace(part, values=clean(part, options, masked)), options)
+            # In a task in steps, a likelihood is the task's own.
+            if (scores := response.beside.get("likelihood")) and not (
+                options.has_answers and step == 1
+            ):
+                low = np.interp(part.times, scores.times, scores.values) < LEAST_LIKELIHOOD
+                if 0 <= np.nanmin(scores.values) <= np.nanmax(scores.values) <= 1:
+                    part = replace(part, values=mask(part.values, low, _UNLIKELY, masked))
+            lost = strays_in(part, "response", options, strays)
+            part = smooth_angles(replace(part, values=clean(part, lost, options, masked)), options)
         values = _resampled(part, response.type, start, step, count)
         masked = Counter({c: math.ceil(round(n * track.step / step, 2)) for c, n in masked.items()})
     masked["gap"] = int(np.isnan(values).sum()) - masked.total()

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,13 +10,20 @@ from scipy.ndimage import maximum_filter1d
 
 from fdtlearn.ingest.signals.tracks import Timed
 from fdtlearn.ingest.study.schema import Treatment
+from fdtlearn.stats import strays
 from fdtlearn.traces import Array
 
 Mask = NDArray[np.bool_]
 
-_EYELINK_LOST = 1e8
-_CODES = (-32768, -32767, 32767, 65535, -999, -9999, -99999, 999, 9999, 99999, _EYELINK_LOST)
-_APART, _FAR = 1, 100  # times the range of all other values: for a code, and for any value
+LEAST_LIKELIHOOD = 0.6  # DeepLabCut's own cut-off for drawing a point
+
+
+class Stray(NamedTuple):
+    """Values of one signal that are not data, and their times."""
+
+    signal: str
+    values: Array
+    times: Array
 
 
 def mask(values: Array, where: Mask, cause: str, counts: Counter[str]) -> Array:
@@ -26,7 +34,7 @@ def mask(values: Array, where: Mask, cause: str, counts: Counter[str]) -> Array:
     return values
 
 
-def clean(track: Timed, options: Treatment, counts: Counter[str]) -> Array:
+def clean(track: Timed, lost: Mask, options: Treatment, counts: Counter[str]) -> Array:
     """The values without lost signal, blinks and saccades, judged at the recorded rate."""
 
     def widened(where: Mask, margin: float) -> Mask:
@@ -37,7 +45,6 @@ def clean(track: Timed, options: Treatment, counts: Counter[str]) -> Array:
     if not len(raw):
         return raw
     values = np.where(np.isinf(raw), np.nan, raw) if np.isinf(raw).any() else raw
-    lost = _lost(values)
     values = mask(values, widened(lost, options.margin), "lost signal", counts)
     if options.valid_range:
         outside = (raw < options.valid_range[0]) | (raw > options.valid_range[1])
@@ -58,31 +65,22 @@ def fill_gaps(values: Array) -> Array:
     return np.where(known, values, np.interp(index, index[known], values[known]))
 
 
-def missing_codes(values: Array) -> Mask:
-    """The numbers that rigs write for "no value", where they stand far from all the others."""
-    codes = np.isin(values, _CODES)
-    rest = values[~codes & np.isfinite(values)] if codes.any() else values[:0]
-    if not len(rest) or not (reach := _APART * np.ptp(rest)):
-        return values == _EYELINK_LOST
-    return codes & ((values > rest.max() + reach) | (values < rest.min() - reach))
-
-
-def _lost(values: Array) -> Mask:
-    """A tracker that loses its target writes a code, or else one absurd value."""
-    lost = missing_codes(values) | (values == _EYELINK_LOST)
-    known = values[~lost & ~np.isnan(values)]
-    if len(known) < 10:
-        return lost
-    low, high = known.min(), known.max()
-    if low < _EYELINK_LOST < high:
-        lost[:] = False
-    rest = known[(known > low) & (known < high)]
-    # Counts and choices have few values, of which the largest may well stand apart.
-    if len(np.unique(rest[:: 1 + len(rest) // 1000])) < 8:
-        return lost
-    reach = _FAR * np.ptp(rest)
-    lost |= (values == high) & (high - rest.max() > reach)
-    return lost | ((values == low) & (rest.min() - low > reach))
+def strays_in(track: Timed, name: str, options: Treatment, found: list[Stray]) -> Mask:
+    """Of a trace, which are added to those `found`. Steps are judged later, a subject at a time."""
+    values, is_response = track.values, name == "response"
+    if options.has_answers and track.step == 1 and not options.step:
+        return np.zeros(len(values), bool)
+    if is_response and (ends := options.valid_range):  # The user has named those outside it.
+        is_named = ((values < ends[0]) | (values > ends[1])) & ~np.isin(values, strays.CODES)
+        values = np.where(is_named, np.nan, values)
+    # A stimulus may rest far from where it moves, and an angle jumps.
+    where = np.isin(values, strays.far_values(values, are_codes_only=not is_response))
+    if track.step and not options.wrap_at:
+        rest = np.where(where, np.nan, values)
+        where |= np.isin(values, list(strays.common_values(rest, is_brief=not is_response)))
+        where |= strays.lone_values(np.where(where, np.nan, values))
+    found += [Stray(name, values[where], track.times[where])] * bool(where.any())
+    return where
 
 
 def within(times: Array, intervals: Iterable[Iterable[float]], width: float = 0.0) -> Mask:

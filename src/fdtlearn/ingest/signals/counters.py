@@ -28,7 +28,7 @@ def count_steps(runs_of: Sequence[ConditionRuns]) -> Cautions:
                 first, *later = _blocks(run, own, np.concatenate([[], *others]), changes)
                 repeats.runs[name] = first
                 repeats.runs |= {f"{name} part {n}": each for n, each in enumerate(later, 2)}
-    return {ReadingCaution.STEPS_RECOUNTED: " ".join(sorted(changes))} if changes else {}
+    return {ReadingCaution.STEPS_RECOUNTED: " ".join(sorted(changes)[:6])} if changes else {}
 
 
 def _numbers(run: Run) -> Array:
@@ -53,7 +53,8 @@ def _blocks(run: Run, own: Array, others: Array, changes: set[str]) -> list[Run]
     elif usual > 1:
         changes.add(f"The counter rises by {usual:g}, which was taken as one step.")
     if is_break.any():
-        changes.add("The counter jumps within a trial, which was taken as the start of another.")
+        ends = f"from {own[is_break.argmax()]:g} to {own[is_break.argmax() + 1]:g}"
+        changes.add(f"The counter jumps {ends}, which was taken as the start of another trial.")
     slots = np.append(0, np.cumsum(steps // usual)).astype(int)
     blocks = []
     for rows in np.split(np.arange(len(own)), 1 + np.flatnonzero(is_break)):

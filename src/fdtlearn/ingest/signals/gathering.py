@@ -9,7 +9,7 @@ import numpy as np
 
 from fdtlearn.errors import InputError
 from fdtlearn.ingest.cautions import Cautions, ReadingCaution, as_text
-from fdtlearn.ingest.signals.cleaning import fill_gaps
+from fdtlearn.ingest.signals.cleaning import Stray, fill_gaps
 from fdtlearn.ingest.signals.run import ConditionRuns, Run
 from fdtlearn.ingest.signals.tasks import as_meant, regressors_of
 from fdtlearn.ingest.signals.waveform import without_fast_response
@@ -53,6 +53,7 @@ def build_subject(
             run.observed = None
     _order_by_clock(every)
     conditions = []
+    strays: dict[str, list[tuple[Stray, str]]] = defaultdict(list)
     fast = _take_out_fast_response(every)
     if fast and not fast.removed:
         cautions[ReadingCaution.WAVEFORM_EXPLAINS_NOTHING] = (
@@ -66,6 +67,9 @@ def build_subject(
         usable = [run for run in runs if np.isfinite(run.stimulus).sum() > 1]
         for run in runs:
             cautions |= run.cautions
+            for stray in run.strays:
+                place = f"condition {condition}" + f", trial {run.name}" * bool(run.name)
+                strays[stray.signal].append((stray, place))
         if len(usable) < len(runs):
             cautions[ReadingCaution.UNUSABLE_TRIALS] = (
                 f"Trials with under two samples of the stimulus were left out, as in condition "
@@ -74,6 +78,9 @@ def build_subject(
             )
         if usable:
             conditions.append(_build_condition(condition, repeats, usable, cautions, study))
+    for signal, found in strays.items():
+        code = ReadingCaution.STIMULUS_CODES if signal == "stimulus" else ReadingCaution.MISS_CODES
+        cautions[code] = f"{cautions.get(code, '')} {_masked_strays(found)}".strip()
     trials = [("trials", list(repeats.runs)) for repeats in runs_of.values()]
     for what, names in [("conditions", list(runs_of)), *trials]:
         counts = Counter(map(spelling, names))
@@ -107,6 +114,16 @@ def build_subject(
         has_stimulus=all(run.has_stimulus for run in every),
         covariates=covariates,
         carry_over=study.carry_over,
+    )
+
+
+def _masked_strays(found: list[tuple[Stray, str]]) -> str:
+    values, (first, place) = np.concatenate([each.values for each, _ in found]), found[0]
+    levels = " or ".join(f"{each:g}" for each in list(dict.fromkeys(values.tolist()))[:4])
+    return (
+        f"`{first.signal}` holds {levels} {f'{len(values)} times, first ' * (len(values) > 1)}at "
+        f"time {first.times[0]:g} of {place}. That is out of place among the other values, so it "
+        f"was masked as {'an odd reward' if first.signal == 'reward' else 'a code or a slip'}."
     )
 
 

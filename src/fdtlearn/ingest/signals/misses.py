@@ -1,84 +1,87 @@
 """What a task's log writes for a step with no answer, no outcome or no reward."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
-from scipy.ndimage import median_filter
 
 from fdtlearn.ingest.cautions import Cautions, ReadingCaution
-from fdtlearn.ingest.signals.cleaning import mask
+from fdtlearn.ingest.signals.cleaning import Stray, mask
 from fdtlearn.ingest.signals.run import Run
-from fdtlearn.traces import Array
+from fdtlearn.ingest.signals.stimulus import unwrapped
+from fdtlearn.stats import strays
+from fdtlearn.traces import Array, Flags
 
-_CODES = (0, -1, -2, -9, -10, -100, -1000, 99, -99, 999, -999, 9999, -9999)
-_FEWEST_LEVELS = 8  # With fewer, the values are categories, and none is far from another.
-_FAR = 4  # Times the distance from the target that nine in ten steps keep within
-_OFTEN = 3
 _MOST_STRAY_REWARDS = 0.02  # As a share of steps
 
 
-def read_misses(runs: Sequence[Run]) -> Cautions:
-    """Correct one subject's runs, and say what was done."""
-    cautions, are_choices = {}, runs[0].response_kind == "choices"
-    roles = [] if are_choices else ["response"]
-    roles += ["observed"] * all(run.observed is not None for run in runs)
-    if found := [code for role in roles for code in _blank_codes(runs, role)]:
-        cautions[ReadingCaution.MISS_CODES] = (
-            f"{' and '.join(found)}, far from the other values, which was taken as a code for a "
-            "missed step. If it is a true value, shift or rescale the columns."
-        )
-    if are_choices and all(run.reward is not None and run.observed is None for run in runs):
-        cautions |= _read_rewards(runs)
-    return cautions
+def mask_strays(runs: Sequence[Run]) -> None:
+    """Over all of a subject's runs, since one has too few steps to tell by."""
+    signals = {name: _joined(runs, name) for name in runs[0].signals()}
+    is_missed, noise = np.isnan(signals["response"]), np.full(len(signals["response"]), np.nan)
+    are_reports, turn = runs[0].response_kind == "estimate", runs[0].keys.wrap_at
+    if "observed" in signals and "stimulus" in signals and are_reports:
+        noise = signals["observed"] - signals["stimulus"]
+        noise = (noise + turn / 2) % turn - turn / 2 if turn else noise
+    # An outcome that lies by its true value, and was answered, vouches for both.
+    usual = np.nanquantile(np.abs(noise), 0.75) if np.isfinite(noise).any() else np.nan
+    is_vouched = (np.abs(noise) <= strays.FAR * usual) & ~is_missed
+    for name, values in signals.items():
+        if name == "response" and not are_reports:
+            continue
+        found = strays.far_values(values) + _only_at_misses(values, is_missed, name)
+        if name in ("reward", "observed") and not are_reports:
+            found += strays.rare_third_value(values)
+        elif name in ("response", "observed") and not turn:
+            found += strays.common_values(values, slack=1)
+        where = np.isin(values, found)
+        if name in ("stimulus", "observed", "response") and (are_reports or name == "stimulus"):
+            rest = np.where(where, np.nan, values)
+            where |= strays.lone_values(unwrapped(rest, turn) if turn else rest)
+        if name == "observed" and not np.isnan(usual):
+            nearer = np.abs(signals["stimulus"] - np.roll(values, 1))
+            where |= strays.lone_values(noise) & ~(nearer > np.abs(noise) / 2)
+        if name in ("stimulus", "observed"):
+            where &= ~is_vouched | np.isin(values, strays.CODES)
+        if where.any():
+            _blank(runs, name, where)
 
 
-def _joined(runs: Sequence[Run], role: str) -> Array:
-    return np.concatenate([getattr(run, role) for run in runs])
+def _joined(runs: Sequence[Run], name: str) -> Array:
+    return np.concatenate([run.signals().get(name, run.response * np.nan) for run in runs])
 
 
-def _blank_codes(runs: Sequence[Run], role: str) -> Iterator[str]:
-    values = _joined(runs, role)
-    for code in np.intersect1d(values, _CODES):
-        if _is_code(code, values, runs, role):
-            for run in runs:
-                own = getattr(run, role)
-                counts = run.masked if role == "response" else run.masked.copy()
-                setattr(run, role, mask(own, own == code, "code for a miss", counts))
-            yield f"`{role}` holds {code:g}"
+def _only_at_misses(values: Array, is_missed: Flags, name: str) -> list[float]:
+    """The values that are what the log writes in this column where there was no answer."""
+    if name not in ("stimulus", "observed"):
+        return []
+    answered = np.unique(values[~is_missed & np.isfinite(values)])
+    levels, counts = np.unique(values[is_missed & np.isfinite(values)], return_counts=True)
+    if len(answered) < 2 or not len(levels):
+        return []
+    level, is_usual = levels[counts.argmax()], counts.max() > counts.sum() / 2
+    is_often = counts.max() >= strays.OFTEN or len(answered) < min(
+        strays.FEWEST_LEVELS, len(values) / 10
+    )
+    is_outside = not answered[0] <= level <= answered[-1]
+    is_common = level in strays.common_values(values, slack=1, is_brief=True)
+    return [level] * bool(is_often and is_usual and (is_outside or is_common))
 
 
-def _is_code(code: float, values: Array, runs: Sequence[Run], role: str) -> bool:
-    at, rest = values == code, np.isfinite(values) & (values != code)
-    levels = np.unique(values[rest])
-    if len(levels) < 2:
-        return False
-    is_outside = code != 0 and not levels[0] < code < levels[-1]
-    if role == "observed" and is_outside and np.isnan(_joined(runs, "response")[at]).all():
-        return True
-    if len(levels) < _FEWEST_LEVELS:
-        return False
-    distance = np.abs(values - np.concatenate([_target(run, role) for run in runs]))
-    if turn := runs[0].keys.wrap_at:
-        distance = np.abs((distance + turn / 2) % turn - turn / 2)
-    if role == "response":  # A slider may start anywhere.
-        at[np.cumsum([0, *(len(run.response) for run in runs[:-1])])] = False
-    own, usual = (distance[each & np.isfinite(distance)] for each in (at, rest))
-    if not (len(own) and len(usual)):
-        return False
-    ratio = np.median(own) / (np.quantile(usual, 0.9) or np.ptp(levels))
-    if len(own) >= _OFTEN:
-        return bool(ratio > (1 if is_outside else _FAR))
-    return bool(is_outside and ratio > _FAR)
+def _blank(runs: Sequence[Run], name: str, where: Flags) -> None:
+    parts = np.split(where, np.cumsum([len(run.response) for run in runs])[:-1])
+    for run, own in zip(runs, parts, strict=True):
+        if own.any():
+            values, steps = run.signals()[name], np.flatnonzero(own)
+            times: Any = run.start + steps if run.counter is None else run.counter[steps]
+            run.strays.append(Stray(name.split(" ", 1)[-1], values[own], times))
+            if name in ("stimulus", "observed", "reward"):
+                setattr(run, name, np.where(own, np.nan, values))
+            else:  # An answer cannot be scored without its regressor.
+                run.response = mask(run.response, own, "code for a miss", run.masked)
 
 
-def _target(run: Run, role: str) -> Array:
-    """Where the values should lie."""
-    if not run.has_stimulus:
-        return median_filter(getattr(run, role), 5, mode="mirror")
-    return run.stimulus
-
-
-def _read_rewards(runs: Sequence[Run]) -> Cautions:
+def read_rewards(runs: Sequence[Run]) -> Cautions:
     rewards, is_made = _joined(runs, "reward"), np.isfinite(_joined(runs, "response"))
     paid, cautions = np.unique(rewards[is_made & np.isfinite(rewards)]), {}
     if len(paid) == 1 and paid[0] and np.isnan(rewards[is_made]).any():

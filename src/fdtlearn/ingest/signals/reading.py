@@ -56,7 +56,13 @@ def _joined(signals: Sequence[Any]) -> Signal:
 
 
 def _values(signals: Sequence[Signal | None]) -> np.ndarray:
-    cells = [next(iter(each.read().flat), None) if each else None for each in signals]
+    def first(signal: Signal) -> Any:
+        try:
+            return next(iter(signal.read().flat), None)
+        except InputError:  # It is text.
+            return signal.column("labels").iloc[0] if signal.column else None
+
+    cells = [each and first(each) for each in signals]
     if any(isinstance(cell, str) for cell in cells):
         return np.array([label(c.item() if isinstance(c, np.generic) else c) for c in cells])
     return np.array(cells, float)
@@ -115,6 +121,8 @@ def read_labels(source: Source, leaf: Leaf) -> np.ndarray:
             return leaf.signal.column("labels").to_numpy(object)
         values = leaf.signal.read()
         codes, labels = coded_labels(values.ravel())
+        if names := leaf.signal.names:
+            labels = [each and names.get(int(each), each) for each in labels]
         return np.array(labels, object)[codes].reshape(values.shape)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from fdtlearn.errors import InputError
 from fdtlearn.ingest.cautions import Cautions, ReadingCaution
-from fdtlearn.ingest.signals.cleaning import mask
+from fdtlearn.ingest.signals.cleaning import Stray, mask
 from fdtlearn.ingest.signals.waveform import Played
 from fdtlearn.ingest.study.schema import Treatment
 from fdtlearn.traces import Array, Kind, ResponseKind
@@ -45,6 +45,14 @@ class Run:
     beside: dict[str, Array] = field(default_factory=dict)
     counter: Array | None = None
     has_stimulus: bool = True
+    strays: list[Stray] = field(default_factory=list)
+
+    def signals(self) -> dict[str, Array]:
+        """Those that hold numbers of the user's."""
+        own = {name: getattr(self, name) for name in ("observed", "reward", "response")}
+        own |= {name: each for name, each in self.beside.items() if name.startswith("regressor")}
+        own |= {"stimulus": self.stimulus} if self.has_stimulus else {}
+        return {name: values for name, values in own.items() if values is not None}
 
     @property
     def is_task(self) -> bool:
@@ -60,6 +68,7 @@ class Run:
         arrays = {name: taken(v) for name, v in vars(self).items() if isinstance(v, np.ndarray)}
         beside = {name: taken(values) for name, values in self.beside.items()}
         part = replace(self, **arrays, beside=beside, masked=Counter(), omitted=Counter())  # type: ignore[arg-type]
+        part.strays = []
         part.masked["gap"] = int(np.isnan(part.response).sum())
         return part
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from fdtlearn.errors import InputError
+from fdtlearn.ingest.cautions import overruled
 from fdtlearn.ingest.formats.addresses import Leaf, neighbour
 from fdtlearn.ingest.formats.tree import Signal, Source
 from fdtlearn.ingest.signals.reading import (
@@ -169,6 +170,8 @@ def read_series(
             own = f"trial {trial + 1} of {name}" if len(trials) > 1 else name
             seconds = None if stamps is None else stamps * SECONDS[clock.unit]
             each = Series(own, leaf.signal, trace, seconds, clock.rate, clock.start, rows)
+            if (leaf.signal.rate or leaf.signal.times) and each.has_clock:
+                each = _noting_own_clock(each, role, source)
             series.append(replace(each, counts_steps=True) if given.counts_steps else each)
     if of_trials and of_trials[1] == len(series):
         series = [series[trial] for trial in of_trials[2]]
@@ -179,6 +182,18 @@ def read_series(
         )
     # A row of instructions has no list, and an element may have no sample with these labels.
     return [each for each in series if len(each.values) or read is read_event_times] or series
+
+
+def rate_of(times: Array | None) -> float | None:
+    gap = float(np.median(np.diff(times[:1000]))) if times is not None and len(times) > 1 else 0
+    return 1 / gap if gap > 0 else None
+
+
+def _noting_own_clock(series: Series, role: Role, source: Source) -> Series:
+    signal, used = series.signal, series.rate or rate_of(series.times)
+    own = signal.rate or rate_of(signal.times.read().ravel() if signal.times else None)
+    noted = overruled(f"{role}_rate", used, own, source.path.name) if used else {}
+    return replace(series, signal=replace(signal, cautions=signal.cautions | noted))
 
 
 def _trials(

@@ -9,11 +9,13 @@ from fdtlearn.errors import InputError
 from fdtlearn.ingest.cautions import Cautions
 from fdtlearn.ingest.signals.cleaning import fill_gaps
 from fdtlearn.ingest.signals.counters import count_steps
-from fdtlearn.ingest.signals.misses import read_misses
+from fdtlearn.ingest.signals.misses import mask_strays, read_rewards
 from fdtlearn.ingest.signals.run import ConditionRuns, Run
 from fdtlearn.ingest.signals.stimulus import unwrapped
 from fdtlearn.ingest.study.schema import StudyFile
 from fdtlearn.traces import Array
+
+_LIKELY_PERCENT = 20  # A largest value below this is more likely a label, or odds.
 
 
 def as_meant(
@@ -24,8 +26,12 @@ def as_meant(
     runs = [run for each in runs_of.values() for run in each.runs.values() if len(run.response) > 1]
     if len({len(run.keys.options or "10") for run in runs}) > 1:
         raise InputError(f"{runs[0].source}: give every row of a subject as many `options`.")
-    if runs and all(run.is_task for run in runs):
-        cautions |= read_misses(runs)
+    if in_steps := [run for run in runs if run.keys.has_answers and run.step == 1]:
+        mask_strays(in_steps)
+    if runs and all(run.is_task and run.response_kind == "choices" for run in runs):
+        _as_chances(runs)
+        if all(run.reward is not None and run.observed is None for run in runs):
+            cautions |= read_rewards(runs)
     for run in runs:
         _require_steps(run, study)
         if run.keys.response_type in (None, "trace", "estimate"):
@@ -56,6 +62,17 @@ def _require_steps(run: Run, study: StudyFile) -> None:
             f"{run.source}: for {what}, time must count the steps. Number them in whole numbers, "
             "give `time_unit: step`, and give no `step`."
         )
+
+
+def _as_chances(runs: list[Run]) -> None:
+    """Outcomes that are one thing or the other have a chance, which may be given in percent."""
+    given = np.concatenate([run.stimulus for run in runs if run.has_stimulus] or [np.zeros(0)])
+    outcomes = [run.signals().get(name, ()) for run in runs for name in ("observed", "reward")]
+    levels, given = np.unique(np.concatenate(outcomes)), given[np.isfinite(given)]
+    is_percent = len(given) and given.min() >= 0 and _LIKELY_PERCENT <= given.max() <= 100
+    if is_percent and np.isfinite(levels).sum() == 2:
+        for run in runs:
+            run.stimulus = run.stimulus / 100
 
 
 def _one_later(values: Array) -> Array:

@@ -92,7 +92,7 @@ def without_fast_response(
     trials: Sequence[Played], responses: Sequence[Array]
 ) -> tuple[list[Array], FastSummary]:
     """`responses` have one value for each step. They come back unchanged if little is explained."""
-    from fdtlearn.ingest.signals.fast_response import (
+    from fdtlearn.fit.trace.fast_response import (
         Frames,
         fit_fast_response,
         linear_slow_rate,

@@ -14,13 +14,14 @@ from fdtlearn.ingest.text.values import TimeUnit, time_unit_named
 
 NUMBERS = ("time", "stimulus", "response", "observed", "dimensions")
 # Tables have long had columns of these names with other meanings, so no value in them is an error.
-LENIENT = ("reward", "order", "forced")
+LENIENT = ("reward", "order", "forced", "likelihood")
 COLUMNS = (*NUMBERS, "waveform", *LENIENT, *LABELS)
 STAMPS = "stamps"  # A `time` column where `rate` is the clock. It only checks the rows.
 # Names under which labs keep a column that would change the answer
 _OTHER_NAMES = {
     "observed": ("outcome",),
     "subject": ("participant", "cell", "unit"),
+    "trial": ("session",),
     "group": ("genotype", "treatment"),
     "animal": ("mouse", "rat"),
 }

@@ -8,7 +8,8 @@ from typing import Any
 from fdtlearn.errors import InputError
 from fdtlearn.files import restore_label
 from fdtlearn.ingest.formats import require_known_format
-from fdtlearn.ingest.formats.table import LABELS, TableHints
+from fdtlearn.ingest.formats.sidecars import suite2p_verdicts
+from fdtlearn.ingest.formats.table import LABELS, SUMMARY, TableHints
 from fdtlearn.ingest.formats.tables import TEXT, open_table
 from fdtlearn.ingest.study.conflicts import CLOCK_PREFIXES, row_faults
 from fdtlearn.ingest.study.schema import RecordingKeys, StudyFile, WithoutStimulus
@@ -68,7 +69,10 @@ def read_sheet(path: Path, options: StudyFile, faults: Faults) -> tuple[list[dic
                 if (text := restore_label(texts[at])) and (text not in MISSING or key in LABELS)
             }
             is_header = len(given) > 1 and all(plain(v) == key for key, v in given.items())
-            if given and not is_header:
+            is_total = SUMMARY.fullmatch(given.get("subject", "")) and not any(
+                "file" in k for k in given
+            )
+            if given and not is_header and not (is_total and "response" not in given):
                 own = {name: texts[at] for at, name in described.items()}
                 rows.append(given | {"place": f"{path}, row {number}", "covariates": own})
         if len(rows) > MAX_ROWS:
@@ -158,6 +162,8 @@ def build_rows(
         if len(files) == 2 and not problems:
             with faults.at(place):
                 files |= _further_files(recording, folder)
+                if verdicts := suite2p_verdicts(files["response"]):
+                    files["iscell"] = verdicts
                 supplied = for_row(recording, files)
                 recording = recording.model_copy(update=supplied.keys)
                 for each in _one_for_each_axis(recording):

@@ -1,19 +1,16 @@
 """The keys that a row's sidecars supply. One that is given wins, with a caution if it differs."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from fdtlearn.ingest.cautions import Cautions, ReadingCaution
+from fdtlearn.ingest.cautions import Cautions, ReadingCaution, overruled
 from fdtlearn.ingest.formats.sidecars import Sidecar, bids_sidecar, phy_sidecar
 from fdtlearn.ingest.study.schema import RecordingKeys, StudyFile
 from fdtlearn.ingest.text.names import listing
+from fdtlearn.ingest.text.values import SECONDS
 from fdtlearn.labels import natural
-
-_are_alike = partial(math.isclose, rel_tol=1e-3, abs_tol=1e-3)  # For rates, and for seconds
 
 
 @dataclass
@@ -22,17 +19,15 @@ class Supplied:
     files: list[Path] = field(default_factory=list)
     cautions: Cautions = field(default_factory=dict)
     noise: frozenset[str] = frozenset()
+    rate: Sidecar | None = None  # Which gives a rate, where the response's own times were used
 
     def offer(self, key: str, given: Any, value: float | None, sidecar: Sidecar) -> None:
         if value is None:
             return
         if given is None:
             self.keys[key] = value
-        elif isinstance(given, float) and not _are_alike(given, value):
-            self.cautions[ReadingCaution.SIDECAR_DISAGREES] = (
-                f"The study's {given:g} was used as `{key}`, but {sidecar.files[0].name} implies "
-                f"{value:g}. If that file is right, remove the key."
-            )
+        elif isinstance(given, float):
+            self.cautions |= overruled(key, given, value, sidecar.files[0].name)
 
 
 def for_table(options: StudyFile, path: Path) -> Supplied:
@@ -52,11 +47,12 @@ def for_row(row: RecordingKeys, files: Mapping[str, Path]) -> Supplied:
     for role, sidecar in sidecars.items():
         given = getattr(row, f"{role}_rate") or getattr(row, f"{role}_time")
         if role == "response" and row.response_type == "spike_times":
-            given = given or row.time_unit_for("response")
+            given = given or (row.response_time_unit and 1 / SECONDS[row.response_time_unit])
         else:
             given = given or row.rate or row.time
         supplied.offer(f"{role}_rate", given, sidecar.rate, sidecar)
     is_stamped = row.response_time or (row.time and not row.response_rate)
+    supplied.rate = own if is_stamped and row.response_type != "spike_times" else None
     if own.start and shown.start is None and row.stimulus_onset is None:
         supplied.cautions[ReadingCaution.SIDECAR_START] = (
             f"{own.files[0].name} starts the response at {own.start:g} s, but the stimulus has no "
@@ -67,7 +63,7 @@ def for_row(row: RecordingKeys, files: Mapping[str, Path]) -> Supplied:
         supplied.offer("stimulus_onset", row.stimulus_onset, (shown.start - own.start) or None, own)
     if own.noise:
         supplied.cautions[ReadingCaution.NOISE_CLUSTERS] = (
-            f"cluster_group.tsv marks {listing(sorted(own.noise, key=natural))} as noise, so they "
-            "were left out."
+            f"{own.files[-1].name} marks {listing(sorted(own.noise, key=natural))} as noise, so "
+            "they were left out."
         )
     return supplied

@@ -48,6 +48,8 @@ def parse_number(cell: object, decimal: str = ".") -> float:
         return np.nan
     if not isinstance(cell, str) and isinstance(cell, int | float | np.number):
         return float(cell)
+    if text.casefold() in ("true", "false"):
+        return float(text.casefold() == "true")
     if text.startswith("="):
         raise ValueError("a formula with no saved value. Open the workbook in Excel and save it")
     other = "," if decimal == "." else "."

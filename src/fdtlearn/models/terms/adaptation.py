@@ -55,7 +55,7 @@ def _adapt(
         states, base = np.zeros(len(depths)), sustained * level
         for i in range(part.shape[1]):
             value, total = part[VALUE, i] - base, 0.0
-            for n in range(len(depths)):
+            for n in range(len(depths)):  # type: ignore[assignment]
                 states[n] = keeps[n] * states[n] + shares[n] * value + TINY
                 total += states[n]
                 if free[DEPTHS + n]:

@@ -52,6 +52,7 @@ class StoredSubject(NamedTuple):
     task: str = ""
     kinds: dict[str, str] | None = None
     misreading: str = ""
+    strays: dict[str, str] | None = None
     columns: str = ""
 
 

@@ -1,6 +1,8 @@
 """Stored work is believed only while it is as its job left it. What is not is redone."""
 
+import os
 import shutil
+import time
 from pathlib import Path
 
 from fdtlearn.files import PARTIAL_PREFIX, write_text
@@ -9,6 +11,7 @@ from fdtlearn.pipeline.store.layout import STORE
 from fdtlearn.pipeline.store.schedule import STAGE_FILES, files_of, read_index
 
 _SEAL = "seal"
+_SKEW = 2  # Seconds
 
 
 def seal(folder: Path) -> None:
@@ -18,7 +21,11 @@ def seal(folder: Path) -> None:
 
 def discard_damaged(out: Path) -> None:
     """Drop every trace and every job's folder that was edited, cut short or left unfinished."""
-    store = out / STORE
+    store, now = out / STORE, time.time()
+    for path in (*out.glob("*.*"), *store.rglob("*")):
+        # Snakemake takes a file from a machine whose clock is ahead for a failed job.
+        if path.is_file() and path.stat().st_mtime > now + _SKEW:
+            os.utime(path, (now - _SKEW,) * 2)
     traces = set()
     for path in store.glob("traces/[!.]*"):
         if path.is_file() and file_hash(path) == path.name:

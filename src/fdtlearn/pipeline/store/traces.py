@@ -95,7 +95,7 @@ def load_subjects(entries: Iterable[StoredSubject], folder: Path) -> Iterator[Su
         conditions = (_condition(fields, stimuli, responses) for fields in layout["conditions"])
         fast = layout["fast"] and FastSummary(*layout["fast"])
         subject = Subject(**layout | {"conditions": tuple(conditions), "fast": fast})
-        settled: Any = entry.task, entry.kinds, entry.misreading
+        settled: Any = entry.task, entry.kinds, entry.misreading, entry.strays
         yield Settled(*settled).applied_to(subject) if entry.task else subject
 
 

@@ -8,8 +8,16 @@ from fdtlearn.verdict.check import Applies, Judgement, Outcome, at_most, check, 
 
 # What each misreading looks like, and its remedy
 _MISREADINGS = {
+    "copy": (
+        "`observed` and `response` are the same on every step, so one seems a copy of the other.",
+        "Give what the task showed as `observed`, and what the subject answered as `response`.",
+    ),
+    "total": (
+        "`reward` seems to be a running total, such as the score so far.",
+        "Give what each step paid: the change in that total.",
+    ),
     "wraps": (
-        "Outcomes near one end of their range go with values near the other, as angles do.",
+        "Values near one end of their range go with values near the other, as angles do.",
         "Give the full turn, as in `wrap_at: 360` for degrees or `wrap_at: 6.283185` for radians.",
     ),
     "accuracy": (

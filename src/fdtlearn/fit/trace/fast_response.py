@@ -80,6 +80,7 @@ def refined(model: FastResponse, stretches: Sequence[Frames]) -> FastResponse:
     slopes = np.gradient(gaussian_filter1d(model.factors, 1.0), model.outputs)
     worth, cross, information = slopes / (model.factors + _DIM), np.zeros(len(model.filter)), 1e-300
     for each in stretches:
+        assert each.slow is not None
         outputs = _filtered(each.waveform, model.filter)
         weights = _through_table(outputs, worth) * np.isfinite(each.response)
         misses = each.response - each.slow * _through_table(outputs, model.factors)

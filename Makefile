@@ -8,7 +8,7 @@ export OMP_NUM_THREADS := 1
 # Every job is a new Python, and would compile the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo install lint test test-slow test-cluster bench constraints
+.PHONY: demo install lint lint-script test test-slow test-cluster bench constraints
 
 demo: $(INSTALLED)
 	$(BIN)/snakemake --cores all --quiet all -- data/demo/recordings.csv
@@ -27,6 +27,11 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/snakefmt --check Snakefile workflow
+
+# Needs Node. Users do not, since the page is put together by Python.
+lint-script:
+	npx --yes @biomejs/biome@1.9.4 check
+	npx --yes --package typescript@5.6.3 tsc --project src/fdtlearn/task/script
 
 test: lint
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     import pandas as pd
 
-STUDY_FILE = "study.yaml"
+STUDY_FILE, PLAN_FILE = "study.yaml", "plan.json"
 PARTIAL_PREFIX = ".fdtlearn-partial-"
 
 # Leading apostrophes count too, so that removing one on reading is never ambiguous.

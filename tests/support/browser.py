@@ -9,14 +9,14 @@ from playwright.sync_api import sync_playwright
 
 
 @contextmanager
-def chromium():
+def chromium(*arguments):
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     if program is None:
         stop = pytest.fail if os.environ.get("CI") else pytest.skip
         stop("Chromium is not on PATH.")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(
-            executable_path=program, args=["--disable-background-networking"]
+            executable_path=program, args=["--disable-background-networking", *arguments]
         )
 
 

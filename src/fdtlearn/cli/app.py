@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from fdtlearn import __version__
-from fdtlearn.cli import bounds, check, example, init, plan, reproduce, run, simulate
+from fdtlearn.cli import bounds, check, example, init, plan, reproduce, run, simulate, task
 from fdtlearn.errors import InputError, RunFailed
 
 # Command modules import heavy libraries inside their functions, so that --help is instant.
@@ -39,6 +39,7 @@ app.command()(run.run)
 app.command()(init.init)
 app.command()(check.check)
 app.command()(plan.plan)
+app.command()(task.task)
 app.command()(simulate.simulate)
 app.command()(example.example)
 app.command()(bounds.bounds)

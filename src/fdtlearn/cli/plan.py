@@ -14,6 +14,7 @@ from fdtlearn.cli import options
 from fdtlearn.cli.job import ONE_THREAD
 from fdtlearn.cli.options import given_options, refuse_options, refuse_outside_task
 from fdtlearn.errors import InputError
+from fdtlearn.experiments.simulate.kinds import TaskName
 from fdtlearn.workers import map_on_workers
 
 if TYPE_CHECKING:
@@ -78,7 +79,10 @@ def plan(
         bool, Option("--fresh", help="A new trace for each trial, so that none can be learned.")
     ] = False,
     pilot_group: Annotated[str | None, Option(help="Take only this group from --pilot.")] = None,
-    task: options.TaskOption = None,
+    task: Annotated[
+        Literal[TaskName, "cursor"] | None,
+        options.option("For people: a `cursor` that follows a target, or a task in steps."),
+    ] = None,
     steps: options.Steps = 100,
     blocks: options.Blocks = 4,
     gain: options.Gain = 0.4,
@@ -101,9 +105,15 @@ def plan(
     if not 0.5 <= goal <= 0.99:
         raise InputError(f"--goal is a chance between 0.5 and 0.99, but is {goal:g}.")
     given = given_options(context)
-    refuse_outside_task(given, task, _OF_ANY_PLAN)
     few = simulations if "simulations" in given else _USUAL_SIMULATIONS
     os.environ.update(ONE_THREAD)
+    if task == "cursor":
+        taken = _OF_ANY_PLAN - {"tell_apart"} | {"task", "minutes"}
+        refuse_options(given - taken, "cannot go with --task cursor.")
+        return _plan_cursor(
+            out, 5 if minutes is None else minutes, goal, few, subjects, seed, cores
+        )
+    refuse_outside_task(given, task, _OF_ANY_PLAN)
     if task:
         from fdtlearn.experiments.planning import step_plans
         from fdtlearn.experiments.simulate.step_tasks import StepTask
@@ -118,7 +128,7 @@ def plan(
             chances = step_plans.group_chances(in_steps, *search)
         _tell(out, step_plans.describe_step_plan(in_steps, chances, goal), chances=chances)
         step_plans.write_step_plan(out, in_steps, int(chances["subjects"].max()), seed)
-        return typer.echo(f"\nWrote {out}. Record as its study.yaml says, then run it.")
+        return typer.echo(f"\nWrote {out}. Next: fdtlearn task {shlex.quote(str(out))}")
     if drive == "switching":
         refuse_options(
             given & {"adaptation", "fresh", "choices"}, "cannot go with --drive switching."
@@ -159,6 +169,31 @@ def plan(
     typer.echo(
         f"\nWrote {out}. Record as its study.yaml says, then: fdtlearn run {shlex.quote(str(out))}"
     )
+
+
+def _plan_cursor(
+    out: Path,
+    minutes: float,
+    goal: float,
+    hands: int,
+    size: int | None,
+    seed: int,
+    cores: int | None,
+) -> None:
+    from fdtlearn.experiments.planning import cursor_plans
+    from fdtlearn.experiments.planning.power import describe_power
+    from fdtlearn.experiments.simulate.studies import require_empty
+
+    task = cursor_plans.CursorTask.lasting(minutes)
+    require_empty(out)
+    chances = cursor_plans.cursor_chances(task, hands, seed, _runner(cores))
+    lines = [
+        cursor_plans.describe_cursor(task),
+        *describe_power(chances, goal, "subject", "--minutes"),
+    ]
+    _tell(out, "\n".join(lines), chances=chances)
+    cursor_plans.write_cursor_plan(out, task, size or cursor_plans.USUAL_SUBJECTS, seed)
+    typer.echo(f"\nWrote {out}. Next: fdtlearn task {shlex.quote(str(out))}")
 
 
 def _tell(out: Path, description: str, **tables: Any) -> None:

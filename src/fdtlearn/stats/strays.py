@@ -50,11 +50,16 @@ def lone_values(series: Array) -> Flags:
         return found
     beyond = _beyond_neighbours(series[known])
     suspects = np.argpartition(beyond, -MOST_LONE)[-MOST_LONE:]
-    moves = np.abs(np.diff(np.delete(series[known], suspects)))
-    if len(moves := moves[moves > 0]) >= FEWEST_LEVELS:
+    while len(suspects):
+        moves = np.abs(np.diff(np.delete(series[known], suspects)))
+        if len(moves := moves[moves > 0]) < FEWEST_LEVELS:
+            break
         # Where the rest has heavy tails, a value must lie the further out.
-        limit = moves.max() * max(LONE, moves.max() / np.quantile(moves, 0.75))
-        found[known[suspects[beyond[suspects] > limit]]] = True
+        is_lone = beyond[suspects] > moves.max() * max(LONE, moves.max() / np.quantile(moves, 0.75))
+        if is_lone.all():
+            found[known[suspects]] = True
+            break
+        suspects = suspects[is_lone]
     return found
 
 

@@ -16,11 +16,10 @@ from fdtlearn.experiments.planning.rig import Rig
 from fdtlearn.experiments.simulate.readouts import spike_times
 from fdtlearn.experiments.simulate.stimuli import Course, Target
 from fdtlearn.experiments.simulate.waveforms import Waveform
-from fdtlearn.files import read_json, write_json, write_tsv
+from fdtlearn.files import PLAN_FILE, read_json, write_json, write_tsv
 from fdtlearn.ingest.study.study_file import write_study
 from fdtlearn.traces import Array, Subject, generator_for
 
-PLAN_FILE = "plan.json"
 FORMAT_VERSION = 1
 _SESSIONS = "sessions.tsv"
 _SYNC_PULSE = 0.02  # Seconds
@@ -71,6 +70,8 @@ def read_plan(folder: Path) -> tuple[PlannedDesign, list[Target]]:
         stored = read_json(path)
         if stored["format_version"] > FORMAT_VERSION:
             raise InputError(f"{path} is from a later fdtlearn. Upgrade fdtlearn to open it.")
+        if "cursor" in stored:
+            raise InputError(f"{folder} plans a cursor task, which `fdtlearn task` runs on people.")
         rig, drives = Rig(**stored["rig"]), tuple(Course(**drive) for drive in stored["drives"])
         design = PlannedDesign(rig, drives, tuple(stored["repeats"]), stored["n_samples"])
         targets = []
@@ -195,7 +196,8 @@ def _write_waveforms(
             time = _clock(values.size, waveform.frame)
             name = f"waveform ({design.rig.unit})" if design.rig.unit else "waveform"
             columns: dict = {name: values.ravel().astype(np.float32), "time": time}
-            _write_columns(columns | {"sync": (time < _SYNC_PULSE) * 1.0}, folder / file)
+            columns["sync"] = (time < _SYNC_PULSE) * 1.0
+            _write_columns(columns, folder / file)
         files.append(file)
     return files
 

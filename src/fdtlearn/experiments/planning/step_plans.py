@@ -9,12 +9,12 @@ import pandas as pd
 
 from fdtlearn.errors import InputError
 from fdtlearn.estimating import judge_group, measure_subject, pool_groups
-from fdtlearn.experiments.planning.plan_folder import PLAN_FILE, write_plan_file
+from fdtlearn.experiments.planning.plan_folder import write_plan_file
 from fdtlearn.experiments.planning.power import Runner, Truth, binomial_error, describe_power, power
 from fdtlearn.experiments.planning.verification import EXPONENTS, class_of
 from fdtlearn.experiments.simulate.step_tasks import StepTask
 from fdtlearn.experiments.simulate.studies import write_table_study
-from fdtlearn.files import read_json
+from fdtlearn.files import PLAN_FILE, read_json
 from fdtlearn.fit.evidence import Evidence, Labels
 from fdtlearn.fit.law.classes import UNDETERMINED
 from fdtlearn.fit.steps.learner_fit import LearnerFit
@@ -102,6 +102,7 @@ def describe_step_plan(task: StepTask, chances: pd.DataFrame, goal: float) -> st
 def write_step_plan(folder: Path, task: StepTask, size: int, seed: int) -> None:
     paid = ", and in `reward` whether it paid" * (task.name == "bandit")
     comment = (
+        "`fdtlearn task` makes a page of this plan. Or else:\n"
         "Run each subject's blocks by their `order`. Put each answer in `response`, in the row of\n"
         f"the outcome that follows it{paid}. Delete the subjects that were not recorded."
     )

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from fdtlearn.errors import InputError
-from fdtlearn.files import STUDY_FILE, is_yaml
+from fdtlearn.files import PLAN_FILE, STUDY_FILE, is_yaml
 from fdtlearn.ingest.assemble.entries import list_entries
 from fdtlearn.ingest.assemble.library import Library
 from fdtlearn.ingest.cautions import Cautions, ReadingCaution
@@ -22,6 +22,7 @@ from fdtlearn.ingest.study.study_file import read_study_file
 from fdtlearn.ingest.text.faults import Faults
 from fdtlearn.ingest.text.names import listing, matches
 from fdtlearn.settings import Settings
+from fdtlearn.task_logs import log_files
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Study:
     table: Path | None = None
     rows: list[SheetRow] = field(default_factory=list)
     cautions: Cautions = field(default_factory=dict)
+    logs: list[Path] = field(default_factory=list)  # Of the task's page, beside a plan
 
     @property
     def settings(self) -> Settings:
@@ -68,16 +70,19 @@ def load_study(path: Path | str, overrides: Mapping[str, str] | None = None) -> 
         return _table_study(path.stem, options, path, [path])
     options = read_study_file(path, faults, overrides)
     name = path.resolve().parent.name
-    study = None
+    study, logs = None, log_files(path.parent)
     with faults.at(""):
         if options.table:
             table = find_file(options.table, path.parent)
             study = _table_study(name, options, table, [path, table])
+        elif logs:
+            study = Study(name, options, _presentation(name, options, options, False), [path])
         else:
             study = _sheet_study(name, options, path, faults)
     faults.raise_any()
     assert study
-    return study
+    played = [path.with_name(PLAN_FILE), *logs] if logs else []
+    return replace(study, input_files=study.input_files + played, logs=logs)
 
 
 def check_signals(study: Study) -> None:
@@ -92,6 +97,8 @@ def unused_columns(study: Study) -> list[str]:
     options = study.options
     if study.table:
         return find_layout(open_tidy(study.table, options), options).unused
+    if not study.rows:
+        return []
     with closing(Library([], options)) as library, library.sources(study.rows[0]) as own:
         headers = list(own["response"].root) if own["response"].kind == "a table" else []
     keys = {v for row in study.rows for v in vars(row.recording).values() if isinstance(v, str)}
@@ -131,6 +138,8 @@ def _sheet_study(name: str, options: StudyFile, path: Path, faults: Faults) -> S
                 "recordings apart, name it `group`; if it is a remark, start its name with `note`."
             )
     if not (sheets or options.file or options.stimulus_file or options.response_file):
+        if path.with_name(PLAN_FILE).is_file():
+            raise InputError(f"{path.parent} has no file from task.html yet. Put each one in it.")
         raise InputError(
             f"{path} names no data. Give `table: FILE` for a tidy table, `samples: FILE` for a "
             "sample sheet, or `file: FILE` for a single recording."

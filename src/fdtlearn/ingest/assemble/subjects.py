@@ -17,6 +17,7 @@ from fdtlearn.ingest.assemble.splits import Cut
 from fdtlearn.ingest.assemble.tidy import read_tidy
 from fdtlearn.ingest.cautions import Cautions, ReadingCaution, overruled
 from fdtlearn.ingest.formats.addresses import find, neighbour
+from fdtlearn.ingest.formats.table import frame_table
 from fdtlearn.ingest.signals import choices
 from fdtlearn.ingest.signals.alignment import align
 from fdtlearn.ingest.signals.gathering import build_subject
@@ -29,6 +30,7 @@ from fdtlearn.ingest.text.names import plain
 from fdtlearn.ingest.text.numbers import to_numbers
 from fdtlearn.ingest.text.values import SECONDS
 from fdtlearn.labels import label_order
+from fdtlearn.task_logs import read_logs
 from fdtlearn.traces import Subject
 
 _MANY_SPIKES = 20
@@ -36,11 +38,30 @@ _MANY_SPIKES = 20
 
 def read_subjects(study: Study) -> Iterator[Subject]:
     """One Subject per subject and group. Faults that only the data show raise InputError."""
+    return cross_checked(_played(study) if study.logs else listed_subjects(study), study.cautions)
+
+
+def listed_subjects(study: Study) -> Iterator[Subject]:
+    """Those of its table or its sample sheet."""
     if study.table:
-        subjects = read_tidy(open_tidy(study.table, study.options), study.table.stem, study.options)
-    else:
-        subjects = _read_recordings(study)
-    return cross_checked(subjects, study.cautions)
+        return read_tidy(open_tidy(study.table, study.options), study.table.stem, study.options)
+    return _read_recordings(study)
+
+
+def _played(study: Study) -> Iterator[Subject]:
+    """Those who have a log, and those whose answers were typed into the plan's table."""
+    typed = {
+        each.name: each
+        for each in listed_subjects(study)
+        if any(np.isfinite(t.response).any() for c in each.conditions for t in c.trials)
+    }
+    for path, rows in read_logs(study.logs, study.input_files[0].parent):
+        if (name := rows["subject"].iloc[0]) in typed:
+            raise InputError(
+                f"{path} is of `{name}`, who has answers in {study.table} too. Keep one."
+            )
+        yield from read_tidy(frame_table(rows, path.name), study.name, study.options)
+    yield from typed.values()
 
 
 def _read_recordings(study: Study) -> Iterator[Subject]:

@@ -27,7 +27,7 @@ class Kind:
 
 
 @dataclass(frozen=True)
-class Study:
+class OpenedStudy:
     """Runs a model on OU stimuli; one of `spread` and `tau` lists the conditions."""
 
     model: Callable[[Array, float, float, Generator], Pair]
@@ -79,22 +79,22 @@ def _span(low: float, high: float, count: int = 5) -> Array:
 
 def _recording(
     model: Callable, spread: float | Array, tau: float | Array, dt: float, trials: int, samples: int
-) -> Study:
-    return Study(model, spread, tau, samples, dt, trials, practice=300)
+) -> OpenedStudy:
+    return OpenedStudy(model, spread, tau, samples, dt, trials, practice=300)
 
 
-def _bandit(model: Callable, subjects: int, practice: int = 30) -> Study:
+def _bandit(model: Callable, subjects: int, practice: int = 30) -> OpenedStudy:
     taus = _span(320, 16, 4)
-    return Study(model, 0.22, taus, 300, subjects=subjects, practice=practice, choices=True)
+    return OpenedStudy(model, 0.22, taus, 300, subjects=subjects, practice=practice, choices=True)
 
 
-def _prediction(model: Callable, subjects: int, practice: int = 30) -> Study:
+def _prediction(model: Callable, subjects: int, practice: int = 30) -> OpenedStudy:
     spreads = _span(8, 40, 4)
-    return Study(model, spreads, 100, 200, subjects=subjects, noise=10, practice=practice)
+    return OpenedStudy(model, spreads, 100, 200, subjects=subjects, noise=10, practice=practice)
 
 
 _ESTIMATE, _CHOICES = "estimate", "choices"
-_TABLE: list[tuple[str, int | None, Study, str | None]] = [
+_TABLE: list[tuple[str, int | None, OpenedStudy, str | None]] = [
     ("safe", 1, _recording(models.pupil, _span(0.1, 0.5), 5, 0.02, 6, 3000), None),
     ("safe", 1, _recording(models.chemotaxis, _span(0.04, 0.2), 100, 0.5, 3, 2400), None),
     ("class", 1, _recording(models.lnp_neuron, _span(0.25, 1.2), 1, 0.01, 10, 3000), None),
@@ -121,8 +121,8 @@ _TABLE: list[tuple[str, int | None, Study, str | None]] = [
     ("class", 2, _recording(models.variable_step, 6, _span(200, 3), 0.01, 6, 3000), _ESTIMATE),
     ("class", 2, _recording(models.one_euro, _span(60, 300), 15, 1 / 60, 6, 2400), _ESTIMATE),
     ("class", 2, _recording(models.receptor, 0.5, _span(200, 6), 0.1, 4, 3000), None),
-    ("class", 1, Study(models.two_state, _span(4, 20, 4), 30, 200, subjects=20), _ESTIMATE),
-    ("no-law", None, Study(models.relevance, _span(1, 12), 40, 160, subjects=18), _ESTIMATE),
+    ("class", 1, OpenedStudy(models.two_state, _span(4, 20, 4), 30, 200, subjects=20), _ESTIMATE),
+    ("no-law", None, OpenedStudy(models.relevance, _span(1, 12), 40, 160, subjects=18), _ESTIMATE),
     ("safe", 2, _prediction(models.error_memory, 24, practice=600), _ESTIMATE),
     ("safe", 1, _prediction(models.volatile_kalman, 30, practice=100), _ESTIMATE),
     ("class", 2, _prediction(models.particle_filter, 20), _ESTIMATE),

@@ -15,7 +15,7 @@ from _timing import side_by_side
 from scipy.signal import lfilter
 
 import fdtlearn
-from fdtlearn.ingest.assemble.opening import load_study
+from fdtlearn.ingest.assemble.opening import open_study
 from fdtlearn.ingest.assemble.subjects import read_subjects
 from fdtlearn.ingest.study.study_file import write_study
 
@@ -32,7 +32,7 @@ def trial(number: int, samples: int = 200, size: float = 1, **labels: object) ->
 
 
 def read(folder: Path) -> None:
-    list(read_subjects(load_study(folder)))
+    list(read_subjects(open_study(folder)))
 
 
 def trials(count: int, folder: Path) -> Callable[[], object]:

@@ -28,5 +28,6 @@ def outcome(number: int) -> tuple[bool, bool, bool]:
 if __name__ == "__main__":
     right, wrong, covered = zip(*on_all_cores(outcome, range(HANDS)), strict=True)
     record_share("Hands with ν = 1 or 2 that are named in five minutes", right, at_least=80)
+    record_share("Of those with ν = 2", right[1::2])
     record_share("Named wrongly", wrong, at_most=1)
     record_share("Whose interval holds the truth", covered, at_least=90)

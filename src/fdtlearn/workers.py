@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from multiprocessing.connection import wait
@@ -58,6 +58,29 @@ def map_on_workers(
     # Started now, before the caller's progress bar starts a thread that would make forking unsafe.
     results = pool.map(_do, items)
     return _collect(pool, results, set(multiprocessing.active_children()) - earlier)
+
+
+def map_with_progress(
+    label: str, work: Callable[[Item], Result], items: Sequence[Item], workers: int | None = None
+) -> list[Result]:
+    """With a bar, where a terminal or a notebook can show one."""
+    from rich.console import Console
+    from rich.progress import track
+
+    results, console = map_on_workers(work, items, workers), Console(stderr=True)
+    is_shown = len(items) > 1 and (console.is_terminal or console.is_jupyter)
+    if console.is_jupyter and is_shown:  # rich would need ipywidgets there.
+        return list(_as_text(label, results, len(items)))
+    return list(
+        track(results, label, len(items), console=console, transient=True) if is_shown else results
+    )
+
+
+def _as_text(label: str, results: Iterator[Result], count: int) -> Iterator[Result]:
+    for done, result in enumerate(results, 1):
+        bar = ("█" * (20 * done // count)).ljust(20, "·")
+        print(f"\r{label} {bar} {done} of {count}", end="\n" * (done == count), flush=True)
+        yield result
 
 
 def _collect(

@@ -8,7 +8,7 @@ from support.public_studies import analyse_folder, write_public_study
 from support.runs import execute
 from support.tracking import changed
 
-from fdtlearn.ingest.assemble.opening import load_study
+from fdtlearn.ingest.assemble.opening import open_study
 from fdtlearn.ingest.assemble.subjects import read_subjects
 from fdtlearn.pipeline.analysis import analyse_subjects
 
@@ -101,7 +101,7 @@ def test_pursuit_gets_no_class_without_a_caution(analysed):
 @pytest.mark.parametrize("rounding", [0, 1e-7, 1e-4])
 def test_the_purkinje_cells_get_no_class_whichever_fit_is_found(rounding, shared, tmp_path):
     """The plain model does not suit these cells, so the last digits decide which fit is found."""
-    study = load_study(write_public_study("purkinje", shared, tmp_path))
+    study = open_study(write_public_study("purkinje", shared, tmp_path))
     (cells,), rng = read_subjects(study), np.random.default_rng(0)
     cells = changed(cells, response=lambda rate: rate * rng.normal(1, rounding, len(rate)))
     results = analyse_subjects([cells], study.name, study.settings)

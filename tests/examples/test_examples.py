@@ -11,7 +11,7 @@ from support.runs import execute
 
 from fdtlearn.errors import InputError
 from fdtlearn.examples import public as examples
-from fdtlearn.ingest.assemble.opening import load_study
+from fdtlearn.ingest.assemble.opening import open_study
 
 PINNED = "payampiray/stovol-learning/71121dc4ca34aee35c619a6e9cb380a18d0411e3/experiment1"
 
@@ -34,7 +34,7 @@ def test_a_download_is_credited_and_cached(served, shared, tmp_path):
     shutil.copyfile(shared / "recordings/bucket/data.mat", served)
     examples.write_public_example("bucket", tmp_path / "first")
     served.unlink()
-    shown = load_study(examples.write_public_example("bucket", tmp_path / "second")).presentation
+    shown = open_study(examples.write_public_example("bucket", tmp_path / "second")).presentation
     assert "Piray" in shown.credit
     assert shown.licence == "GPL-3.0"
 

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from generators import adapting_cases, known_answers, learner_cases
 from scipy.special import gamma
+from support.reports import answer
 from support.tracking import with_exponent
 
 import fdtlearn
@@ -14,7 +15,6 @@ from fdtlearn.experiments.simulate.subjects import simulate_subject, tidy_table
 from fdtlearn.experiments.simulate.trackers import AdaptingCell, DeltaRule, Langevin
 from fdtlearn.models.learners.adapting import adapted
 from fdtlearn.models.learners.fractional import differentiated
-from fdtlearn.report.prose.answer import answer
 from fdtlearn.stats.measured import Measured
 from fdtlearn.stats.shares import best_of
 from fdtlearn.verdict.checks.exponent import out_of_range

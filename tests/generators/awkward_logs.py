@@ -467,10 +467,10 @@ def write_all(cases, root):
 
 def _read(folder):
     """These two names are internal: `fdtlearn check` is the judge if they move."""
-    from fdtlearn.ingest.assemble.opening import load_study
+    from fdtlearn.ingest.assemble.opening import open_study
     from fdtlearn.ingest.assemble.subjects import read_subjects
 
-    return list(read_subjects(load_study(folder)))
+    return list(read_subjects(open_study(folder)))
 
 
 def _arrays(trial):

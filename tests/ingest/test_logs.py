@@ -19,7 +19,7 @@ from support.lab_files import (
     wander,
 )
 
-from fdtlearn.ingest.assemble.opening import load_study
+from fdtlearn.ingest.assemble.opening import open_study
 
 AWKWARD = """alf_table_pqt alf_reward_in_own_file timeline_csv json_lines r_write_table
 spss_null_in_excel lists_in_cells struct_with_blocks bids_start_time phy_noise_cluster
@@ -139,7 +139,7 @@ def test_an_inherited_sidecar_gives_names_and_rate_unless_a_key_disagrees(tmp_pa
     ):
         (subject,) = read(study(tmp_path, **keys, **more))
         assert (subject.conditions[0].step, list(subject.cautions)) == (step, cautions)
-    assert sidecar in load_study(tmp_path).input_files
+    assert sidecar in open_study(tmp_path).input_files
 
 
 def test_phys_parameters_give_the_rate_and_are_never_run(tmp_path):

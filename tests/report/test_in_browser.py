@@ -6,10 +6,12 @@ from math import inf, nan
 
 import pandas as pd
 import pytest
-from support.browser import chromium, opened
+from support.browser import chromium, firefox, opened
 from support.reports import copies, eight_people, in_groups, joined, results_of, with_references
 
+from fdtlearn.pipeline.tables import TABLES
 from fdtlearn.report.study import write_report
+from fdtlearn.verdict.statement import RISES
 
 SCRIPT = "<script>alert(1)</script>"
 LABELS = [
@@ -25,9 +27,9 @@ LABELS = [
 GROUP, UNIT = "</title><b>{{ 7*7 }}", "$µ^$/s"
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as launched:
+@pytest.fixture(scope="module", params=[chromium, pytest.param(firefox, marks=pytest.mark.slow)])
+def browser(request):
+    with request.param() as launched:
         yield launched
 
 
@@ -62,14 +64,17 @@ def test_the_page_is_whole_without_its_folder(browser, folder, tmp_path):
     shutil.copy(folder / "report.html", tmp_path)
     with opened(browser, tmp_path / "report.html") as page:
         widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
-        assert len(widths) == 8 and all(widths)
+        assert len(widths) == 9 and all(widths)
         assert page.locator("main > :first-child").get_attribute("id") == "answer"
 
 
 def test_every_link_leads_somewhere(page, folder):
     links = page.evaluate("[...document.links].map(link => link.getAttribute('href'))")
     files = {link for link in links if not link.startswith("#")}
-    assert files == {f"figures/{path.name}" for path in (folder / "figures").iterdir()}
+    tables = {"provenance.json", *(each.file for each in TABLES.values())}
+    assert files - tables == {f"figures/{path.name}" for path in (folder / "figures").iterdir()}
+    unlinked = re.sub(r"<a .*?</a>", "", page.inner_html("main"))
+    assert "checks.tsv" in files and not [name for name in tables if name in unlinked]
     assert all(page.locator(f"[id='{link[1:]}']").count() == 1 for link in set(links) - files)
 
 
@@ -161,7 +166,9 @@ def crowd(tmp_path_factory):
         (" QFT", 2, "Filtered by “QFT”: 1 of the 60 subjects."),
         ("left-1", 22, "Filtered by “left-1”: 11 of the 60 subjects."),
         ("saline", 60, "Filtered by “saline”: 60 of the 60 subjects."),
-        *((text, 0, f"No name or verdict matches “{text}”.") for text in ("119", "axis", "<u>")),
+        ("axis", 120, "Filtered by “axis”: 60 of the 60 subjects."),
+        ("qft  saline", 1, "Filtered by “qft  saline”: 1 of the 60 subjects."),
+        *((text, 0, f"No subject matches “{text}”.") for text in ("119", "<u>")),
         ("", 120, ""),
     ],
 )
@@ -172,7 +179,7 @@ def test_the_filter_searches_names_and_verdicts_and_says_what_it_found(
         for typed in ("something else", text):
             page.get_by_label("Filter subjects").fill(typed)
         assert len(column(page, 1)) == rows
-        assert page.locator("[role=status]").inner_text() == status
+        assert page.locator("[role=status]").text_content() == status
 
 
 def test_the_filter_survives_coming_back_from_a_figure(browser, crowd):
@@ -184,6 +191,36 @@ def test_the_filter_survives_coming_back_from_a_figure(browser, crowd):
         page.go_back()
         assert page.get_by_label("Filter subjects").input_value() == "qft"
         assert column(page, 1) == ["mouse-left-59"] * 2
+
+
+def test_a_sort_survives_coming_back_and_a_cleared_filter_stays_clear(browser, crowd):
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.goto(crowd.as_uri())
+        page.get_by_label("Filter subjects").fill("qft")
+        for _ in range(2):
+            page.locator("#subject-table").get_by_role("button", name="trajectory fit").click()
+        page.get_by_role("link", name="PNG").first.click()
+        page.go_back()
+        page.get_by_label("Filter subjects").fill("")
+        page.reload()
+        assert len(column(page, 1)) == 120 and column(page, 1)[0] == "mouse-left-59"
+
+
+def test_an_open_verdict_has_the_parameters_and_clips_no_column(browser, tmp_path):
+    path = write_report(results_of(in_groups(eight_people(), ["young", "old"])), tmp_path)
+    with opened(browser, path, viewport={"width": 1280, "height": 760}) as page:
+        assert page.locator("#points").evaluate("e => e.getBoundingClientRect().bottom") < 760
+        page.locator("#subject-table summary").first.click()
+        assert re.search(r"noise [\d.]+ \(", page.locator(".parameters").first.inner_text())
+        assert page.locator("#subject-table").evaluate("e => e.scrollWidth <= e.clientWidth")
+
+
+def test_a_phone_can_enlarge_a_figure(browser, folder):
+    with opened(browser, folder / "report.html", viewport={"width": 390, "height": 700}) as page:
+        image = page.locator("#figure-exponents img")
+        image.click()
+        assert image.bounding_box()["width"] > 800
 
 
 def test_a_phone_can_sort(browser, crowd):
@@ -210,11 +247,11 @@ def test_paper_keeps_names_whole_repeats_headings_and_tells_of_a_filter(browser,
 
 def test_the_answer_is_on_a_phones_first_screen(browser, tmp_path):
     tables = in_groups(eight_people(), ["young", "old"])
-    groups = tables["groups"].assign(verdict="fixed-rate", reason="clear", gain_rise_low=0.1)
+    groups = tables["groups"].assign(verdict="fixed-rate", reason="clear", explanation=RISES)
     path = write_report(results_of({"groups": groups, "summary": tables["summary"]}), tmp_path)
     with opened(browser, path, viewport={"width": 390, "height": 700}) as page:
         answer = page.locator("#answer")
-        assert all(part in answer.inner_text() for part in ("fixed rate", "Yet", "best learner"))
+        assert all(part in answer.inner_text() for part in ("fixed rate", "Yet"))
         assert answer.evaluate("each => each.getBoundingClientRect().bottom < innerHeight")
 
 

@@ -81,11 +81,18 @@ def test_no_paragraph_comes_twice(paragraphs, name):
 def test_a_card_repeats_no_sentence_of_the_answer(paragraphs):
     tables = copies(["a"])
     shown = "The data rule out qft."
-    tables["groups"] = tables["groups"].assign(
-        verdict="undetermined", reason="imprecise", finding=shown, explanation=f"Wide. {shown} Go."
+    tables["groups"] = (
+        tables["groups"]
+        .assign(
+            verdict="undetermined",
+            reason="imprecise",
+            finding=shown,
+            explanation=f"Wide. {shown} Go.",
+        )
+        .assign(best_learner="", learner_finding="")
     )
-    answer, _, card = (text for _, text in paragraphs(results_of(tables))[:3])
-    assert shown in answer and card == "Wide. Go."
+    answer, *rest = (text for _, text in paragraphs(results_of(tables)))
+    assert shown in answer and "Wide. Go." in rest
 
 
 def test_subjects_in_several_groups_are_counted_once(paragraphs):
@@ -140,4 +147,4 @@ def test_backticks_in_a_name_stay_text(tmp_path):
     page = page_of(in_groups(copies(["a"]), ["`drug`", "rat`s"]), tmp_path)
     answer = re.search(r'id="answer">(.*?)</p>', page)[1]
     assert "in `drug` and" in answer and "in rat`s." in answer
-    assert re.findall("<code>(.*?)</code>", answer)[0] == "delta-rule"
+    assert re.findall("<code>(.*?)</code>", page)[0] == "delta-rule"

@@ -55,7 +55,7 @@ def test_cautions_stand_beside_the_verdict(report):
     caution = {"check": "periodic", "role": "caution", "failed": True, "message": "It may predict."}
     tables["checks"] = pd.DataFrame([caution | {"subject": "a", "group": "all"}])
     text, _ = report(results_of(tables))
-    assert "periodic It may predict." in text.partition("Exponents")[0]
+    assert "It may predict. periodic" in text.partition("How the error grows")[0]
 
 
 def test_references_are_overlaid_and_described(report):
@@ -73,7 +73,7 @@ def test_references_are_overlaid_and_described(report):
 def test_time_in_steps_is_never_called_seconds(report):
     text, figures = report(results_of(copies(["a"]), time_unit="step", stimulus_unit="px"))
     labels = {panel.get_xlabel() for figure, _ in figures.values() for panel in figure.axes}
-    assert {"Time (steps)", "Correlation time τ (steps)", "Drive Ω (px²/step)"} <= labels
+    assert {"Time (steps)", "Drive Ω (px²/step)"} <= labels
     assert not re.search(r"\(s\)|/s\b", text + " ".join(labels))
 
 
@@ -81,7 +81,7 @@ def test_figures_past_the_size_limit_are_linked(report, monkeypatch, tmp_path):
     monkeypatch.setattr(gallery, "EMBEDDED_BYTES", 250)
     text, _ = report(results_of(copies(["a"])))
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
-    assert page.count('src="data:') == 2 and 'src="figures/subject-a-dynamics.webp"' in page
+    assert page.count('src="data:') == 3 and 'src="figures/subject-a-dynamics.webp"' in page
     assert (tmp_path / "figures/subject-a-dynamics.webp").exists()
     assert "Send that folder with it" in text
 
@@ -97,8 +97,9 @@ def test_figures_past_the_size_limit_are_linked(report, monkeypatch, tmp_path):
 )
 def test_a_study_that_gives_no_class_says_why(report, spoil, reason):
     text, _ = report(analyse(spoil(cells({"a": 1}, duration=10))))
-    answer = text.partition(".")[0]
-    assert answer.startswith("No class can be named for a: ") and reason in answer
+    answer = text.partition("What next")[0]
+    start = "The best learner is" if "one level" in reason else "No class can be named for a: "
+    assert answer.startswith(start) and reason in answer
     assert "No reference learners were simulated" in text
 
 
@@ -180,7 +181,7 @@ def test_a_subjects_figures_come_for_print_only_when_it_is_asked_for(tmp_path):
         for stem in ("exponents", "subject-a-trajectories", "subject-b-trajectories")
     }
     assert list(kinds.values()) == [{".pdf", ".png", ".tsv"}, {".tsv"}, {".pdf", ".png", ".tsv"}]
-    assert page.count('<img src="data:') == 3 and "--detail NAME" in page
+    assert page.count('<img src="data:') == 4 and "--detail NAME" in page
     assert set(re.findall(r'href="(figures/[^"]*)', page)) == {
         f"figures/{path.name}" for path in tmp_path.glob("figures/*")
     }

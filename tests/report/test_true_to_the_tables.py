@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from generators import field_cases as field
 from generators import learner_cases as known
-from support.reports import TABLES
+from support.reports import TABLES, answer
 from support.tracking import cell, targets
 
 from fdtlearn import __version__, analyse
@@ -18,7 +18,6 @@ from fdtlearn.experiments.simulate.subjects import tidy_table
 from fdtlearn.experiments.simulate.trackers import Langevin
 from fdtlearn.fit.law.classes import BANDS
 from fdtlearn.pipeline.results import Results
-from fdtlearn.report.prose.answer import answer
 from fdtlearn.report.prose.methods import methods_paragraph
 from fdtlearn.report.reading.caveats import dropped_data
 from fdtlearn.report.reading.kinds import kind_of, units_of

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from fdtlearn.errors import InputError
-from fdtlearn.ingest.assemble.opening import load_study
+from fdtlearn.ingest.assemble.opening import open_study
 from fdtlearn.ingest.assemble.subjects import read_subjects
 from fdtlearn.ingest.study.study_file import write_study
 
@@ -23,7 +23,7 @@ def study(folder, rows=None, **keys):
 
 
 def read(path):
-    return list(read_subjects(load_study(path)))
+    return list(read_subjects(open_study(path)))
 
 
 def only_condition(path):

@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from fdtlearn.examples.public import PUBLIC_EXAMPLES, write_public_example
-from fdtlearn.ingest.assemble.opening import load_study
+from fdtlearn.ingest.assemble.opening import open_study
 from fdtlearn.ingest.assemble.subjects import read_subjects
 from fdtlearn.ingest.study.study_file import write_study
 from fdtlearn.pipeline.analysis import analyse_subjects
@@ -91,7 +91,7 @@ def write_public_study(name, shared, folder):
 
 def analyse_folder(folder):
     """The tables of `fdtlearn run --tables-only`, in this process."""
-    study = load_study(folder)
+    study = open_study(folder)
     return analyse_subjects(
         read_subjects(study), study.name, study.settings, Wanted.of(study.options)
     )

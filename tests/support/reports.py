@@ -11,6 +11,8 @@ from fdtlearn.experiments.simulate.step_tasks import StepTask
 from fdtlearn.experiments.simulate.subjects import tidy_table
 from fdtlearn.pipeline import tables as declared
 from fdtlearn.pipeline.results import Results
+from fdtlearn.report.prose.answer import classes
+from fdtlearn.report.prose.learners import best_learners
 
 TABLES = [name for name, each in declared.TABLES.items() if not each.large]
 LARGE_TABLES = [name for name in declared.TABLES if name not in TABLES]
@@ -93,6 +95,11 @@ def with_references(tables, nearest=("delta-rule",), separates=True, agrees=True
             nearest=distances["learner"].isin(nearest), agrees=agrees
         ),
     }
+
+
+def answer(results):
+    """The sentences that the first screen draws on."""
+    return [*classes(results), *best_learners(results)][:3]
 
 
 def results_of(tables, **presentation):

@@ -37,7 +37,7 @@ def check(
         raise InputError(f"--plot is {plot}, but its name must end in .png or .pdf.")
 
     from fdtlearn.fit.design.settling import stray_covariates
-    from fdtlearn.ingest.assemble.opening import load_study, unused_columns
+    from fdtlearn.ingest.assemble.opening import open_study, unused_columns
     from fdtlearn.ingest.assemble.subjects import read_subjects
     from fdtlearn.ingest.text.names import listing, suggestion
     from fdtlearn.labels import printable
@@ -46,7 +46,7 @@ def check(
     from fdtlearn.pool.effect_design import cells_of, require_supported
     from fdtlearn.report.wording import counted
 
-    study = load_study(path, {"response_type": response_type} if response_type else {})
+    study = open_study(path, {"response_type": response_type} if response_type else {})
     wanted = Wanted.of(study.options, [e for file in learner_file or () for e in rules_in(file)])
     shown: list[Subject] = []
     labels, cells, covariates = [], [], []

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
@@ -15,7 +16,7 @@ from fdtlearn.cli.job import ONE_THREAD
 from fdtlearn.cli.options import given_options, refuse_options, refuse_outside_task
 from fdtlearn.errors import InputError
 from fdtlearn.experiments.simulate.kinds import TaskName
-from fdtlearn.workers import map_on_workers
+from fdtlearn.workers import map_with_progress
 
 if TYPE_CHECKING:
     from fdtlearn.experiments.planning.power import Runner
@@ -232,16 +233,10 @@ def _rig(values: dict[str, Any], pilot: Path | None, group: str | None) -> "Rig"
 
 def _runner(cores: int | None) -> "Runner":
     """Runs simulations on several cores, with a progress bar."""
-    from rich.console import Console
-    from rich.progress import track
-
-    console = Console(stderr=True)
 
     def run(label: str, work: Callable[[Any], Any], items: Sequence[Any]) -> list[Any]:
-        results = map_on_workers(work, items, cores)
-        if console.is_terminal:
-            return list(track(results, label, len(items), console=console, transient=True))
-        typer.echo(label, err=True)
-        return list(results)
+        if not sys.stderr.isatty():
+            typer.echo(label, err=True)
+        return map_with_progress(label, work, items, cores)
 
     return run

@@ -13,7 +13,7 @@ from fdtlearn.fit.steps.learner_fit import LearnerFit
 from fdtlearn.fit.steps.learners import SubjectDesign, distinct_learners, fit_in_turn
 from fdtlearn.models.answers.session import answers_of
 from fdtlearn.models.learners.learner_model import LearnerModel
-from fdtlearn.workers import map_on_workers
+from fdtlearn.workers import map_with_progress
 
 
 @dataclass(frozen=True)
@@ -24,11 +24,14 @@ class SubjectFits:
 
 
 def fit_learners(
-    estimates: Sequence[Evidence], load: Loader, own: Sequence[LearnerModel] = (), workers: int = 1
+    estimates: Sequence[Evidence],
+    load: Loader,
+    own: Sequence[LearnerModel] = (),
+    workers: int | None = 1,
 ) -> list[SubjectFits]:
     """The user's `own` or, without any, all of ours, since the guard on the class needs them."""
-    designs = subject_designs(estimates).items()
-    return list(map_on_workers(partial(_fit, load, own), designs, workers))
+    designs = list(subject_designs(estimates).items())
+    return map_with_progress("Fitting learners", partial(_fit, load, own), designs, workers)
 
 
 def _fit(

@@ -29,7 +29,7 @@ def probe(
 
     `plan` is a folder from `fdtlearn plan`. Without one, the protocol suits a model that follows
     within 3 to 30 steps, and values within ±4. `noise` is the sd of white noise in what the model
-    observes, fresh in each trial.
+    observes, fresh in each trial. `seed` sets that noise and the stimuli.
     """
     require_above("noise", noise, or_equal=True)
     require_count("seed", seed, 0)

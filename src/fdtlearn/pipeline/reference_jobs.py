@@ -1,16 +1,30 @@
 """Which reference learners a study needs. Tasks are plain JSON, so that they can be cached."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from fdtlearn.experiments.references.comparison import MAX_PROTOCOLS, REFERENCE_LEARNERS
-from fdtlearn.experiments.references.protocols import by_protocol, relative_error
-from fdtlearn.experiments.references.recovery import recovery_task
+import pandas as pd
+
+from fdtlearn.experiments.references.comparison import (
+    MAX_PROTOCOLS,
+    REFERENCE_LEARNERS,
+    compare_references,
+    nearest_reference,
+)
+from fdtlearn.experiments.references.protocols import assign_protocols, by_protocol, relative_error
+from fdtlearn.experiments.references.recovery import RECOVERY, recover, recovery_task
+from fdtlearn.experiments.references.running import run_reference
 from fdtlearn.experiments.references.twins import twin_task
 from fdtlearn.fit.evidence import Evidence
-from fdtlearn.pipeline.store.schedule import StoredSubject
+from fdtlearn.pipeline.frames import from_rows, typed
 from fdtlearn.pipeline.study import Analysis
+from fdtlearn.pipeline.tables import made_by
+from fdtlearn.pipeline.tables.verdicts import summary_row
+from fdtlearn.settings import Settings
+from fdtlearn.traces import Subject
+from fdtlearn.verdict.check import Judgement
 
 # Δ/Σ is rounded to powers of this, so that one more subject seldom asks for a new simulation.
 _ERROR_STEP = 1.05
@@ -18,7 +32,7 @@ _ERROR_STEP = 1.05
 
 def reference_jobs(
     study: Analysis,
-    entries: Mapping[tuple[str, str], StoredSubject],
+    entries: Mapping[tuple[str, str], Any],
     learner_files: Mapping[str, str],
 ) -> list[dict]:
     jobs: list[dict] = []
@@ -29,6 +43,41 @@ def reference_jobs(
             shared = {"protocol": protocol, "task": task, "entries": stored}
             jobs += [shared | {"learner": learner} for learner in task["learners"]]
     return jobs
+
+
+def simulated(
+    job: Mapping[str, Any], subjects: list[Subject], settings: Settings, own: Sequence
+) -> Any:
+    if job["learner"] == RECOVERY:
+        return recover(job["task"], subjects, settings.seed, own)
+    return run_reference(job["learner"], job["task"], subjects, settings)
+
+
+def reference_tables(
+    jobs: Iterable[Mapping[str, Any]],
+    found: Iterable[Any],
+    subjects: Sequence[Judgement],
+    groups: Sequence[Judgement],
+) -> dict[str, pd.DataFrame]:
+    """From what each job `found`. The summary gains the nearest reference."""
+    runs: dict[str, dict[str, Any]] = defaultdict(dict)
+    recovered: dict[str, list] = {"recovery": [], "parameter_recovery": []}
+    for job, own in zip(jobs, found, strict=True):
+        if job["learner"] == RECOVERY:
+            recovered = {table: rows + own.get(table, []) for table, rows in recovered.items()}
+        else:
+            runs[job["protocol"]][job["learner"]] = own
+    protocols = assign_protocols([each.evidence for each in subjects])
+    compared = compare_references(runs, by_protocol(subjects, protocols), groups)
+    compared |= {table: from_rows(table, rows) for table, rows in recovered.items()}
+    summary = (
+        summary_row(each)
+        | {"protocol": name, "nearest_reference": nearest_reference(each, runs.get(name, {}))}
+        for each in subjects
+        for name in [protocols.get(each.labels, "")]
+    )
+    tables = {each.name: typed(each.name, compared[each.name]) for each in made_by("references")}
+    return tables | {"summary": from_rows("summary", summary)}
 
 
 def _tasks(protocol: str, members: Sequence[Evidence], study: Analysis) -> list[dict[str, Any]]:

@@ -121,26 +121,33 @@ def _places(subject: Subject, learners: int) -> dict[str, Any]:
     }
 
 
-def excerpt_frames(group: StepComparison) -> Iterator[pd.DataFrame]:
-    """The start of each condition. A choice is 1 for the first option."""
+def fitted_frames(group: StepComparison) -> Iterator[pd.DataFrame]:
+    """Every answer, with what the best learner expected. A choice is 1 for the first option."""
     for s, (subject, session) in enumerate(zip(group.subjects, group.sessions, strict=True)):
         fitted = np.full(len(session.answers), np.nan)
         if group.ranking:
             told, model, parameters = group.learner_of(s)
             fitted = model.run(told, parameters).expected
-        parts: list[Any] = []
-        firsts = np.cumsum([0, *(len(each.trials) for each in subject.conditions)])
-        for condition, start in zip(subject.conditions, session.starts[firsts], strict=False):
-            trial = condition.trials[0]
-            count = min(len(trial.response), _EXCERPT)
-            response = trial.response
-            if subject.task == "choices":
-                response = np.where(np.isnan(response), np.nan, response == subject.options - 1)
-            stimulus = trial.stimulus if subject.has_stimulus else np.full(count, np.nan)
-            traces = (np.arange(count), stimulus, response, fitted[start:])
-            parts.append(
-                [np.full(count, condition.name, object), *(each[:count] * 1.0 for each in traces)]
-            )
-        names = ("condition", "time", "stimulus", "response", "fitted")
-        columns = dict(zip(names, map(np.concatenate, zip(*parts, strict=True)), strict=True))
-        yield pd.DataFrame({"subject": subject.name, "group": group.name, **columns})
+        trials = [(c.name, n, t) for c in subject.conditions for n, t in enumerate(c.trials, 1)]
+        lengths = [len(trial.response) for *_, trial in trials]
+        stimulus, response = np.hstack([(t.stimulus, t.response) for *_, t in trials])
+        if subject.task == "choices":
+            response = np.where(np.isnan(response), np.nan, response == subject.options - 1)
+        yield pd.DataFrame(
+            {
+                "subject": subject.name,
+                "group": group.name,
+                "condition": repeated([name for name, *_ in trials], lengths),
+                "trial": repeated([str(number) for _, number, _ in trials], lengths),
+                "time": np.concatenate([np.arange(each, dtype=float) for each in lengths]),
+                "stimulus": stimulus if subject.has_stimulus else np.nan,
+                "response": response,
+                "fitted": fitted,
+            }
+        )
+
+
+def excerpt_frames(group: StepComparison) -> Iterator[pd.DataFrame]:
+    """The start of each condition."""
+    for whole in fitted_frames(group):
+        yield whole[(whole["trial"] == "1") & (whole["time"] < _EXCERPT)].drop(columns="trial")

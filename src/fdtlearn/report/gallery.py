@@ -1,6 +1,6 @@
 """Draws and saves a page's figures, on as many cores as it is given."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -16,10 +16,14 @@ Painter = Callable[[], Drawing | None]
 
 
 def save_figures(
-    painters: Mapping[str, Painter], folder: Path, workers: int, page_only: Collection[str]
+    painters: Mapping[str, Painter],
+    folder: Path,
+    workers: int,
+    page_only: Collection[str],
+    fonts: Sequence[str] = (),
 ) -> dict[str, SavedFigure | None]:
     """None where there is nothing to draw. Once the page holds its share, the rest are links."""
-    saved = map_on_workers(partial(_save, painters, folder, page_only), painters, workers)
+    saved = map_on_workers(partial(_save, painters, folder, page_only, fonts), painters, workers)
     figures, size = dict(zip(painters, saved, strict=True)), 0
     for name, figure in figures.items():
         if figure and size + len(figure.source) > EMBEDDED_BYTES:
@@ -30,8 +34,12 @@ def save_figures(
 
 
 def _save(
-    painters: Mapping[str, Painter], folder: Path, page_only: Collection[str], name: str
+    painters: Mapping[str, Painter],
+    folder: Path,
+    page_only: Collection[str],
+    fonts: Sequence[str],
+    name: str,
 ) -> SavedFigure | None:
-    with figure_style():
+    with figure_style(fonts):
         drawing = painters[name]()
         return save_figure(*drawing, folder, name, name not in page_only) if drawing else None

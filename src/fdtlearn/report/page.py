@@ -13,6 +13,7 @@ from fdtlearn import __version__
 from fdtlearn.files import write_text
 from fdtlearn.report import wording
 from fdtlearn.report.prose.once import Said
+from fdtlearn.verdict.checks import failure_of
 
 _FILTERS = ("number", "decimals", "span", "with_interval", "percent", "counted", "listed")
 
@@ -46,6 +47,7 @@ def write_page(template: str, path: Path, names: Iterable[str] = (), /, **contex
     environment.filters.update({name: getattr(wording, name) for name in _FILTERS})
     environment.filters["message"] = partial(_message, _quoted_code(names))
     environment.globals.update(named=wording.named, names_of=wording.names_of, said=Said())
+    environment.globals.update(failure_of=failure_of)
     write_text(environment.get_template(template).render(version=__version__, **context), path)
     return path
 

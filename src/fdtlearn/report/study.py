@@ -1,36 +1,21 @@
 """The report of a study: report.html and its figures."""
 
+from collections import defaultdict
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from fdtlearn.fit.law.classes import MEANINGS
+from fdtlearn.models.learners import LEARNERS
 from fdtlearn.pipeline.results import Results
 from fdtlearn.pipeline.store.layout import REPORT
 from fdtlearn.report.drawing.saving import SavedFigure
-from fdtlearn.report.figures.adaptation import draw_cycles, draw_decays, draw_step_responses
-from fdtlearn.report.figures.dynamics import draw_dynamics, is_mostly_noise
-from fdtlearn.report.figures.effects import (
-    draw_learning_curves,
-    draw_parameter_recovery,
-    draw_parameters,
-)
-from fdtlearn.report.figures.exponents import draw_exponents
-from fdtlearn.report.figures.fast_response import draw_fast_responses
-from fdtlearn.report.figures.groups import draw_groups
-from fdtlearn.report.figures.learners import draw_recovery, draw_shares, draw_twin_views
-from fdtlearn.report.figures.references import draw_references
-from fdtlearn.report.figures.scaling import draw_scaling
-from fdtlearn.report.figures.spectra import draw_spectra
-from fdtlearn.report.figures.steps import draw_conditions, draw_gains, draw_reversals, draw_updates
-from fdtlearn.report.figures.study_scaling import draw_study_scaling
-from fdtlearn.report.figures.trajectories import draw_trajectories
-from fdtlearn.report.gallery import Painter, save_figures
+from fdtlearn.report.drawing.style import fonts_for
+from fdtlearn.report.figures.dynamics import is_mostly_noise
+from fdtlearn.report.gallery import save_figures
 from fdtlearn.report.page import write_page
-from fdtlearn.report.prose import methods
-from fdtlearn.report.prose.answer import answer
+from fdtlearn.report.painters import every_painter, users_names
+from fdtlearn.report.prose import glossary, methods
 from fdtlearn.report.prose.cards import cards_of, explanation
 from fdtlearn.report.prose.contrasts import (
     condition_contrast_rows,
@@ -38,7 +23,9 @@ from fdtlearn.report.prose.contrasts import (
     contrast_sentence,
 )
 from fdtlearn.report.prose.effects import effect_rows, effects_sentence, reading
-from fdtlearn.report.prose.learners import ranked_learners
+from fdtlearn.report.prose.first_screen import first_screen
+from fdtlearn.report.prose.learners import named_learners, ranked_learners
+from fdtlearn.report.prose.once import sentences
 from fdtlearn.report.prose.protocols import (
     LEARNER_NAMES,
     asymptotic_smoothness,
@@ -47,8 +34,7 @@ from fdtlearn.report.prose.protocols import (
 )
 from fdtlearn.report.reading import caveats
 from fdtlearn.report.reading.cases import Case, Row, choose_cases, subject_label, unknown_names
-from fdtlearn.report.reading.kinds import STEPS, kind_of, units_of
-from fdtlearn.report.reading.units import Units
+from fdtlearn.report.reading.kinds import kind_of, units_of
 from fdtlearn.report.wording import MOST_NAMED
 from fdtlearn.verdict.checks import CHECKS
 
@@ -67,43 +53,25 @@ def write_report(results: Results, folder: Path, workers: int = 1) -> Path:
     contrasts = contrast_rows(results, units)
     dropped = caveats.dropped_data(results.conditions)
     cases = choose_cases(results, asked)
-    painters: dict[str, Painter] = {
-        "conditions": partial(draw_conditions, results, units),
-        "cycles": partial(draw_cycles, results, cases, units),
-        "step-responses": partial(draw_step_responses, results, cases, units),
-        "decays": partial(draw_decays, results, units),
-        "scaling": partial(draw_study_scaling, results, protocols, units, kind.has_scaling_law),
-        "waveform": partial(draw_fast_responses, results.fast_responses, results.summary),
-        "gains": partial(draw_gains, results, units),
-        "updates": partial(draw_updates, results, units),
-        "reversals": partial(draw_reversals, results),
-        "learners": partial(draw_shares, results),
-        "twins": partial(draw_twin_views, results),
-        "recovery": partial(draw_recovery, results),
-        "parameters": partial(draw_parameters, results),
-        "parameter-recovery": partial(draw_parameter_recovery, results),
-        "learning-curves": partial(draw_learning_curves, results, units),
-        "exponents": partial(draw_exponents, results),
-        "groups": partial(draw_groups, results, units),
-        "references": partial(draw_references, results, protocols[:MOST_PROTOCOLS], units),
-    }
-    if kind is STEPS and results.groups["reason"].eq("too-few-conditions").all():
-        # Against one level of drive, these would show only the noise in its measurement.
-        painters |= dict.fromkeys(("scaling", "gains", "references"), _nothing)
-    page_only: set[str] = set()  # Files for print take longer than all the rest of a figure.
-    for case in cases:
-        own = {f"{case.stem}-{k}": v for k, v in _painters(results, case, units).items()}
-        painters |= own
-        if (case.subject or case.group) not in asked:
-            page_only |= own.keys()
-    figures = save_figures(painters, folder, workers, page_only)
+    painters, names, screen = (
+        every_painter(results, cases),
+        users_names(results),
+        first_screen(results),
+    )
+    # Files for print take longer than all the rest of a figure.
+    unasked = tuple(f"{c.stem}-" for c in cases if (c.subject or c.group) not in asked)
+    page_only = {name for name in painters if name.startswith(unasked)}
+    fonts, unprintable = fonts_for(names)
+    figures = save_figures(painters, folder, workers, page_only, fonts)
+    candidates = [*screen.figures, *(f"{case.stem}-trajectories" for case in cases)]
     details = [_detail(results, case, figures) for case in cases]
     groups = results.groups.to_dict("records")
-    in_short = answer(results)
+    best = dict.fromkeys(n for row in groups for n in named_learners(results, row))
+    own_parameters = _best_parameters(results)
     return write_page(
         "study.html",
         folder / REPORT,
-        _users_names(results),
+        names,
         title=shown.get("title") or results.provenance.get("name", "Study"),
         credit=shown.get("credit", ""),
         licence=shown.get("licence", ""),
@@ -114,7 +82,18 @@ def write_report(results: Results, folder: Path, workers: int = 1) -> Path:
         kind=kind,
         rules=CHECKS,
         condition_contrasts=condition_contrast_rows(results, units, kind.rate)[:MOST_CONTRASTS],
-        answer=in_short,
+        screen=screen,
+        lead_figure=next(filter(None, map(figures.get, candidates)), None),
+        unprintable=unprintable,
+        terms=glossary.TERMS,
+        descriptions={name: each.description for name, each in LEARNERS.items()},
+        named_first={name: LEARNERS[name].description for name in best if name in LEARNERS},
+        slight=caveats.SLIGHT,
+        parameter_words=glossary.PARAMETERS,
+        parameters=[row for (who, _), own in own_parameters.items() for row in own if not who][
+            :MOST_CONTRASTS
+        ],
+        own_parameters=own_parameters,
         learners=ranked_learners(results).head(MOST_CONTRASTS).to_dict("records"),
         adaptation=results.adaptation.head(MOST_CONTRASTS).to_dict("records"),
         step_decays=results.step_decays.head(MOST_CONTRASTS).to_dict("records"),
@@ -124,7 +103,7 @@ def write_report(results: Results, folder: Path, workers: int = 1) -> Path:
         effects_sentence=effects_sentence(results),
         reading_of=reading,
         groups=groups,
-        cards=cards_of(results, in_short) if len(groups) <= MOST_NAMED else [],
+        cards=cards_of(results, sentences(screen.headline)) if len(groups) <= MOST_NAMED else [],
         explanation=explanation,
         subject_label=partial(subject_label, several_groups=len(groups) > 1),
         meanings=MEANINGS,
@@ -151,14 +130,22 @@ def write_report(results: Results, folder: Path, workers: int = 1) -> Path:
     )
 
 
-def _users_names(results: Results) -> set[str]:
-    labels = [results.summary[column] for column in ("subject", "group", "animal")]
-    labels += [results.conditions["condition"], results.covariates["covariate"]]
-    return set(results.provenance.get("regressors", [])).union(*labels)
-
-
-def _nothing() -> None:
-    return None
+def _best_parameters(results: Results) -> dict[tuple[str, str], list[Row]]:
+    """By subject and group: under the group's best learners, or else the subject's own."""
+    best = {row["group"]: named_learners(results, row) for row in results.groups.to_dict("records")}
+    rows = results.summary.head(MOST_EXPLAINED).to_dict("records")
+    shown = {("", group): names for group, names in best.items()}
+    for row in rows:
+        own = row["best_learner"].split(";")
+        shared = [name for name in own if name in best.get(row["group"], ())]
+        shown[row["subject"], row["group"]] = (shared or best.get(row["group"]) or own)[:1]
+    found: dict[tuple[str, str], list[Row]] = defaultdict(list)
+    named = results.parameters["learner"].isin({n for names in shown.values() for n in names})
+    for row in results.parameters[named].to_dict("records"):
+        if row["learner"] in shown.get(who := (row["subject"], row["group"]), ()):
+            found[who].append(row)
+    lone = results.summary.drop_duplicates("group", keep=False)[["subject", "group"]].to_numpy()
+    return dict(found) | {("", group): found[subject, group] for subject, group in lone}
 
 
 def _weights(results: Results) -> list[Row]:
@@ -167,18 +154,6 @@ def _weights(results: Results) -> list[Row]:
     rows = results.parameters.merge(best[["group", "learner", "n_subjects"]])
     rows = rows[rows["parameter"].isin(results.provenance.get("regressors", []))]
     return rows[(rows["subject"] == "") | (rows["n_subjects"] == 1)].to_dict("records")
-
-
-def _painters(results: Results, case: Case, units: Units) -> dict[str, Painter]:
-    who = case.subject, case.group
-    painters: dict[str, Painter] = {
-        "trajectories": partial(draw_trajectories, case, results.trajectories(*who), units),
-        "spectra": partial(draw_spectra, case, results.spectra, units),
-    }
-    if pd.isna(case.row["gain"]):
-        painters["scaling"] = partial(draw_scaling, case, units)
-        painters["dynamics"] = partial(draw_dynamics, case, results.errors(*who), units)
-    return painters
 
 
 def _detail(results: Results, case: Case, figures: dict[str, SavedFigure | None]) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from fdtlearn.errors import InputError
 from fdtlearn.experiments.planning.cursor_plans import CursorTask, condition_name
 from fdtlearn.experiments.planning.step_plans import read_step_plan
 from fdtlearn.files import PLAN_FILE, read_json, write_text
-from fdtlearn.ingest.assemble.opening import load_study
+from fdtlearn.ingest.assemble.opening import open_study
 from fdtlearn.ingest.assemble.subjects import listed_subjects
 from fdtlearn.task_logs import CURSOR_RATE, FORMAT, FORMAT_VERSION, plan_id
 from fdtlearn.traces import Subject, generator_for
@@ -58,7 +58,7 @@ def _design(folder: Path) -> dict[str, Any]:
         raise InputError(f"{folder} has no {PLAN_FILE}. Give the --out folder of `fdtlearn plan`.")
     if planned := read_step_plan(folder):
         task, seed = planned[0], read_json(folder / PLAN_FILE)["seed"]
-        sheet = {each.name: _blocks(each, seed) for each in listed_subjects(load_study(folder))}
+        sheet = {each.name: _blocks(each, seed) for each in listed_subjects(open_study(folder))}
         first = _blocks(task.draw("practice", 0, seed), seed)[0]
         practice = {k: v[:_PRACTICE_STEPS] if isinstance(v, list) else v for k, v in first.items()}
         return {"task": task.name, "sheet": sheet, "practice": practice}

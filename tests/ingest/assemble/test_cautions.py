@@ -6,7 +6,7 @@ import pytest
 from support.lab_files import read, study, wander
 
 from fdtlearn.errors import InputError
-from fdtlearn.ingest.assemble.opening import load_study
+from fdtlearn.ingest.assemble.opening import open_study
 from fdtlearn.ingest.assemble.subjects import read_subjects
 from fdtlearn.ingest.study.schema import StudyFile
 from fdtlearn.ingest.study.study_file import write_study
@@ -66,6 +66,6 @@ def test_a_star_over_files_of_different_sizes_pairs_nobody(tmp_path):
     sheet = pd.DataFrame({"file": ["a.npz", "b.npz"], "group": ["a", "b"]})
     write_study(tmp_path, keys, sheet)
     with pytest.raises(InputError, match="7 subjects here, but 5"):
-        list(read_subjects(load_study(tmp_path)))
+        list(read_subjects(open_study(tmp_path)))
     write_study(tmp_path, keys, sheet.assign(subject=["a", "b"]))
-    assert len({each.name for each in read_subjects(load_study(tmp_path))}) == 12
+    assert len({each.name for each in read_subjects(open_study(tmp_path))}) == 12

@@ -12,7 +12,7 @@ from fdtlearn.experiments.simulate.readouts import spike_times
 from fdtlearn.experiments.simulate.trackers import Langevin
 from fdtlearn.experiments.simulate.waveforms import Waveform
 from fdtlearn.fit.trace.fast_response import Frames, fit_fast_response
-from fdtlearn.ingest.assemble.opening import load_study
+from fdtlearn.ingest.assemble.opening import open_study
 from fdtlearn.ingest.assemble.subjects import read_subjects
 from fdtlearn.ingest.signals.waveform import less_fast
 from fdtlearn.ingest.study.study_file import write_study
@@ -86,7 +86,7 @@ def test_a_frozen_waveform_that_is_not_given_is_suggested(tmp_path):
 
 def test_a_waveform_that_explains_nothing_leaves_the_response_as_it_was(tmp_path):
     def read(keys):
-        (cell,) = read_subjects(load_study(write_cell(tmp_path, "fresh", keys, np.flip)))
+        (cell,) = read_subjects(open_study(write_cell(tmp_path, "fresh", keys, np.flip)))
         return cell, cell.conditions[0].trials[0].response
 
     (plain, before), (cell, after) = read({}), read(PLAYED)

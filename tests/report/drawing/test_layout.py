@@ -68,6 +68,9 @@ def cells():
     return tables | {
         "cycles": own.merge(times, how="cross").eval("stimulus=time\nresponse=time\nfitted=time"),
         "adaptation": own.assign(**decay),
+        "step_responses": own.merge(crossed(size=[-1.0, 1.0], time=[0.0, 1.0]), how="cross").assign(
+            n_steps=3, response=1.0, fitted=1.0
+        ),
         "fast_responses": crossed(
             subject=["a"], group=["all"], part=["filter", "nonlinearity"], x=[0.0, 1.0]
         ).assign(y=1.0),
@@ -115,7 +118,7 @@ def lengthened(table, start):
 def test_every_figure_of_a_report(groups, start, faults, tmp_path, monkeypatch):
     offered, saved = set(), set()
 
-    def save_each_kind_once(painters, folder, workers, page_only):
+    def save_each_kind_once(painters, folder, workers, page_only, fonts):
         kinds = {re.sub("^(subject|mean)-.*-", "-", name): name for name in painters}
         offered.update(kinds)
         own = {name: painters[name] for kind, name in kinds.items() if kind not in saved}

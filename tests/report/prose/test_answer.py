@@ -3,9 +3,8 @@ from itertools import combinations_with_replacement
 
 import pandas as pd
 import pytest
-from support.reports import results_of
+from support.reports import answer, results_of
 
-from fdtlearn.report.prose.answer import answer
 from fdtlearn.report.prose.once import sentences
 from fdtlearn.verdict.statement import RISES
 

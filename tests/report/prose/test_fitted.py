@@ -2,10 +2,9 @@
 
 import pandas as pd
 from support.public_studies import analyse_folder, write_public_study
-from support.reports import results_of
+from support.reports import answer, results_of
 
 from fdtlearn.report.prose import fitted
-from fdtlearn.report.prose.answer import answer
 
 
 def said(*parts, rows):

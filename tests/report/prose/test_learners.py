@@ -1,10 +1,9 @@
 """What the answer, the table and the figure say of learners is one thing, and true of all."""
 
 import pandas as pd
-from support.reports import results_of
+from support.reports import answer, results_of
 
 from fdtlearn.report.figures.learners import draw_shares
-from fdtlearn.report.prose.answer import answer
 from fdtlearn.report.prose.cards import cards_of
 from fdtlearn.report.prose.learners import ranked_learners
 

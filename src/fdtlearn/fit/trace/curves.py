@@ -1,6 +1,7 @@
 """What the report draws of a fit: an excerpt of each condition, and the error's histogram."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from fdtlearn.theory.langevin import error_density
 from fdtlearn.traces import Array, FastSummary
 
 _POINTS = 600
+_WHOLE_POINTS = 5000  # For a subject. Longer recordings are averaged in bins.
 _BINS = 41
 _CYCLE_POINTS = 100
 _RISEN = 0.005  # Of the stimulus's range, since doses may differ a hundredfold
@@ -46,6 +48,33 @@ def excerpts(found: Findings, is_tracking: bool) -> list[Columns]:
         stimulus, response, fitted = traces.reshape(3, -1, width).sum(axis=2)
         means = stimulus / width, response / np.where(counts, counts, np.nan), fitted / width
         parts.append(_drawn(record, width, *(recording.stimulus_centre + np.array(means))))
+    return parts
+
+
+def whole_fit(found: Findings) -> list[Columns]:
+    """In the response's own units. Trials of one stimulus are averaged, and named by the first."""
+    recording, parts = found.fit.recording, []
+    width = math.ceil(sum(len(each.shown) for each in recording.records) / _WHOLE_POINTS)
+    for each in found.conditions:
+        record, numbers = (
+            each.record,
+            {id(t): n for n, t in enumerate(each.record.condition.trials, 1)},
+        )
+        for trials, (start, stop) in zip(record.runs, pairwise(record.starts), strict=True):
+            edges, own = np.arange(0, stop - start, width), slice(start, stop)
+            seen = np.isfinite([trial.response for trial in trials]).max(axis=0)[: stop - start]
+            rows = each.stimulus[own], record.response[own] * seen, each.predicted[own], seen
+            stimulus, response, fitted, counts = np.add.reduceat(np.array(rows), edges, axis=1)
+            sizes = np.diff(edges, append=stop - start)
+            means = np.array([response / np.where(counts, counts, np.nan), fitted / sizes])
+            stimulus = recording.stimulus_centre + recording.stimulus_unit * stimulus / sizes
+            drawn = _drawn(
+                record,
+                width,
+                stimulus,
+                *(recording.response_centre + recording.response_unit * means),
+            )
+            parts.append(drawn | {"trial": str(numbers.get(id(trials[0]), 1))})
     return parts
 
 

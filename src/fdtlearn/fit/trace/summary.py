@@ -8,7 +8,7 @@ from fdtlearn.fit.drive.measuring import drive_levels
 from fdtlearn.fit.evidence import ConditionEstimate, Evidence, Fitted
 from fdtlearn.fit.law.rate_law import rate_law
 from fdtlearn.fit.law.summary import LawSummary, summarise_law
-from fdtlearn.fit.trace.curves import cycles, error_histogram, excerpts, spectra
+from fdtlearn.fit.trace.curves import cycles, error_histogram, excerpts, spectra, whole_fit
 from fdtlearn.fit.trace.diagnostics import diagnose
 from fdtlearn.fit.trace.findings import Findings
 from fdtlearn.fit.trace.profile import ROUGH, profile_of
@@ -34,6 +34,7 @@ def with_fit(unfitted: Evidence, found: Findings) -> Evidence:
 def with_details(evidence: Evidence, found: Findings) -> Evidence:
     """Each condition's numbers and the curves to draw, as far as the fit is usable."""
     curves = {"trajectories": excerpts(found, evidence.is_fitted), "spectra": spectra(found)}
+    curves["fitted"] = whole_fit(found)
     conditions = list(evidence.conditions)
     if evidence.is_fitted:
         conditions[: len(found.drives)] = _fitted_conditions(found)

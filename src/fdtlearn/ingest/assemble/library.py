@@ -35,7 +35,9 @@ class Library:
     @contextmanager
     def sources(self, row: SheetRow) -> Iterator[Sources]:
         try:
-            sources = {role: self._source(path, row) for role, path in row.files.items()}
+            sources = {
+                role: row.held or self._source(path, row) for role, path in row.files.items()
+            }
             for key in (key for key in sources if key in MAY_BE_FILES):
                 labels = next(iter(sources[key].root.values()))
                 sources["response"].root[getattr(row.recording, key)] = labels

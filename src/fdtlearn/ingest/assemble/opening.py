@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from fdtlearn.errors import InputError
 from fdtlearn.files import PLAN_FILE, STUDY_FILE, is_yaml
@@ -26,7 +27,7 @@ from fdtlearn.task_logs import log_files
 
 
 @dataclass(frozen=True)
-class Study:
+class OpenedStudy:
     """Either a tidy `table`, or `rows` of recordings.
 
     `input_files` are absolute, and are all the files whose content matters.
@@ -50,7 +51,7 @@ def open_tidy(path: Path, options: StudyFile) -> Table:
     return open_table(path, options.table_hints(list(headers_sought(options).values())))
 
 
-def load_study(path: Path | str, overrides: Mapping[str, str] | None = None) -> Study:
+def open_study(path: Any, overrides: Mapping[str, Any] | None = None) -> OpenedStudy:
     """Check the keys, the sheet and that every file exists; one InputError lists the faults.
 
     A sound study's recordings are not opened, so this is cheap however large they are.
@@ -76,7 +77,9 @@ def load_study(path: Path | str, overrides: Mapping[str, str] | None = None) -> 
             table = find_file(options.table, path.parent)
             study = _table_study(name, options, table, [path, table])
         elif logs:
-            study = Study(name, options, _presentation(name, options, options, False), [path])
+            study = OpenedStudy(
+                name, options, presentation_of(name, options, options, False), [path]
+            )
         else:
             study = _sheet_study(name, options, path, faults)
     faults.raise_any()
@@ -85,14 +88,14 @@ def load_study(path: Path | str, overrides: Mapping[str, str] | None = None) -> 
     return replace(study, input_files=study.input_files + played, logs=logs)
 
 
-def check_signals(study: Study) -> None:
+def check_signals(study: OpenedStudy) -> None:
     """Open each recording and look up every name that the study uses, reading little else."""
     faults = Faults()
     list_entries(study.rows, study.name, study.options, faults)
     faults.raise_any()
 
 
-def unused_columns(study: Study) -> list[str]:
+def unused_columns(study: OpenedStudy) -> list[str]:
     """Those that no key names: of the tidy table, or else of the first response's table."""
     options = study.options
     if study.table:
@@ -110,17 +113,17 @@ def unused_columns(study: Study) -> list[str]:
     return [name for n, name in enumerate(headers) if n not in used and str(n + 1) not in keys]
 
 
-def _table_study(name: str, options: StudyFile, table: Path, files: list[Path]) -> Study:
+def _table_study(name: str, options: StudyFile, table: Path, files: list[Path]) -> OpenedStudy:
     supplied = for_table(options, table)
     options, files = options.model_copy(update=supplied.keys), files + supplied.files
     layout = find_layout(open_tidy(table, options), options)
     units = {role: layout.unit(role) for role in ("stimulus", "response")}
-    presentation = _presentation(name, options, options, layout.time_unit == "step", **units)
+    presentation = presentation_of(name, options, options, layout.time_unit == "step", **units)
     cautions = idle_keys(options, [options], [table]) | supplied.cautions
-    return Study(name, options, presentation, files, table, cautions=cautions)
+    return OpenedStudy(name, options, presentation, files, table, cautions=cautions)
 
 
-def _sheet_study(name: str, options: StudyFile, path: Path, faults: Faults) -> Study | None:
+def _sheet_study(name: str, options: StudyFile, path: Path, faults: Faults) -> OpenedStudy | None:
     files, cells, cautions = [path], [{"place": str(path)}], {}
     usual = [name for name in USUAL_SHEETS if (path.parent / name).is_file()]
     sheets = [options.samples] if options.samples else usual
@@ -156,11 +159,13 @@ def _sheet_study(name: str, options: StudyFile, path: Path, faults: Faults) -> S
     is_spikes = first.response_type in ("spike_times", "spike_counts") or (
         first.response_type is None and str(first.response).startswith("units/")
     )
-    presentation = _presentation(name, options, first, counts_steps, response="Hz" * is_spikes)
-    return Study(name, options, presentation, list(dict.fromkeys(files)), None, rows, cautions)
+    presentation = presentation_of(name, options, first, counts_steps, response="Hz" * is_spikes)
+    return OpenedStudy(
+        name, options, presentation, list(dict.fromkeys(files)), None, rows, cautions
+    )
 
 
-def _presentation(
+def presentation_of(
     name: str,
     options: StudyFile,
     typical: RecordingKeys,

@@ -11,7 +11,7 @@ from fdtlearn.errors import InputError
 from fdtlearn.ingest.assemble.across_subjects import cross_checked
 from fdtlearn.ingest.assemble.entries import Entry, list_entries
 from fdtlearn.ingest.assemble.library import Library, Sources, is_silent
-from fdtlearn.ingest.assemble.opening import Study, open_tidy
+from fdtlearn.ingest.assemble.opening import OpenedStudy, open_tidy
 from fdtlearn.ingest.assemble.recordings import read_pairs
 from fdtlearn.ingest.assemble.splits import Cut
 from fdtlearn.ingest.assemble.tidy import read_tidy
@@ -36,19 +36,19 @@ from fdtlearn.traces import Subject
 _MANY_SPIKES = 20
 
 
-def read_subjects(study: Study) -> Iterator[Subject]:
+def read_subjects(study: OpenedStudy) -> Iterator[Subject]:
     """One Subject per subject and group. Faults that only the data show raise InputError."""
     return cross_checked(_played(study) if study.logs else listed_subjects(study), study.cautions)
 
 
-def listed_subjects(study: Study) -> Iterator[Subject]:
+def listed_subjects(study: OpenedStudy) -> Iterator[Subject]:
     """Those of its table or its sample sheet."""
     if study.table:
         return read_tidy(open_tidy(study.table, study.options), study.table.stem, study.options)
     return _read_recordings(study)
 
 
-def _played(study: Study) -> Iterator[Subject]:
+def _played(study: OpenedStudy) -> Iterator[Subject]:
     """Those who have a log, and those whose answers were typed into the plan's table."""
     typed = {
         each.name: each
@@ -64,7 +64,7 @@ def _played(study: Study) -> Iterator[Subject]:
     yield from typed.values()
 
 
-def _read_recordings(study: Study) -> Iterator[Subject]:
+def _read_recordings(study: OpenedStudy) -> Iterator[Subject]:
     """Names are checked before any subject is read. After a fault, reading only seeks more."""
     faults = Faults()
     owners: dict[tuple[str, str], list[Entry]] = defaultdict(list)

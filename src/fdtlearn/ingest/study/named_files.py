@@ -36,7 +36,7 @@ def recordings(study_file: Path) -> list[Path]:
 
 
 def _sound_keys(study_file: Path) -> StudyFile:
-    """Faults are left for `load_study`, which explains them all."""
+    """Faults are left for `open_study`, which explains them all."""
     with suppress(InputError, OSError):
         return read_study_file(study_file, Faults(), {})
     return StudyFile.model_validate({})

@@ -11,6 +11,7 @@ from fdtlearn.ingest.formats import require_known_format
 from fdtlearn.ingest.formats.sidecars import suite2p_verdicts
 from fdtlearn.ingest.formats.table import LABELS, SUMMARY, TableHints
 from fdtlearn.ingest.formats.tables import TEXT, open_table
+from fdtlearn.ingest.formats.tree import Source
 from fdtlearn.ingest.study.conflicts import CLOCK_PREFIXES, row_faults
 from fdtlearn.ingest.study.schema import RecordingKeys, StudyFile, WithoutStimulus
 from fdtlearn.ingest.study.sidecar_keys import Supplied, for_row
@@ -44,6 +45,7 @@ class SheetRow:
     files: dict[str, Path]  # by role, or by the key that names a further file
     covariates: dict[str, str] = field(default_factory=dict)  # those that are the sheet's columns
     supplied: Supplied = field(default_factory=Supplied)
+    held: Source | None = None  # In memory, in place of the files
 
 
 def read_sheet(path: Path, options: StudyFile, faults: Faults) -> tuple[list[dict], list[str]]:
@@ -145,10 +147,10 @@ def build_rows(
     cells: list[dict], options: StudyFile, folder: Path, faults: Faults
 ) -> list[SheetRow]:
     """The rows that are sound, each with the values that study.yaml shares."""
-    shared, rows = options.shared, []
+    rows = []
     for given in cells:
         place, covariates = given.pop("place"), given.pop("covariates", {})
-        recording = _with_a_clock(faults.validate(RecordingKeys, _override(shared, given), place))
+        recording = recording_keys(given, options, place, faults)
         problems = list(row_faults(recording, options))
         for problem in problems:
             faults.add(place, problem)
@@ -171,7 +173,8 @@ def build_rows(
     return rows
 
 
-def _with_a_clock(row: RecordingKeys) -> RecordingKeys:
+def recording_keys(given: dict, options: StudyFile, place: str, faults: Faults) -> RecordingKeys:
+    row = faults.validate(RecordingKeys, _override(options.shared, given), place)
     if row.stimulus or not (row.has_answers and (row.observed or row.reward)):
         return row
     file = row.observed_file or row.response_file or row.stimulus_file

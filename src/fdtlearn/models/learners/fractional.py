@@ -27,7 +27,7 @@ def words(measured: Mapping[str, Measured]) -> str:
 LEARNER = LearnerModel(
     "fractional",
     "Lundstrom, Higgs, Spain and Fairhall (2008)",
-    "Its response is a fractional derivative of its estimate.",
+    "Its response fades at many time scales, as a fractional derivative does.",
     in_traces=InTraces(
         stage=Stage(
             differentiated,

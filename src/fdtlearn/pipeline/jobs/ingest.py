@@ -5,7 +5,7 @@ from pathlib import Path
 from fdtlearn.errors import InputError
 from fdtlearn.files import read_json, write_json
 from fdtlearn.fit.design.settling import Survey
-from fdtlearn.ingest.assemble.opening import load_study
+from fdtlearn.ingest.assemble.opening import open_study
 from fdtlearn.ingest.assemble.subjects import read_subjects
 from fdtlearn.labels import label_order
 from fdtlearn.pipeline.store.manifest import hash_inputs
@@ -17,7 +17,7 @@ from fdtlearn.pool.effect_design import cells_of, require_supported
 def ingest_study(manifest: Path, traces: Path, index: Path) -> None:
     request = read_json(manifest)
     path = Path(request["study"])
-    study = load_study(path, request["provenance"]["overrides"])
+    study = open_study(path, request["provenance"]["overrides"])
     study.options.carry_columns(request["provenance"]["learner_columns"])
     survey, saved, cells = Survey(), [], []
     for subject in read_subjects(study):

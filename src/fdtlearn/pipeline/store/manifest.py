@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from fdtlearn.errors import InputError
-from fdtlearn.ingest.assemble.opening import Study, load_study
+from fdtlearn.ingest.assemble.opening import OpenedStudy, open_study
 from fdtlearn.ingest.study.schema import StudyFile
 from fdtlearn.ingest.text.faults import Faults
 from fdtlearn.ingest.text.names import listing
@@ -31,6 +31,14 @@ def describe_method(
     }
 
 
+def describe_study(study: OpenedStudy, detail: Sequence[str] = ()) -> dict[str, Any]:
+    """The part of the provenance that a report needs."""
+    presentation, options = study.presentation.model_dump(mode="json"), study.options
+    presentation["detail"] = list(dict.fromkeys([*detail, *(presentation["detail"] or ())]))
+    asked = {"learners": options.learners, "effects": options.effects}
+    return asked | {"presentation": presentation, "regressors": list(options.regressors)}
+
+
 def build_manifest(
     path: Path,
     out: Path,
@@ -40,7 +48,7 @@ def build_manifest(
     learner_files: Sequence[Path] = (),
 ) -> dict[str, Any]:
     """Validate the study at `path`. The manifest's `provenance` is published with the results."""
-    study = load_study(path, overrides)
+    study = open_study(path, overrides)
     check_readout(study.options.readout)
     if study.options.learners or study.options.regressors or learner_files:
         from fdtlearn.learners.learner_files import rules_in
@@ -48,17 +56,13 @@ def build_manifest(
 
         Wanted.of(study.options, [rule for each in learner_files for rule in rules_in(each)])
     own = {str(each.absolute()): file_hash(each) for each in learner_files}
-    presentation = study.presentation.model_dump(mode="json")
-    presentation["detail"] = list(dict.fromkeys([*detail, *(presentation["detail"] or ())]))
     is_estimate = study.options.response_type == "estimate"
-    provenance = describe_method(study.name, study.settings, is_estimate, study.options.readout) | {
+    method = describe_method(study.name, study.settings, is_estimate, study.options.readout)
+    provenance = method | describe_study(study, detail)
+    provenance |= {
         "inputs": hash_inputs(study, path),
-        "presentation": presentation,
-        "learners": study.options.learners,
         "learner_files": [[Path(name).name, content] for name, content in own.items()],
         "learner_columns": study.options.step_columns,
-        "effects": study.options.effects,
-        "regressors": list(study.options.regressors),
         "tables_only": tables_only,
         "overrides": dict(overrides),
     }
@@ -86,7 +90,7 @@ def read_through(path: Path, overrides: Mapping[str, str]) -> None:
     """Raise what the ingest job would, and keep nothing."""
     from fdtlearn.ingest.assemble.subjects import read_subjects
 
-    for _ in read_subjects(load_study(path, overrides)):
+    for _ in read_subjects(open_study(path, overrides)):
         pass
 
 
@@ -103,7 +107,7 @@ def check_readout(names: Sequence[str] | None) -> None:
         )
 
 
-def hash_inputs(study: Study, path: Path) -> dict[str, str]:
+def hash_inputs(study: OpenedStudy, path: Path) -> dict[str, str]:
     """SHA-256 by name relative to the study, so that a study can move with its results."""
     folder = path if path.is_dir() else path.parent
     return {os.path.relpath(file, folder): file_hash(file) for file in sorted(study.input_files)}

@@ -104,6 +104,16 @@ def publish(plan: Schedule) -> None:
     write_json(provenance, out / PROVENANCE)
 
 
+def save_files(made: Path, out: Path, provenance: dict[str, Any]) -> None:
+    """Publish all that is in `made`, as results that no workflow made."""
+    if "study" in _our_provenance(out):
+        raise InputError(f"{out} holds the results of `fdtlearn run`. Save to another folder.")
+    files = {p.relative_to(made).as_posix(): p for p in made.rglob("*") if p.is_file()}
+    provenance = {key: value for key, value in provenance.items() if key != "study"}
+    write_json(copy_out(files, out, provenance), out / PROVENANCE)
+    discard(out / PREVIOUS)
+
+
 def copy_out(files: dict[str, Path], out: Path, provenance: dict[str, Any]) -> dict[str, Any]:
     """Put `files` in place of the published ones. Returns the provenance to write last."""
     withdraw(out)

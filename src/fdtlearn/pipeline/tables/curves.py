@@ -40,6 +40,15 @@ def trajectories(study: "Analysis") -> Iterator[Any]:
 
 
 @table(
+    f"{_OWNER} condition:text trial:text time stimulus response fitted", made_by="fit", large=True
+)
+def fitted(study: "Analysis") -> Iterator[Any]:
+    from fdtlearn.pipeline.step_frames import fitted_frames
+
+    return (frame for each in study.in_steps.values() for frame in fitted_frames(each))
+
+
+@table(
     f"{_OWNER} learner:text condition:text trial:text time estimate error gain probability",
     large=True,
 )

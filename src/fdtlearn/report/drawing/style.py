@@ -2,18 +2,22 @@
 
 import textwrap
 import warnings
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from typing import Any, Literal
 
 import matplotlib as mpl
 import matplotlib.style
 import numpy as np
-from matplotlib.artist import Artist
+from matplotlib import font_manager
+from matplotlib.artist import Artist, getp, setp
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.collections import Collection
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FuncFormatter, LogFormatter, LogLocator, NullLocator
 
@@ -75,11 +79,60 @@ _RC: dict[Any, Any] = {
 }
 
 
+_NOT_STYLE = ("text.parse_math", "text.usetex")
+
+
+def fonts_for(labels: Iterable[str]) -> tuple[list[str], list[str]]:
+    """Installed fonts that have the letters which ours lacks, and the letters that none has."""
+    lacking, fonts = {ord(each) for label in labels for each in label if each.isprintable()}, []
+    if lacking := lacking - set(range(128)):
+        lacking -= (
+            font_manager.get_font(font_manager.findfont(_RC["font.family"])).get_charmap().keys()
+        )
+    for path in sorted(font_manager.findSystemFonts()) if lacking else ():
+        with suppress(RuntimeError, OSError):  # Not every file is a font that can be read.
+            font = font_manager.get_font(path)
+            if lacking & font.get_charmap().keys() and font.scalable:
+                font_manager.fontManager.addfont(path)
+                lacking -= font.get_charmap().keys()
+                fonts.append(font.family_name)
+    return fonts, sorted(map(chr, lacking))
+
+
+def in_users_ink(figure: Figure) -> Figure:
+    """Dark marks take the colour of the text, so that they show on a dark style too."""
+    ink = mpl.rcParams["text.color"]
+    for line in figure.findobj(Line2D):
+        line.set_color(ink if line.get_color() == INK else line.get_color())
+    for marks in figure.findobj(Collection):
+        for name in ("facecolor", "edgecolor"):
+            colours = np.array(getp(marks, name))
+            colours[np.isclose(colours[:, :3], to_rgb(INK)).all(axis=1), :3] = to_rgb(ink)
+            setp(marks, name, colours)
+    return figure
+
+
 @contextmanager
-def figure_style() -> Iterator[None]:
-    """Draw and save inside this. It leaves the caller's matplotlib settings as they were."""
-    with mpl.style.context(["default", _RC]), warnings.catch_warnings():
-        # A label in a script that the font lacks is still whole in the page and the tables.
+def figure_style(fonts: Sequence[str] = (), keeps_users: bool = False) -> Iterator[None]:
+    """Draw and save inside this. It leaves the caller's matplotlib settings as they were.
+
+    `fonts` stand in where the first lacks a letter. With `keeps_users`, ours is the look only of
+    what the caller has not set.
+    """
+    users = (
+        {k: v for k, v in mpl.rcParams.items() if k != "backend" and v != mpl.rcParamsDefault[k]}
+        if keeps_users
+        else {}
+    )
+    ours = {
+        k: v
+        for k, v in _RC.items()
+        if not ("font.size" in users and k.endswith(("labelsize", "titlesize", "fontsize")))
+    }
+    look = ours | {k: v for k, v in users.items() if k in mpl.rcParams and k not in _NOT_STYLE}
+    look["font.family"] = [*np.atleast_1d(look["font.family"]).tolist(), *fonts]
+    with mpl.style.context("default"), mpl.rc_context(look), warnings.catch_warnings():
+        # The page says which letters no font has.
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         yield
 

@@ -16,7 +16,7 @@ from fdtlearn.report.drawing.marks import (
 )
 from fdtlearn.report.drawing.style import FAINT, GREY, INK, NARROW, WIDE, fit_label, new_figure
 from fdtlearn.report.reading.cases import Case, Row
-from fdtlearn.report.reading.crossing import AXES
+from fdtlearn.report.reading.crossing import AXES, crossed_levels
 from fdtlearn.report.reading.units import Units
 from fdtlearn.report.wording import with_interval
 from fdtlearn.stats.measured import Z_95
@@ -29,6 +29,7 @@ def draw_scaling(case: Case, units: Units) -> Drawing | None:
     rows = plottable(case.conditions, "drive", "delta_rms")
     if rows.empty:
         return None
+    rows = _at_design_levels(rows)
     figure, panels, design = _panels(rows, units)
     draw_points(panels[-1], rows, "drive", "delta_rms", color=INK)
     _label(panels[-1], design, "drive")
@@ -40,6 +41,14 @@ def draw_scaling(case: Case, units: Units) -> Drawing | None:
     for panel in panels:
         widen(panel)
     return figure, rows[_columns(rows)]
+
+
+def _at_design_levels(rows: pd.DataFrame) -> pd.DataFrame:
+    """Where the study's own figure puts them, so that a condition has one Σ on the page."""
+    kind = rows["kind"].iloc[0]
+    levels = crossed_levels(rows[_columns(rows)].groupby("condition").median(), kind)
+    placed = {name: rows["condition"].map(levels[name]) for name in levels}
+    return rows.assign(**placed)
 
 
 def _columns(rows: pd.DataFrame) -> list[str]:

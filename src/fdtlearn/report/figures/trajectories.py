@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from fdtlearn.report.drawing.marks import Drawing
-from fdtlearn.report.drawing.style import FAINT, INK, VERMILION, fit_label, legend_below, new_figure
+from fdtlearn.report.drawing.style import INK, VERMILION, fit_label, legend_below, new_figure
 from fdtlearn.report.reading.cases import Case
 from fdtlearn.report.reading.units import Units
 from fdtlearn.report.wording import named
@@ -14,7 +14,7 @@ from fdtlearn.report.wording import named
 MOST_CONDITIONS = 8
 _MOST_NOISE = 0.3  # In sds of the stimulus
 _LINES: dict[str, dict[str, Any]] = {
-    "response": {"color": FAINT, "lw": 0.8, "label": "response (averaged)"},
+    "response": {"color": "#9aa3ae", "lw": 0.8, "label": "response (averaged)"},
     "stimulus": {"color": INK, "lw": 0.7, "label": "stimulus"},
     "fitted": {"color": VERMILION, "lw": 0.9, "label": "fitted trajectory"},
 }
@@ -50,6 +50,28 @@ def draw_trajectories(case: Case, curves: pd.DataFrame, units: Units) -> Drawing
     drawn = [line for line in panels[0].lines if np.isfinite(line.get_ydata()).any()]
     legend_below(figure, {str(line.get_label()): line for line in drawn or panels[0].lines})
     return figure, curves.loc[curves["condition"].isin(names), ["condition", "time", *_LINES]]
+
+
+def draw_fitted(curves: pd.DataFrame, units: Units, unit: str) -> Drawing | None:
+    """A row for each condition, with its trials end to end."""
+    conditions = list(curves.groupby("condition", sort=False))
+    if not conditions:
+        return None
+    figure, panels = new_figure(len(conditions), height=0.9 + 1.1 * len(conditions))
+    for panel, (name, rows) in zip(panels, conditions, strict=True):
+        start = 0.0
+        for _, trial in rows.groupby("trial", sort=False):
+            lines = [
+                panel.plot(start + trial["time"], trial[n], **_LINES[n])[0]
+                for n in ("response", "fitted")
+            ]
+            start += trial["time"].max()
+        panel.set_title(fit_label(named("condition", str(name)), 50), pad=3)
+        panel.margins(x=0)
+    panels[-1].set_xlabel(units.axis("time"))
+    figure.supylabel(fit_label(f"Response ({unit or 'a.u.'})"), size=8)
+    legend_below(figure, dict(zip(("response", "fit"), lines, strict=True)))
+    return figure, curves
 
 
 def _legible(excerpt: pd.DataFrame) -> pd.Series:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from fdtlearn.fit.law.classes import FIXED_RATE, LINEAR_ORDER, RISING_ORDER, UNDETERMINED
 from fdtlearn.pipeline.results import Results
-from fdtlearn.report.prose.learners import all_adapt, best_learners
+from fdtlearn.report.prose.learners import all_adapt
 from fdtlearn.report.prose.once import sentences
 from fdtlearn.report.reading.cases import Row
 from fdtlearn.report.wording import (
@@ -16,7 +16,6 @@ from fdtlearn.report.wording import (
     listed,
     named,
     span,
-    with_interval,
 )
 from fdtlearn.verdict.checks import CHECKS, failure_of
 from fdtlearn.verdict.statement import RISES
@@ -32,15 +31,9 @@ _MANNERS = {
     "other": "with an exponent that fits none of the three classes",
 }
 VERDICT_ORDER = (*_MANNERS, MIXED, UNDETERMINED)
-MOST_SENTENCES = 3
 
 
-def answer(results: Results) -> list[str]:
-    """The study's result: the class, what qualifies or replaces it, and the best learner."""
-    return [*_classes(results), *best_learners(results)][:MOST_SENTENCES]
-
-
-def _classes(results: Results) -> list[str]:
+def classes(results: Results) -> list[str]:
     """At most two sentences, however many groups there are."""
     groups = results.groups.to_dict("records")
     if not groups:
@@ -124,17 +117,8 @@ def _retuning(groups: list[Row]) -> str:
     rising = [row for row in groups if row["verdict"] == FIXED_RATE and RISES in row["explanation"]]
     if not rising:
         return ""
-    rises = [
-        "by "
-        + with_interval(row["gain_rise"], row["gain_rise_low"], row["gain_rise_high"])
-        + f" in {_name(row)}" * (len(groups) > 1)
-        for row in rising
-    ]
-    shares = listed(f"{row['retuning']:z.0%}" for row in rising)
-    return (
-        f"the gain does rise with the drive, {listed(rises)}, which is {shares} of an "
-        "optimal learner's retuning"
-    )
+    where = f" in {listed(map(_name, rising))}" * (len(rising) < len(groups))
+    return f"the gain does rise with the stimulus's motion{where}, too little to change the class"
 
 
 def members_of(results: Results, group: str) -> pd.DataFrame:

@@ -9,7 +9,7 @@ from fdtlearn.report.prose.answer import MIXED, members_of, verdict_counts
 from fdtlearn.report.prose.learners import adapts, all_adapt, is_mixture
 from fdtlearn.report.prose.once import Passage, merged, sentences, without
 from fdtlearn.report.reading.cases import Row
-from fdtlearn.report.reading.caveats import group_cautions
+from fdtlearn.report.reading.caveats import gravity, group_cautions
 from fdtlearn.report.wording import counted, listed, named, names_of
 from fdtlearn.verdict.check import CLEAR
 
@@ -100,7 +100,7 @@ def _cautions(results: Results, groups: list[Row]) -> list[Caution]:
         _inherited(results, code, list(rows), len(groups))
         if is_inherited
         else _own(code, rows, len(groups))
-        for (code, is_inherited), rows in raised.items()
+        for (code, is_inherited), rows in sorted(raised.items(), key=lambda e: gravity(e[0][0]))
     ]
 
 

@@ -2,11 +2,13 @@
 
 from typing import Any
 
+from fdtlearn.models.learners import LEARNERS
 from fdtlearn.pipeline.results import Results
-from fdtlearn.report.wording import counted, listed, with_interval
+from fdtlearn.report.prose.glossary import PARAMETERS
+from fdtlearn.report.wording import counted, listed, named, with_interval
 from fdtlearn.stats.correction import CLEAR_BELOW
 
-_MOST_TOLD = 3
+_MOST_TOLD, _MOST_IN_SHORT = 3, 2
 
 
 def effect_rows(results: Results) -> list[dict[Any, Any]]:
@@ -41,6 +43,32 @@ def effects_sentence(results: Results) -> str:
     more = len(clear) - _MOST_TOLD
     rest = f" {counted(more, 'other comparison')} {'is' if more == 1 else 'are'} clear too."
     return f"{opening}: {'; '.join(map(_in_words, clear[:_MOST_TOLD]))}.{rest * (more > 0)}"
+
+
+def effects_in_short(results: Results) -> str:
+    """With no numbers, which `effects_sentence` has."""
+    rows = [row for row in effect_rows(results) if row["p"] == row["p"]]
+    clear, tested = [row for row in rows if row["clear"]], counted(len(rows), "comparison")
+    if not clear:
+        terms = listed(dict.fromkeys(row["term"] for row in rows if ":" not in row["term"]), "or")
+        return f"No parameter of that model clearly depends on {terms}, in {tested}." * bool(rows)
+    told = []
+    # The learner's own parameters are what a study asks about, and the answers' habits are not.
+    own = {each.name for learner in LEARNERS.values() for each in learner.parameters}
+    for row in sorted(clear, key=lambda row: row["parameter"] not in own)[:_MOST_IN_SHORT]:
+        name, levels = row["parameter"], row["levels"].split(" - ")
+        name = f"{PARAMETERS[name]} (`{name}`)" if name in PARAMETERS else f"`{name}`"
+        way = int(row["estimate"] > 0)
+        if ":" in row["term"] or len(levels) > 2:
+            told.append(f"{name} depends on {listed(row['term'].split(':'))} together")
+        elif len(levels) == 2:
+            second, first = (named(row["term"], each) for each in levels)
+            told.append(f"{name} is {('lower', 'higher')[way]} in {second} than in {first}")
+        else:
+            told.append(f"{name} {('falls', 'rises')[way]} with {row['term']}")
+    such = ", such as these" * (len(clear) > _MOST_IN_SHORT)
+    are = "is" if len(clear) == 1 else "are"
+    return f"Of {tested}, {len(clear)} {are} clear{such}: {'; '.join(told)}."
 
 
 def _in_words(row: dict[Any, Any]) -> str:

@@ -53,6 +53,12 @@ def choose_cases(results: Results, asked: Sequence[str]) -> list[Case]:
     return [_case(results, row, why, stems) for row, why in chosen]
 
 
+def case_of(results: Results, subject: str, group: str) -> Case:
+    rows = results.summary if subject else results.groups.assign(subject="")
+    rows = rows[(rows["subject"] == subject) & (rows["group"] == group)]
+    return _case(results, rows.to_dict("records")[0], "", set())
+
+
 def unknown_names(results: Results, asked: Sequence[str]) -> dict[str, list[str]]:
     """The names asked for that the study lacks, each with the closest that it has."""
     known = list(dict.fromkeys([*results.summary["subject"], *results.group_conditions["group"]]))

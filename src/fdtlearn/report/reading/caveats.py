@@ -11,6 +11,29 @@ from fdtlearn.verdict.judgement import CARRIED
 
 _UNEXPLAINED = "missing in the file"
 
+# The cautions that should most change a reader's mind, the gravest first, each in a few words
+GRAVE = {
+    "no-learner-fits": "every learner that was tried misses something in the data",
+    "copied-response": "a recording seems to count twice",
+    "one-animal": "all subjects are of one animal, so the interval holds for that animal alone",
+    "may-be-mixed": "the subjects may not all be of one class",
+    "order-confounded": "practice or fatigue could pass for an effect of the stimulus",
+    "not-settled": "the subjects were still adjusting when their blocks ended",
+    "leave-one-out": "the class rests on one condition",
+    "two-levels": "ν rests on two conditions alone, and a third would test it",
+}
+# Those that say what was already allowed for. Any other lies between.
+SLIGHT = set(
+    """left-alone one-axis no-scaling-estimate fast-target estimates-differ felt-drive type-assumed
+    mean-response miss-codes stimulus-codes low-likelihood noise-clusters key-without-effect
+    blank-rewards steps-recounted unused-column uneven-clock""".split()
+)
+
+
+def gravity(code: str) -> int:
+    """Lower is graver."""
+    return list(GRAVE).index(code) if code in GRAVE else len(GRAVE) + (code in SLIGHT)
+
 
 @dataclass(frozen=True)
 class Dropped:
@@ -45,10 +68,12 @@ def group_cautions(results: Results, group: Row) -> list[Row]:
     own = cautions[cautions["subject"] == ""].assign(count=0).to_dict("records")
     inherited = {row["check"]: row for row in tallied(cautions)}
     if group["pooling"] == "mean-response":
-        return own
-    if group["n_subjects"] == 1:
-        return cautions.assign(count=0).to_dict("records")
-    return [inherited.get(row["check"], row) if _only_counts(row) else row for row in own]
+        rows = own
+    elif group["n_subjects"] == 1:
+        rows = cautions.assign(count=0).to_dict("records")
+    else:
+        rows = [inherited.get(row["check"], row) if _only_counts(row) else row for row in own]
+    return sorted(rows, key=lambda row: gravity(row["check"]))
 
 
 def own_cautions(checks: list[Row]) -> list[Row]:

@@ -24,28 +24,40 @@ function sortBy(heading) {
   table.tBodies[0].append(...rows.map(([, row]) => row));
 }
 
-for (const heading of document.querySelectorAll(".sortable th")) {
-  heading.addEventListener("click", () => sortBy(heading));
-}
+// What the reader has done to the page outlives a reload, and a visit to a figure.
+const remember = (changes) => history.replaceState({ ...history.state, ...changes }, "");
+
+const headings = [...document.querySelectorAll(".sortable th")];
+for (const place of history.state?.sorts ?? []) sortBy(headings[place]);
+headings.forEach((heading, place) => {
+  heading.addEventListener("click", () => {
+    sortBy(heading);
+    remember({ sorts: [...(history.state?.sorts ?? []), place] });
+  });
+});
 
 function filterSubjects(text) {
   const wanted = text.trim();
   const rows = [...document.querySelectorAll("#subject-table tbody tr")];
   for (const row of rows) {
-    const words = [...row.querySelectorAll(".label, .verdict")].map((each) => each.textContent);
-    row.hidden = !words.join(" ").toLowerCase().includes(wanted.toLowerCase());
+    const parts = [...row.querySelectorAll(".label, .verdict, .name, summary .caution, td > .caution")];
+    const own = parts.map((each) => each.textContent).join(" ").toLowerCase();
+    row.hidden = !wanted.toLowerCase().split(/\s+/).every((word) => own.includes(word));
   }
   // A subject has a row in each of its groups.
   const count = (some) => new Set(some.map((row) => row.cells[0].textContent)).size.toLocaleString("en");
   const shown = rows.filter((row) => !row.hidden);
   const found = shown.length
     ? `Filtered by “${wanted}”: ${count(shown)} of the ${count(rows)} subjects.`
-    : `No name or verdict matches “${wanted}”.`;
+    : `No subject matches “${wanted}”.`;
   document.getElementById("matches").textContent = wanted && found;
 }
 
 const filter = document.getElementById("filter");
-filter?.addEventListener("input", () => filterSubjects(filter.value));
+filter?.addEventListener("input", () => {
+  filterSubjects(filter.value);
+  remember({ filter: filter.value });
+});
 if (filter && history.state?.filter) filterSubjects((filter.value = history.state.filter));
 
 for (const button of document.querySelectorAll("button[data-copies]")) {
@@ -57,11 +69,15 @@ for (const button of document.querySelectorAll("button[data-copies]")) {
   });
 }
 
+for (const image of document.querySelectorAll("figure img")) {
+  image.addEventListener("click", () => image.classList.toggle("enlarged"));
+}
+
 // On a narrow screen each row is a list, in which every value carries its heading.
 for (const table of document.querySelectorAll("table")) {
-  const headings = [...table.tHead.rows[0].cells].map((cell) => cell.textContent);
+  const labels = [...table.tHead.rows[0].cells].map((cell) => cell.textContent);
   for (const row of table.tBodies[0].rows) {
-    [...row.cells].forEach((cell, index) => (cell.dataset.label = headings[index]));
+    [...row.cells].forEach((cell, index) => (cell.dataset.label = labels[index]));
   }
 }
 
@@ -75,8 +91,11 @@ addEventListener("hashchange", () => unfold(location.hash.slice(1)));
 for (const link of document.querySelectorAll("a")) {
   link.addEventListener("click", () => {
     const open = cases.filter((each) => each.open).map((each) => each.firstElementChild.id);
-    history.replaceState({ open, filter: filter?.value }, "");
-    if (link.getAttribute("href").startsWith("#")) unfold(link.hash.slice(1));
+    remember({ open });
+    const state = history.state;
+    if (!link.getAttribute("href").startsWith("#")) return;
+    unfold(link.hash.slice(1));
+    addEventListener("hashchange", () => remember(state), { once: true });
   });
 }
 addEventListener("beforeprint", () => {

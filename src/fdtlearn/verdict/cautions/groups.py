@@ -67,7 +67,7 @@ def may_be_mixed(case: Judgement) -> Iterator[Outcome]:
         if not _vary_less(own, shares[0] * (1 - shares[0]) * (theirs - rest) ** 2):
             yield raised(
                 f"Each subject's own ν is too rough to rule out that {shares[0]:.0%} of them are "
-                f"{hidden}. So the group's ν and `excludes` hold for the typical subject only. "
+                f"{hidden}. So the group's ν, and what it rules out, hold for a typical subject. "
                 "Record more from each.",
                 shares[0],
             )

@@ -157,7 +157,7 @@ def learner_disagrees(case: Judgement, limit: float = 6.0) -> Outcome | None:
 
 @check(
     "imprecise",
-    "The interval of ν touches one class",
+    "ν is precise enough to name one class",
     "the interval of ν is too wide",
     Usable(Valid.EXPONENT),
     of_exponent,
@@ -168,13 +168,14 @@ def imprecise(case: Judgement) -> Outcome:
     inverse_nu = case.evidence.fitted.inverse_nu
     nu, low, high = nu_interval(inverse_nu)
     touched = classes_touched(low, high)
-    finding = (
-        f"The interval of ν touches the band of {len(touched)} class{'es' * (len(touched) != 1)}"
-    )
-    if touched and band_of(nu) is None:
-        finding += ", and the estimate lies in none"
-    if len(touched) == 1 and not rules_out_two(inverse_nu) and PARAMETRIC_OR_NESTED not in touched:
-        finding += ", but with so little data a true ν of 2 reads so far out too often"
+    if len(touched) > 1:
+        finding = f"The interval of ν is too wide to choose between {' and '.join(touched)}"
+    elif touched and band_of(nu) is None:
+        finding = f"ν lies between the classes, yet it could be that of {touched[0]}"
+    elif touched and not rules_out_two(inverse_nu) and PARAMETRIC_OR_NESTED not in touched:
+        finding = f"ν looks like that of {touched[0]}, but with so little data a true 2 often would"
+    else:
+        finding = f"The data allow {touched[0]} alone" if touched else "ν is that of no class"
     # To fit between the edges that now stand in its way, with a fair chance.
     edges = [1 / edge for name in BANDS if name != band_of(nu) for edge in BANDS[name]]
     room = min(abs(inverse_nu.value - edge) for edge in edges if edge)

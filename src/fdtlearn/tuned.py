@@ -22,6 +22,14 @@ RAW_GAIN_DISAGREES = (1.5, 3.5)
 # A β that no class has
 HALFWAY_BETA = (0.1, 0.42)
 
+# How far a reporter is weighed by its own covariance. In blocks of 60 steps, a true β of 0.5 reads
+# 0.53 with none, and 0.48 with all.
+OWN_COVARIANCE = 0.4
+
+# In steps. A chooser's slow habit takes up some of the difference between its gains, so a group's β
+# reads low by about this over the steps in a condition: 0.43 for 0.5, with 200.
+FLATTENED_BY_HABIT = 25
+
 # benchmarks/weak_cells.py
 
 # Fitting each subject's own parameters leaves a bias that no number of them removes. It is under

@@ -5,6 +5,7 @@ from fdtlearn.estimating import measure_subject
 from fdtlearn.experiments.references.recovery import recover, recovery_task
 from fdtlearn.experiments.references.twins import read_twins, twin_task
 from fdtlearn.experiments.simulate.step_tasks import StepTask
+from fdtlearn.fit.design.subjects import subject_designs
 from fdtlearn.pipeline.learner_fits import fit_learners
 from fdtlearn.pipeline.step_comparison import StepComparison
 from fdtlearn.pipeline.wanted import Wanted
@@ -15,7 +16,9 @@ from fdtlearn.settings import Settings
 def study():
     people = {each.name: each for each in StepTask("estimate").cohort("all", 3, 25, seed=0)}
     estimates = [each for one in people.values() for each in measure_subject(one, Settings())]
-    fits = fit_learners(estimates, lambda labels: [people[each.subject] for each in labels])
+    fits = fit_learners(
+        subject_designs(estimates), lambda labels: [people[each.subject] for each in labels]
+    )
     wanted = Wanted(["delta-rule", "kalman", "two-rates"])
     everyone = np.ones(len(people), bool)
     group = StepComparison("all", list(people.values()), fits, wanted, 0, everyone, everyone)

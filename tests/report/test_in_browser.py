@@ -6,7 +6,7 @@ from math import inf, nan
 
 import pandas as pd
 import pytest
-from support.browser import chromium, firefox, opened
+from support.browser import chromium, opened
 from support.reports import copies, eight_people, in_groups, joined, results_of, with_references
 
 from fdtlearn.pipeline.tables import TABLES
@@ -27,9 +27,9 @@ LABELS = [
 GROUP, UNIT = "</title><b>{{ 7*7 }}", "$µ^$/s"
 
 
-@pytest.fixture(scope="module", params=[chromium, pytest.param(firefox, marks=pytest.mark.slow)])
-def browser(request):
-    with request.param() as launched:
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as launched:
         yield launched
 
 

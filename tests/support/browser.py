@@ -3,7 +3,6 @@
 import os
 import shutil
 from contextlib import contextmanager
-from functools import partial
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -19,21 +18,6 @@ def chromium(*arguments):
         yield playwright.chromium.launch(
             executable_path=program, args=["--disable-background-networking", *arguments]
         )
-
-
-@contextmanager
-def firefox():
-    """The system's own, which Playwright drives over WebDriver BiDi."""
-    if not (program := shutil.which("firefox-esr") or shutil.which("firefox")):
-        pytest.skip("Firefox is not on PATH.")
-    with sync_playwright() as playwright:
-        browser = playwright.firefox.launch(channel="moz-firefox", executable_path=program)
-        # Playwright would set these, which it cannot do there.
-        unset = dict.fromkeys(
-            ("color_scheme", "reduced_motion", "forced_colors", "contrast"), "null"
-        )
-        browser.new_context = partial(browser.new_context, **unset)
-        yield browser
 
 
 @contextmanager

@@ -11,6 +11,7 @@ import pandas as pd
 from fdtlearn.errors import InputError
 from fdtlearn.estimating import measure_subject
 from fdtlearn.fit.design.settling import settle
+from fdtlearn.fit.design.subjects import subject_designs
 from fdtlearn.fit.evidence import Labels
 from fdtlearn.labels import label_order
 from fdtlearn.learners.step_rule import NOT_COMPILED, StepRule
@@ -76,10 +77,10 @@ def analyse_subjects(
     measured = [
         e for own in map_with_progress("Fitting subjects", fit, subjects, cores) for e in own
     ]
-    load = partial(_load, traces)
-    fits = fit_learners(measured, load, (), cores)
+    load, designs = partial(_load, traces), subject_designs(measured)
+    fits = fit_learners(designs, load, (), cores)
     own_cores = cores if may_fork() else 1  # A notebook's own learner cannot be sent to a worker.
-    fits += fit_learners(measured, load, wanted.own, own_cores) if wanted.own else []
+    fits += fit_learners(designs, load, wanted.own, own_cores) if wanted.own else []
     for each in (each for each in wanted.own if not each.is_compiled):
         logging.getLogger(__name__).warning("The learner `%s` %s", each.name, NOT_COMPILED)
     study = analyse_evidence(measured, fits, load, options, wanted)

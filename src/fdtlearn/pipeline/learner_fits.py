@@ -1,14 +1,13 @@
 """Every learner's fit to every subject in steps. They do not depend on which are compared."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from fdtlearn.estimating import Loader
-from fdtlearn.fit.design.subjects import subject_designs
-from fdtlearn.fit.evidence import Evidence, Labels
+from fdtlearn.fit.evidence import Labels
 from fdtlearn.fit.steps.learner_fit import LearnerFit
 from fdtlearn.fit.steps.learners import SubjectDesign, distinct_learners, fit_in_turn
 from fdtlearn.models.answers.session import answers_of
@@ -24,14 +23,15 @@ class SubjectFits:
 
 
 def fit_learners(
-    estimates: Sequence[Evidence],
+    designs: Mapping[Labels, SubjectDesign],
     load: Loader,
     own: Sequence[LearnerModel] = (),
     workers: int | None = 1,
 ) -> list[SubjectFits]:
     """The user's `own` or, without any, all of ours, since the guard on the class needs them."""
-    designs = list(subject_designs(estimates).items())
-    return map_with_progress("Fitting learners", partial(_fit, load, own), designs, workers)
+    return map_with_progress(
+        "Fitting learners", partial(_fit, load, own), [*designs.items()], workers
+    )
 
 
 def _fit(

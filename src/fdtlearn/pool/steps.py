@@ -9,8 +9,9 @@ import numpy as np
 from scipy.linalg import block_diag
 from scipy.special import chdtrc
 
+from fdtlearn import tuned
 from fdtlearn.fit.design.cells import Cells, DesignCell
-from fdtlearn.fit.evidence import ConditionEstimate, Evidence, Labels, Pooling
+from fdtlearn.fit.evidence import ConditionEstimate, Evidence, Fitted, Labels, Pooling
 from fdtlearn.fit.law.block_order import order_correlation
 from fdtlearn.fit.law.classes import LINEAR_ORDER
 from fdtlearn.fit.steps.evidence import LEAST_LOG_BAYES_FACTOR, GainDiagnostics, StepEvidence
@@ -52,6 +53,7 @@ def pool_steps(subjects: Sequence[Evidence], design: Cells) -> Evidence:
         halves.late_gain,
     )
     found = with_gains(Evidence(conditions=tuple(model.conditions())), model.gains, given)
+    found = replace(found, fitted=_allowing_for_habit(found.fitted, model))
     inverse_nu, names = found.fitted.inverse_nu, names_of(pooled)
     varied, rates = model.heterogeneity(inverse_nu), model.cell_rates()
     return replace(
@@ -65,6 +67,19 @@ def pool_steps(subjects: Sequence[Evidence], design: Cells) -> Evidence:
             names, names, varied.spread, varied.p_alike, model.shared(inverse_nu), model.met()
         ),
     )
+
+
+def _allowing_for_habit(fitted: Fitted, model: "_Model") -> Fitted:
+    """No number of choosers removes that bias, so the intervals reach to where it points."""
+    if model.orders or not fitted.beta.is_known:
+        return fitted
+    steps = np.median([part.schedule.steps for part in model.parts])
+    lost = max(fitted.beta.value, 0) * min(tuned.FLATTENED_BY_HABIT / steps, 0.25)
+    beta, inverse_nu = (
+        each.covering("slow habit", Measured(each.value + by, each.error))
+        for each, by in ((fitted.beta, lost), (fitted.inverse_nu, -lost))
+    )
+    return replace(fitted, beta=beta, inverse_nu=inverse_nu)
 
 
 def _learning(subjects: Sequence[StepEvidence]) -> float:
@@ -133,16 +148,26 @@ class _Model:
         )
 
     def _typical_shared(self) -> list[list[list[float]]]:
-        """Of those who met the same cells. A subject's own rises with its luck, and would bias."""
+        """Between each subject's own, and the typical one of those who met the same cells.
+
+        Its own grows with its luck, so weighing by that reads a high gain too low. But the lucky
+        also lie furthest out, so weighing all alike reads it too high.
+        """
         met = [self.in_cell[self.owner == n].tobytes() for n in range(len(self.evidence))]
-        alike = defaultdict(list)
-        for cells, each in zip(met, self.evidence, strict=True):
-            alike[cells].append(np.array(each.pooled_shared))
-        typical = {}
-        for cells, own in alike.items():
-            sizes = np.trace(own, axis1=1, axis2=2) + 1e-12
-            typical[cells] = np.median(sizes) * np.mean(own / sizes[:, None, None], axis=0)
-        return [typical[cells].tolist() for cells in met]
+        found: list = [None] * len(met)
+        share = tuned.OWN_COVARIANCE if self.evidence[0].order else 0.0
+        for cells in set(met):
+            alike = [n for n, each in enumerate(met) if each == cells]
+            covariances = np.array([self.evidence[n].pooled_shared for n in alike])
+            sizes = np.trace(covariances, axis1=1, axis2=2)[:, None, None] + 1e-12
+            shapes = share * covariances / sizes + (1 - share) * np.mean(
+                covariances / sizes, axis=0
+            )
+            for n, each in zip(
+                alike, shapes * sizes**share * np.median(sizes) ** (1 - share), strict=True
+            ):
+                found[n] = each.tolist()
+        return found
 
     def _fit_orders(self) -> MixedModel | None:
         curves = [Curve.gaussian(each.order) for each in self.evidence if each.order]

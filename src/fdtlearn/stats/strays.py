@@ -23,6 +23,10 @@ MOST_LONE = 5
 def far_values(values: Array, are_codes_only: bool = False) -> list[float]:
     """Those that lie beyond all the rest, by far more than the rest's own range."""
     levels = np.unique(values[np.isfinite(values)])
+    if len(levels) > 4 * MOST_LONE:
+        gaps, bulk = np.diff(levels), levels[-MOST_LONE - 1] - levels[MOST_LONE]
+        if gaps.max() <= bulk:  # As nearly always
+            return []
     counts = range(min(MOST_LONE, len(levels) - 2) + 1)
     ends = [(low, len(levels) - count + low) for count in counts for low in range(count + 1)]
     for low, high in reversed(ends[1:]):
@@ -77,11 +81,13 @@ def common_values(series: Array, slack: float = FAR, is_brief: bool = False) -> 
         return
     for at in np.argsort(counts)[-OFTEN:]:
         beside = np.r_[counts[max(at - 2, 0) : at], counts[at + 1 : at + 3]]
+        if counts[at] < OFTEN:
+            continue
         own = visits == levels[at]
         usual = np.quantile(_beyond_neighbours(visits[~own]), 0.9)
         usual = usual or np.median(np.abs(np.diff(visits[~own])))
         is_apart = np.abs(np.delete(levels, at) - levels[at]).min() > usual
-        if counts[at] < max(OFTEN, COMMON * beside.mean() * (not is_apart)):
+        if counts[at] < COMMON * beside.mean() and not is_apart:
             continue
         # What clipping piles up at an end is the largest of the ordinary moves.
         is_ceiling = at in (0, len(levels) - 1) and not is_apart

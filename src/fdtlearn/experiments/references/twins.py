@@ -1,4 +1,4 @@
-"""References for a task in steps: as many learners as subjects, who answer as they do."""
+"""References for a task in steps: learners who answer as the subjects do, one for one."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -25,6 +25,8 @@ TWINS: dict[str, tuple[str, dict[str, float], str]] = {
     "change-point": ("change-point", {}, "Weighs each outcome by the chance of a jump"),
 }
 MOST_TWINS = 400
+# Twins come in rounds, until the margin of their 1/ν is well inside the gap between two classes.
+_FIRST_ROUND, _ENOUGH = 48, 0.07
 
 
 def twin_task(
@@ -54,14 +56,17 @@ def read_twins(
     """The twins' estimate as a group, and a description of them."""
     (name, changes, description), answers = TWINS[learner], answers_of(subjects[0])
     model, estimates = model_for(learner_for(name, answers), subjects[0]), []
+    rounds = {len(subjects), *(_FIRST_ROUND * 2**n for n in range(3))}
     for subject, own, its in zip(subjects, task["parameters"], designs_in(task), strict=True):
         # `forgetting` fades by a rate of its own, and `retuned` by a share of its gain.
         fading = {"fading": min(own.get("fading", 0.0) / own["gain"], 1.0)}
         rng = generator_for(settings.seed, "twin", learner, subject.name)
         twin = twin_of(subject, session_for(subject, its), model, own | fading | changes, rng)
         estimates += measure_subject(twin, settings)
-    (group,) = pool_groups(estimates, settings)
+        if len(estimates) in rounds:
+            (group,) = pool_groups(estimates, settings)
+            if not group.evidence.fitted.inverse_nu.margin > _ENOUGH:
+                break
     alike = "noise" if answers == "reports" else "sensitivity and habit"
-    return judge_group(
-        group
-    ), f"{description}; {len(subjects)} twins, with the subjects' own {alike}."
+    said = f"{description}; {len(estimates)} twins, with the subjects' own {alike}."
+    return judge_group(group), said

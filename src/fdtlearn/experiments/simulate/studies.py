@@ -3,6 +3,9 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+import pyarrow as pa
+from pyarrow import csv
+
 from fdtlearn.errors import InputError
 from fdtlearn.experiments.simulate.readouts import Spikes
 from fdtlearn.experiments.simulate.stimuli import crossed, draw_targets
@@ -45,9 +48,12 @@ def write_table_study(subjects: Iterable[Subject], folder: Path, comment: str = 
 def write_recordings(subjects: Iterable[Subject], table: Path) -> dict[str, str]:
     """Write a tidy table, and return the keys that a study needs to read it."""
     keys = {}
-    with atomic_path(table) as partial, partial.open("w", newline="") as file:
+    with atomic_path(table) as partial, partial.open("wb") as file:
         for number, subject in enumerate(subjects):
-            tidy_table([subject]).to_csv(file, header=not number, index=False, float_format="%.9g")
+            # Arrow writes ten times as fast as pandas.
+            rows = pa.Table.from_pandas(tidy_table([subject]), preserve_index=False)
+            file.write(f"{','.join(rows.column_names)}\n".encode() * (not number))
+            csv.write_csv(rows, file, csv.WriteOptions(include_header=False))
             if subject.in_steps:
                 keys = {"response_type": str(subject.response_kind), "time_unit": "step"}
     return keys

@@ -34,7 +34,7 @@ _WIDE = 1.0  # The sd between conditions of log noise or sensitivity, too wide t
 # A prior that suits one subject would pull all of a group the same way, so these are loosened.
 _PULL_ON_GAINS = (
     "inertia jitter anchoring leak skipping pull sway gain_drift "
-    "sensitivity slow_habit fading opposite log_order"
+    "sensitivity fading opposite log_order"
 ).split()
 # With one gain for all conditions, these take up the differences between them.
 _ABSORBING = ("pull", "sway", "gain_drift", "update_noise")

@@ -34,7 +34,7 @@ def discard_damaged(out: Path) -> None:
             discard(path)
     for stage in (*STAGE_FILES, "reproduce"):
         for folder in list(store.glob(f"{stage}/*")):
-            if not _is_sealed(folder) or (stage == "ingest" and not _listed(folder) <= traces):
+            if not is_sealed(folder) or (stage == "ingest" and not _listed(folder) <= traces):
                 discard(folder)
 
 
@@ -48,7 +48,7 @@ def discard(path: Path) -> None:
     shutil.rmtree(path.replace(trash))
 
 
-def _is_sealed(folder: Path) -> bool:
+def is_sealed(folder: Path) -> bool:
     stamp = folder / _SEAL
     return stamp.is_file() and stamp.read_bytes() == _content_digest(folder).encode()
 

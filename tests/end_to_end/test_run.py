@@ -48,7 +48,8 @@ def test_analyse_gives_the_same_numbers(clean):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"table": "cells.csv"}, "takes a pandas DataFrame"),
+        ({"table": "cells.csv"}, "does not exist"),
+        ({"table": 3}, "a pandas DataFrame"),
         ({"table": pd.DataFrame(), "sed": 1}, "seed"),
     ],
 )

@@ -6,7 +6,7 @@ from support.overshooting import Overshooting
 from support.tracking import STEP, AsRows, cautions, cell, changed, estimate, judged, targets
 
 from fdtlearn import estimating
-from fdtlearn.experiments.simulate.trackers import Langevin, ignore_targets
+from fdtlearn.experiments.simulate.trackers import AdaptingCell, Langevin, ignore_targets
 from fdtlearn.traces import Condition, Subject, Trial
 
 
@@ -37,7 +37,7 @@ REFUSALS = [
     ("too-fast", lambda: cell(lambda shown, rng: [t.values for t in shown], delay=0.2)),
     ("too-slow", lambda: cell(lambda shown, rng: [STEP * np.cumsum(t.values) for t in shown])),
     ("leads", lambda: cell(Langevin(1, response_time=0.05), delay=-0.3)),
-    ("adapts", lambda: cell(Overshooting(Langevin(1, response_time=0.1), strength=0.8))),
+    ("adapts", lambda: cell(AdaptingCell("rescaling"), targets(timescales=[1, 8]))),
     ("too-few-conditions", lambda: cell(Langevin(2), targets(sizes=[1], timescales=[4]))),
     ("no-power-law", lambda: cell(stepwise(lambda e, _: e * np.array([1, 3, 3, 1, 1, 3]) / 20))),
     (

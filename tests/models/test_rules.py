@@ -4,6 +4,7 @@ import inspect
 
 import numpy as np
 import pytest
+from scipy.special import chdtri
 from support import plain_rules
 from support.sessions import WORLD, session, simulated
 
@@ -81,7 +82,10 @@ def test_every_learner_is_recovered_and_has_no_sight_of_the_future(name, answers
     precision = np.array(fit.information) + np.diag(model.prior.sds**-2)
     errors = np.sqrt(np.diag(np.linalg.inv(precision)))
     # A habit that is absent lies infinitely far off on the scale of the fit.
-    is_present = np.array([each.typical != OFF for each in model.parameters])
+    # The likelihood of a rare lapse is far from Gaussian, so the likelihood ratio judges that.
+    is_present = np.array([p.typical != OFF and p.name != "lapse" for p in model.parameters])
+    gained = fit.log_likelihood - model.run(steps, named).log_likelihood.sum()
+    assert 2 * gained < chdtri(len(fit.peak) + len(fit.departures), 0.001)
     assert (np.abs(fit.peak - model.typical) < 4 * errors)[is_present].all()
 
     later = np.arange(len(steps.answers))[:, None] >= 100

@@ -25,7 +25,7 @@ from fdtlearn.ingest.study.study_file import write_study
 from fdtlearn.traces import Subject
 
 COMMAND = Path(sys.executable).with_name("fdtlearn")
-LAST_RELEASE = "45f0e98"
+LAST_RELEASE = "93f77c0"
 STEP, DURATION = 0.02, 120
 TARGETS = draw_targets(crossed("ou", (0.25, 0.5, 1.0), (2.0, 8.0)), DURATION, STEP)
 

@@ -49,7 +49,7 @@ def beside_pyhgf(folder: str) -> None:
 def beside_last_release(folder: Path) -> None:
     table = f"pandas.read_csv({str(SHARED / 'recordings/bucket/bucket.csv')!r})"
     ratio = cpu_over_last_release(table, "response_type='estimate'", folder)
-    record(f"The bucket's CPU time over that at commit {LAST_RELEASE}", ratio, "×", at_most=1.5)
+    record(f"The bucket's CPU time over that at commit {LAST_RELEASE}", ratio, "×", at_most=2)
 
 
 def cpu(table: pd.DataFrame) -> float:

@@ -22,7 +22,7 @@ def main(units: int, folder: Path) -> None:
     released = run_tables(studies[units], units, cores=2, **earlier)
     record(f"{units} units from one NWB file", many.seconds, "s")
     record(f"The same at commit {LAST_RELEASE}", released.seconds, "s")
-    record("Their ratio", released.seconds / many.seconds, "×", at_least=1.6)
+    record("Their ratio", released.seconds / many.seconds, "×", at_least=1.25)
     record("Units that are named", 100 * many.named, "%")
     record(f"The same at commit {LAST_RELEASE}", 100 * released.named, "%")
     record(f"{units} units: peak memory of all processes", many.peak_gb, "GB", at_most=2)

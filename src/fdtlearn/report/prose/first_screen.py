@@ -126,7 +126,7 @@ def _how_sure(results: Results, groups: list[Row]) -> str:
 
 def _shares(results: Results, groups: list[Row]) -> list[str]:
     """Of a learner that is best alone, in a group of several."""
-    rows = results.learners.merge(pd.DataFrame(groups)[["group", "best_learner", "n_subjects"]])
+    rows = results.learners.merge(results.groups[["group", "best_learner", "n_subjects"]])
     rows = rows[(rows["learner"] == rows["best_learner"]) & (rows["n_subjects"] > 1)]
     if len(rows) < len(groups) or rows["learner"].nunique() > 1 or rows["share"].isna().any():
         return []

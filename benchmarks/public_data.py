@@ -14,6 +14,7 @@ from support.recordings import SHARED
 
 from fdtlearn import Results
 from fdtlearn.fit.law.classes import RISING_ORDER
+from fdtlearn.report.prose.learners import adapts
 
 
 class Study(NamedTuple):
@@ -152,7 +153,7 @@ def answer(label: str, row: pd.Series) -> str:
 
 
 def adaptation(results: Results, kinds: dict[str, str]) -> str:
-    parts = [f"; {results.summary['reason'].eq('adapts').sum()} of the cells adapt"]
+    parts = [f"; {sum(map(adapts, results.summary.to_dict('records')))} of the cells adapt"]
     for kind, pattern in kinds.items():
         own = results.adaptation[results.adaptation["subject"].str.match(pattern)]
         strength, time = (own[name].agg(["min", "max"]) for name in ("strength", "time_constant"))

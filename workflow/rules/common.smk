@@ -25,6 +25,7 @@ MANIFEST = read_json(layout.MANIFEST) if LAUNCHED else {}
 
 validate(config, "../schemas/config.schema.yaml")
 
+
 def in_module(path):
     """With a module's `prefix`, which Snakemake must then not add a second time."""
     return Path(PREFIXED(str(path)))

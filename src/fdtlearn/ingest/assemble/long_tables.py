@@ -34,16 +34,14 @@ def share_labels(given: RecordingKeys, sources: Mapping[str, Source]) -> None:
             response = find_trials(sources["response"], str(given.response), are_events)
             if len(response) != 1:
                 return
-            labels = neighbour(response[0], name) or find_trials(sources["response"], name)[0]
+            labels = (
+                neighbour(response[0], name) or find_trials(sources["response"], name)[0]
+            ).signal
             for key, role in ADDRESSES.items():
                 if (address := getattr(given, key)) and (role == "response" or not are_events):
                     leaf = find_trials(sources[role], address, are_events and key == "response")[0]
-                    if not neighbour(leaf, name) and _rows(leaf.signal) == _rows(labels.signal):
-                        leaf.neighbours[name] = labels.signal
-
-
-def _rows(signal: Signal) -> int:
-    return prod(signal.shape)
+                    if not neighbour(leaf, name) and prod(leaf.signal.shape) == prod(labels.shape):
+                        leaf.neighbours[name] = labels
 
 
 def keep_rows(source: Source, keep: Mapping[str, Sequence[str]]) -> None:

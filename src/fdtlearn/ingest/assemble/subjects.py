@@ -144,15 +144,10 @@ def _runs(
                     choices.refuse_obtained_income(run.stimulus, run.response, stimulus.track.name)
                 run.cautions |= choices.third_option(response.track.values)
             run.declare(given.response_type, unit, given.order)
-            if part.is_presumed:
+            if part.is_presumed or is_silent(entry.row.files["response"], entry.row):
                 run.cautions[ReadingCaution.SILENT_TRIALS] = (
-                    "Some trial numbers have no row of spikes, and were counted as trials without "
-                    "spikes. If they were not recorded, list the others in the sample sheet."
-                )
-            if is_silent(entry.row.files["response"], entry.row):
-                run.cautions[ReadingCaution.SILENT_TRIALS] = (
-                    "Some files of spike times are empty, and were counted as trials without "
-                    "spikes. If they were not recorded, remove them from the sample sheet."
+                    "Some trials have no row of spikes, or an empty file, and were counted as "
+                    "without spikes. If they were not recorded, list only the others in the sheet."
                 )
             if are_spikes:
                 spikes_in_file += len(response.track.times)
@@ -174,12 +169,8 @@ def _sync_time(given: RecordingKeys, sources: Sources, trials: int) -> float:
     """That of the pulse whose place among them is the trial's `order`."""
     source, address = sources["response"], str(given.sync)
     found = read_series(source, address, given, "response", (), read_event_times)[0]
-    times = np.sort(found.values[np.isfinite(found.values)])
-    times = times * (
-        1 / given.response_rate
-        if given.response_rate
-        else SECONDS[given.time_unit_for("response") or "s"]
-    )
+    unit = SECONDS[given.time_unit_for("response") or "s"]
+    times = np.sort(found.values[np.isfinite(found.values)]) / (given.response_rate or 1 / unit)
     place = int(given.order) if given.order and given.order.isdigit() else 0
     # One pulse more or less would pair every later trial with the wrong stimulus.
     if not 0 < place <= len(times) == trials:

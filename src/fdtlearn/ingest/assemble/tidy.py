@@ -47,8 +47,6 @@ def subjects_from_table(
     table: pd.DataFrame, name: str, options: StudyFile | None = None
 ) -> Iterator[Subject]:
     """One Subject per subject and group. `name` is the subject's where no column gives one."""
-    if not isinstance(table, pd.DataFrame):
-        raise InputError(f"Expected a pandas DataFrame, but got {type(table).__name__}.")
     if any(table.index.names) and not set(table.index.names) & set(table.columns):
         table = table.reset_index()
     options = options or StudyFile()

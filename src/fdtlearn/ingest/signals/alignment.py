@@ -26,6 +26,7 @@ from fdtlearn.traces import Array
 
 _BYTES_PER_SAMPLE = 500
 _UNLIKELY = "low likelihood"
+_OnGrid = tuple[Array, Array | None, Cautions, list[Stray]]  # The stimulus, then what was shown
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +36,9 @@ class RecordedStimulus:
     track: Timed
     observed: Timed | None = None
     waveform: Timed | None = None
-    memo: dict[tuple, "_OnGrid"] = field(default_factory=dict)
+    memo: dict[tuple, _OnGrid] = field(default_factory=dict)
 
-    def on_grid(self, start: float, step: float, count: int, options: Treatment) -> "_OnGrid":
+    def on_grid(self, start: float, step: float, count: int, options: Treatment) -> _OnGrid:
         key = (start, step, count, options.envelope, options.stimulus_transform, options.wrap_at)
         if key not in self.memo:
             found: list[Stray] = []
@@ -59,9 +60,6 @@ class RecordedStimulus:
                 found,
             )
         return self.memo[key]
-
-
-_OnGrid = tuple[Array, Array | None, Cautions, list[Stray]]  # The stimulus, then what was shown
 
 
 @dataclass(frozen=True, eq=False)

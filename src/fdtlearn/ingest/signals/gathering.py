@@ -43,9 +43,8 @@ def build_subject(
     study: StudyFile,
     covariates: dict[str, float],
 ) -> Subject:
-    omitted = sum(
-        (run.omitted for d in runs_of.values() for run in d.runs.values()), Counter[str]()
-    )
+    every = [run for repeats in runs_of.values() for run in repeats.runs.values()]
+    omitted = sum((run.omitted for run in every), Counter[str]())
     cautions = as_meant(runs_of, study, omitted)
     every = [run for repeats in runs_of.values() for run in repeats.runs.values()]
     if not any(_has_values(run.observed) for run in every):

@@ -42,9 +42,9 @@ def as_meant(
             run.reward = run.keys.reward_sign * run.reward
         if run.keys.answer == "after":
             omitted["answers after the last outcome"] += int(np.isfinite(run.response[-1]))
-            run.response = _one_later(run.response)
+            run.response = np.append(np.nan, run.response[:-1])
             of_answers = [name for name in run.beside if not name.startswith("learner ")]
-            run.beside |= {name: _one_later(run.beside[name]) for name in of_answers}
+            run.beside |= {n: np.append(np.nan, run.beside[n][:-1]) for n in of_answers}
         if not run.has_stimulus:
             run.stimulus = np.full(len(run.response), 0.5)
     return cautions
@@ -73,10 +73,6 @@ def _as_chances(runs: list[Run]) -> None:
     if is_percent and np.isfinite(levels).sum() == 2:
         for run in runs:
             run.stimulus = run.stimulus / 100
-
-
-def _one_later(values: Array) -> Array:
-    return np.append(np.nan, values[:-1])
 
 
 def _unwrap(run: Run, turn: float) -> None:

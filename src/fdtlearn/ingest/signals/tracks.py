@@ -8,13 +8,7 @@ import numpy as np
 from fdtlearn.errors import InputError
 from fdtlearn.ingest.cautions import Cautions, ReadingCaution
 from fdtlearn.ingest.formats.table import NOT_KEPT
-from fdtlearn.ingest.signals.clock import (
-    OFF_THE_CLOCK,
-    counted_grid,
-    find_grid,
-    skipped_rows,
-    tidy_step,
-)
+from fdtlearn.ingest.signals import clock
 from fdtlearn.ingest.signals.series import Series
 from fdtlearn.traces import Array
 
@@ -58,20 +52,20 @@ def track_of(series: Series, values: Array, is_events: bool = False) -> Timed:
     if times is None:
         assert series.rate
         if series.rows is not None and NOT_KEPT not in series.signal.omitted:
-            cautions = cautions | skipped_rows(series.rows)
-        track = even_track(name, values, series.start, tidy_step(1 / series.rate))
+            cautions = cautions | clock.skipped_rows(series.rows)
+        track = even_track(name, values, series.start, clock.tidy_step(1 / series.rate))
         return replace(track, cautions=cautions)
-    if series.counts_steps and (counted := counted_grid(times, values[None])):
+    if series.counts_steps and (counted := clock.counted_grid(times, values[None])):
         take = counted.take
         return Timed(name, times[take], values[take], 1.0, cautions, counted.omitted(len(times)))
     if is_events:
         is_row = np.isfinite(times) | ~np.isnan(values)
         if (gaps := np.diff(times[is_row])).min(initial=1) > 0 and np.isfinite(times[is_row]).all():
-            step = tidy_step(np.median(gaps)) if len(gaps) else 0
-            omitted = Counter({OFF_THE_CLOCK: int((~is_row).sum())})
+            step = clock.tidy_step(np.median(gaps)) if len(gaps) else 0
+            omitted = Counter({clock.OFF_THE_CLOCK: int((~is_row).sum())})
             return Timed(name, times[is_row], values[is_row], step, cautions, omitted)
     signals = values[None] if series.beside is None else np.stack([series.beside, values])
-    grid = find_grid(times, signals, series.locate, _RESTART)
+    grid = clock.find_grid(times, signals, series.locate, _RESTART)
     if not grid.step > 0:
         raise InputError(f"{name} has under two samples. Check its time vector.")
     take = grid.take[np.r_[True, np.diff(grid.take) != 0]]

@@ -7,9 +7,7 @@ from fdtlearn.ingest.cautions import Cautions, ReadingCaution
 from fdtlearn.ingest.formats.records import JSON
 from fdtlearn.ingest.formats.tables import EXCEL, TABLE_SUFFIXES, TEXT
 from fdtlearn.ingest.study.schema import RecordingKeys, StudyFile, Treatment
-from fdtlearn.ingest.text.names import (
-    listing,
-)
+from fdtlearn.ingest.text.names import listing
 
 _CLEANING = ("valid_range", "margin", "speed_limit", "speed_margin")
 CLOCK_PREFIXES = ("", "stimulus_", "response_", "waveform_")

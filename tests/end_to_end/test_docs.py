@@ -13,7 +13,7 @@ from support.runs import CHECKOUT, execute
 from fdtlearn.models.learners import LEARNERS
 
 PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
-SLOW_PAGES = ("api", "people", "planning", "running")
+SLOW_PAGES = ("api", "cells", "learners", "people", "planning", "running")
 
 
 def cases():

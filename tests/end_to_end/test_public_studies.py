@@ -39,6 +39,7 @@ def test_mice_forget_at_a_fixed_rate(analysed):
     assert group.nu_high < 1.75 and group.best_learner == "forgetting"
 
 
+@pytest.mark.slow
 def test_init_takes_the_helicopter_files_to_a_gain_that_rises_with_the_error(shared, tmp_path):
     folder = shutil.copytree(shared / "recordings/helicopter", tmp_path / "people")
     folder.chmod(0o755)
@@ -111,6 +112,7 @@ def test_the_purkinje_cells_get_no_class_whichever_fit_is_found(rounding, shared
 
 
 @pytest.mark.parametrize("name", ["four-arms", "magnitudes", "sliders"])
+@pytest.mark.slow
 def test_init_alone_takes_a_tasks_log_to_a_best_learner(name, shared, tmp_path):
     folder = shutil.copytree(shared / "recordings" / name, tmp_path / name)
     execute("fdtlearn", "init", folder)

@@ -15,9 +15,10 @@ LOGGING_NOISE_BIAS, LOGGING_NOISE_BIAS_IF_LINEAR = 0.5, 0.1
 
 # benchmarks/step_kinds.py
 
-# Relative, in 1/ν: what learners that are not quite the fitted one leave
-LEAST_STEP_ERROR = 0.015
-# In errors of the raw gain: from a gap to the fit that is chance, to one that is sure
+# What learners that are not quite the fitted one leave in 1/ν: at ν = 1, and as a share of its
+# distance from 1, since a misread gain scales the differences between gains.
+LEAST_STEP_ERROR, MISREAD_SHARE = 0.004, 0.03
+# In its errors: from a gap between the raw gain and the fit that is chance, to one that is sure
 RAW_GAIN_DISAGREES = (1.5, 3.5)
 # A β that no class has
 HALFWAY_BETA = (0.1, 0.42)
@@ -26,9 +27,11 @@ HALFWAY_BETA = (0.1, 0.42)
 # 0.53 with none, and 0.48 with all.
 OWN_COVARIANCE = 0.4
 
-# In steps. A chooser's slow habit takes up some of the difference between its gains, so a group's β
-# reads low by about this over the steps in a condition: 0.43 for 0.5, with 200.
-FLATTENED_BY_HABIT = 25
+# benchmarks/step_intervals.py
+
+# Fitting each subject's own habits leaves a bias in log κ that no number of subjects removes. Its
+# sign depends on the habits, and its size is about this many times the variance that they add.
+HABIT_BIAS = 3.0
 
 # benchmarks/weak_cells.py
 

@@ -11,7 +11,7 @@ from scipy.special import chdtrc
 
 from fdtlearn import tuned
 from fdtlearn.fit.design.cells import Cells, DesignCell
-from fdtlearn.fit.evidence import ConditionEstimate, Evidence, Fitted, Labels, Pooling
+from fdtlearn.fit.evidence import ConditionEstimate, Evidence, Labels, Pooling
 from fdtlearn.fit.law.block_order import order_correlation
 from fdtlearn.fit.law.classes import LINEAR_ORDER
 from fdtlearn.fit.steps.evidence import LEAST_LOG_BAYES_FACTOR, GainDiagnostics, StepEvidence
@@ -53,7 +53,6 @@ def pool_steps(subjects: Sequence[Evidence], design: Cells) -> Evidence:
         halves.late_gain,
     )
     found = with_gains(Evidence(conditions=tuple(model.conditions())), model.gains, given)
-    found = replace(found, fitted=_allowing_for_habit(found.fitted, model))
     inverse_nu, names = found.fitted.inverse_nu, names_of(pooled)
     varied, rates = model.heterogeneity(inverse_nu), model.cell_rates()
     return replace(
@@ -67,19 +66,6 @@ def pool_steps(subjects: Sequence[Evidence], design: Cells) -> Evidence:
             names, names, varied.spread, varied.p_alike, model.shared(inverse_nu), model.met()
         ),
     )
-
-
-def _allowing_for_habit(fitted: Fitted, model: "_Model") -> Fitted:
-    """No number of choosers removes that bias, so the intervals reach to where it points."""
-    if model.orders or not fitted.beta.is_known:
-        return fitted
-    steps = np.median([part.schedule.steps for part in model.parts])
-    lost = max(fitted.beta.value, 0) * min(tuned.FLATTENED_BY_HABIT / steps, 0.25)
-    beta, inverse_nu = (
-        each.covering("slow habit", Measured(each.value + by, each.error))
-        for each, by in ((fitted.beta, lost), (fitted.inverse_nu, -lost))
-    )
-    return replace(fitted, beta=beta, inverse_nu=inverse_nu)
 
 
 def _learning(subjects: Sequence[StepEvidence]) -> float:
@@ -191,6 +177,7 @@ class _Model:
             np.hstack(
                 [influences, orders.influences(self.units) if orders else 0 * influences[:, :1]]
             ),
+            tuned.HABIT_BIAS * float(np.median([np.mean(each.shared) for each in self.evidence])),
         )
 
     @property
@@ -239,9 +226,10 @@ class _Model:
     def _rate(self, weights: Array) -> Measured:
         assert self.gains.influences is not None
         gradient = self.gains.log_rate_weights(weights)[1]
-        return self.gains.log_rate(weights).with_influences(
-            self.unit_names, self.gains.influences @ gradient
-        )
+        # All of a group's cells share its bias, so that cancels in their contrasts.
+        units = [*self.unit_names, f"the habits of {self.subjects[0].labels.group}"]
+        shares = np.append(self.gains.influences @ gradient, self.gains.bias * gradient.sum())
+        return self.gains.log_rate(weights).with_influences(units, shares)
 
     def shared(self, inverse_nu: Measured) -> dict[str, Measured]:
         found = {"log_rate": self._rate(self.gains.typical)}

@@ -16,6 +16,7 @@ from fdtlearn.stats.measured import Measured
 
 _SURELY_LATE = 3.0  # Standard errors, which about one settled learner in a thousand shows
 _LEAST_LATE_BETA = 0.03
+_LEAST_GAP_ERROR = 0.6  # Of the raw β's error
 
 
 def with_gains(evidence: Evidence, gains: Gains, given: GainDiagnostics) -> Evidence:
@@ -39,21 +40,29 @@ def with_gains(evidence: Evidence, gains: Gains, given: GainDiagnostics) -> Evid
         )
         moving = (cell.name for cell in gains.cells if math.isfinite(cell.log_size))
         given = replace(given, other_motion=tuple(name for name in moving if name not in names))
-        fitted, given = _allowing_for_misfit(fitted, given)
+        fitted, given = _allowing_for_misfit(fitted, given, gains.bias)
     count = len(gains.cells)
     conditions = (*_with_rates(evidence.conditions[:count], gains), *evidence.conditions[count:])
     return replace(evidence, fitted=fitted, law=summary, gains=given, conditions=conditions)
 
 
-def _allowing_for_misfit(fitted: Fitted, given: GainDiagnostics) -> tuple[Fitted, GainDiagnostics]:
+def _allowing_for_misfit(
+    fitted: Fitted, given: GainDiagnostics, bias: float
+) -> tuple[Fitted, GainDiagnostics]:
     """A real learner is not the fitted one, so the intervals reach to what the raw gains show."""
     inverse_nu, beta, raw, late = fitted.inverse_nu, fitted.beta, given.raw_beta, given.late_beta
-    least = tuned.LEAST_STEP_ERROR * abs(inverse_nu.value)
-    inverse_nu, is_misread = inverse_nu.widened_by("unlike the model", least), False
+    misread, is_misread = max(tuned.MISREAD_SHARE, bias / 2), False
+    # The fit and the raw gains see the same answers, so their gap varies less than the raw β does.
+    gap_error = math.sqrt(max(raw.error**2 - beta.error**2, (_LEAST_GAP_ERROR * raw.error) ** 2))
+    inverse_nu, beta = (
+        each.widened_by("unlike the model", math.hypot(tuned.LEAST_STEP_ERROR, misread * size))
+        for each, size in ((inverse_nu, 1 - inverse_nu.value), (beta, beta.value))
+    )
     if raw.is_known and fitted.order.value < LINEAR_ORDER and fitted.smoothness == 0.5:
         gap = 1 - raw.value - inverse_nu.value
         is_misread = abs(gap) > inverse_nu.margin + raw.margin
-        share = float(np.interp(abs(gap) / raw.error, tuned.RAW_GAIN_DISAGREES, (0, 1)))
+        widest = max(abs(gap), abs(raw.value - beta.value))
+        share = float(np.interp(widest / gap_error, tuned.RAW_GAIN_DISAGREES, (0, 1)))
         inverse_nu, beta = (
             each.covering("raw gain", Measured(each.value + share * by, share * raw.error))
             for each, by in ((inverse_nu, gap), (beta, raw.value - beta.value))

@@ -35,7 +35,8 @@ def noise_column(noise: Array) -> dict[str, Array]:
 class Gains:
     """`values` are each cell's log κ at its own size of error, and then log m.
 
-    A population's `influences` have a row for each independent unit.
+    A population's `influences` have a row for each independent unit. Its `bias` is the error of log
+    κ that all its subjects share.
     """
 
     cells: Sequence[DesignCell]
@@ -44,6 +45,7 @@ class Gains:
     log_scales: Array
     has_order: bool
     influences: Array | None = None
+    bias: float = 0.0
 
     @cached_property
     def in_law(self) -> list[int]:
@@ -93,8 +95,8 @@ class Gains:
 
     def log_rate(self, weights: Array) -> Measured:
         value, gradient = self.log_rate_weights(weights)
-        measured = self.measure(gradient)
-        return Measured(value, measured.error, measured.freedom)
+        measured = replace(self.measure(gradient), value=value)
+        return measured.widened_by("fitting bias", self.bias * float(gradient.sum()))
 
     @property
     def rise(self) -> Measured:

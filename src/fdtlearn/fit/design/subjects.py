@@ -13,6 +13,7 @@ from fdtlearn.fit.steps.learners import SubjectDesign, has_ratios
 from fdtlearn.models.answers.session import Setting, with_relatives
 
 _CHOICE_NOISE = 0.2  # The variance of an outcome of 0 or 1, where none was shown to measure it
+_SAME_TASK = 2.0  # The most by which chance alone changes the range of a subject's outcomes
 
 
 def subject_designs(estimates: Sequence[Evidence]) -> dict[Labels, SubjectDesign]:
@@ -31,6 +32,8 @@ def subject_designs(estimates: Sequence[Evidence]) -> dict[Labels, SubjectDesign
             for name in evidence[0].regressor_units
         }
         carries_over = sum(each.carry_over for each in evidence) > 0
+        # Each subject meets a chance part of the task's range, which would scatter its hazard.
+        span = float(np.median([each.span for each in evidence]))
         settings = with_relatives(
             {
                 name: Setting(
@@ -56,5 +59,10 @@ def subject_designs(estimates: Sequence[Evidence]) -> dict[Labels, SubjectDesign
                 levels > 1 or has_ratios(settings.values()),
                 units,
                 carries_over,
+                span if member.steps and _is_like(member.steps.span, span) else None,
             )
     return found
+
+
+def _is_like(own: float, typical: float) -> bool:
+    return 1 / _SAME_TASK < own / typical < _SAME_TASK

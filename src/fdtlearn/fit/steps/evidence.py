@@ -70,7 +70,8 @@ class StepEvidence:
     """From `shared` to `floor`, these are as in `GainFit`.
 
     `carry_over` is the log odds that beliefs run on between trials, and infinite if that was
-    declared. `regressor_units` are their spreads, in typical errors for reports.
+    declared. `regressor_units` are their spreads, in typical errors for reports. `span` is the
+    outcomes' range.
     """
 
     conditions: list[StepCondition]
@@ -86,6 +87,7 @@ class StepEvidence:
     regressor_units: dict[str, float] = field(default_factory=dict)
     left_alone: float = 0.0
     other_units: OtherScale | None = None
+    span: float = 1.0
 
 
 @dataclass(frozen=True)

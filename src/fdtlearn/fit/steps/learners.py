@@ -10,7 +10,7 @@ from fdtlearn.fit.steps.learner_fit import LearnerFit, fit_learner
 from fdtlearn.models.answers.model import model_for
 from fdtlearn.models.answers.session import Session, Setting, carrying_over, session_of
 from fdtlearn.models.learners import LEARNERS
-from fdtlearn.models.learners.learner_model import Answers, LearnerModel
+from fdtlearn.models.learners.learner_model import SPAN, Answers, LearnerModel
 from fdtlearn.traces import Subject
 
 _FAR_BETTER = 3.0
@@ -21,7 +21,8 @@ _ONE_RATIO = 0.3  # A range of log drive over noise that is no more than one lev
 class SubjectDesign:
     """A subject's conditions by name, and whether its group met several levels of drive.
 
-    Weights are fitted to regressors in `regressor_units`, which a group shares.
+    Weights are fitted to regressors in `regressor_units`, which a group shares. So it does the `span` of
+    the outcomes, where that is given.
     """
 
     settings: dict[str, Setting]
@@ -29,6 +30,7 @@ class SubjectDesign:
     has_ratios: bool
     regressor_units: dict[str, float] = field(default_factory=dict)
     carries_over: bool = False
+    span: float | None = None
 
 
 def has_ratios(settings: Iterable[Setting]) -> bool:
@@ -52,6 +54,8 @@ def distinct_learners(answers: Answers, design: SubjectDesign) -> list[LearnerMo
 
 def session_for(subject: Subject, design: SubjectDesign) -> Session:
     session = session_of(subject, design.settings, design.regressor_units)
+    if design.span:
+        session.settings[:, SPAN] = design.span
     return carrying_over(session) if design.carries_over else session
 
 

@@ -35,7 +35,7 @@ from fdtlearn.models.answers.session import (
     session_of,
     trials_of,
 )
-from fdtlearn.models.learners.learner_model import UNIT
+from fdtlearn.models.learners.learner_model import SPAN, UNIT
 from fdtlearn.stats.measured import Measured
 from fdtlearn.traces import Condition, Subject
 
@@ -95,6 +95,7 @@ def with_likelihoods(unfitted: Evidence, subject: Subject) -> Evidence:
         units,
         float(np.concatenate([each.left_alone for each in reports]).mean()) if reports else 0.0,
         other_scale(reports) if reports else None,
+        float(session.settings[0, SPAN]),
     )
     unused = [unfitted_condition(each) for each in subject.conditions if each.name in faults]
     return replace(

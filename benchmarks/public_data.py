@@ -1,18 +1,20 @@
 """Analyse each public study, and write the figure and the table of docs/public-data.md."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from tempfile import TemporaryDirectory
+from types import SimpleNamespace
 from typing import NamedTuple
 
 import _plain_checks
 import _shared  # noqa: F401
 import pandas as pd
 from _figures import DOCS, quote
+from _parallel import on_all_cores
 from _retuning_figure import draw_retuning
 from support.public_studies import analyse_folder, write_public_study
 from support.recordings import SHARED
 
-from fdtlearn import Results
 from fdtlearn.fit.law.classes import RISING_ORDER
 from fdtlearn.report.prose.learners import adapts
 
@@ -147,12 +149,14 @@ def answer(label: str, row: pd.Series) -> str:
     if row.best_learner:
         joint = " and " if "a mixture" in row.learner_finding else " or "
         parts.append("best learner: " + joint.join(f"`{n}`" for n in row.best_learner.split(";")))
+    if pd.notna(row.get("explained")):
+        parts.append(f"`explained` {row.explained:.0%}")
     if row.cautions:
         parts.append(f"cautions: {row.cautions.replace(';', ', ')}")
     return f"*{label}*: " * (label != "all") + "; ".join(parts)
 
 
-def adaptation(results: Results, kinds: dict[str, str]) -> str:
+def adaptation(results: SimpleNamespace, kinds: dict[str, str]) -> str:
     parts = [f"; {sum(map(adapts, results.summary.to_dict('records')))} of the cells adapt"]
     for kind, pattern in kinds.items():
         own = results.adaptation[results.adaptation["subject"].str.match(pattern)]
@@ -165,7 +169,7 @@ def adaptation(results: Results, kinds: dict[str, str]) -> str:
     return ", ".join(parts)
 
 
-def weight_of_points(results: Results) -> str:
+def weight_of_points(results: SimpleNamespace) -> str:
     best = results.groups["best_learner"].iloc[0].split(";")[0]
     means = results.parameters.query("subject == '' and parameter == 'points'")
     return "".join(
@@ -174,7 +178,7 @@ def weight_of_points(results: Results) -> str:
     )
 
 
-def table_row(name: str, results: Results) -> str:
+def table_row(name: str, results: SimpleNamespace) -> str:
     rows, study = results.groups.set_index("group"), STUDIES[name]
     if (rows["n_subjects"] > 1).all() and not rows["n_pooled"].any() and name not in ADAPTING:
         rows = results.summary.set_index("subject")
@@ -186,7 +190,14 @@ def table_row(name: str, results: Results) -> str:
     return f"| {source} | {study.design} | {answers} | {check} |"
 
 
-def write_page(found: Mapping[str, Results]) -> None:
+def tables_of(folder: Path) -> SimpleNamespace:
+    """Those that the page needs, which a worker can send back."""
+    results = analyse_folder(folder)
+    names = ("groups", "summary", "parameters", "adaptation")
+    return SimpleNamespace(**{name: getattr(results, name) for name in names})
+
+
+def write_page(found: Mapping[str, SimpleNamespace]) -> None:
     head = ["| Study | Design | Our answer | Independent check |", "|---|---|---|---|"]
     quote(DOCS / "public-data.md", [*head, *(table_row(*each) for each in found.items())])
     groups = pd.concat(
@@ -198,4 +209,5 @@ def write_page(found: Mapping[str, Results]) -> None:
 
 if __name__ == "__main__":
     with TemporaryDirectory() as folder:
-        write_page({n: analyse_folder(write_public_study(n, SHARED, folder)) for n in STUDIES})
+        paths = [write_public_study(name, SHARED, folder) for name in STUDIES]
+        write_page(dict(zip(STUDIES, on_all_cores(tables_of, paths), strict=True)))

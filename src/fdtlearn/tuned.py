@@ -17,7 +17,7 @@ LOGGING_NOISE_BIAS, LOGGING_NOISE_BIAS_IF_LINEAR = 0.5, 0.1
 
 # What learners that are not quite the fitted one leave in 1/ν: at ν = 1, and as a share of its
 # distance from 1, since a misread gain scales the differences between gains.
-LEAST_STEP_ERROR, MISREAD_SHARE = 0.004, 0.03
+LEAST_STEP_ERROR, MISREAD_SHARE = 0.004, 0.025
 # In its errors: from a gap between the raw gain and the fit that is chance, to one that is sure
 RAW_GAIN_DISAGREES = (1.5, 3.5)
 # A β that no class has

@@ -9,12 +9,16 @@ from support.reports import answer
 from support.tracking import with_exponent
 
 import fdtlearn
+from fdtlearn.experiments.planning.design import PlannedDesign
+from fdtlearn.experiments.planning.rig import Rig
+from fdtlearn.experiments.planning.verification import _outcome
 from fdtlearn.experiments.simulate.readouts import Gaussian, Spikes
 from fdtlearn.experiments.simulate.stimuli import Course, Target, crossed, draw_targets
 from fdtlearn.experiments.simulate.subjects import simulate_subject, tidy_table
 from fdtlearn.experiments.simulate.trackers import AdaptingCell, DeltaRule, Langevin
 from fdtlearn.models.learners.adapting import adapted
 from fdtlearn.models.learners.fractional import differentiated
+from fdtlearn.models.terms.adaptation import TIMES
 from fdtlearn.stats.measured import Measured
 from fdtlearn.stats.shares import best_of
 from fdtlearn.verdict.checks.exponent import out_of_range
@@ -183,3 +187,24 @@ def test_cells_that_answer_a_loom_track_it_at_its_speed_while_it_grows(shared):
     assert not {"not-tracking", "clear"} & set(results.summary["reason"])
     speeds = results.conditions.groupby("condition")["drive"].median()
     assert speeds[["slow", "medium", "fast"]].tolist() == pytest.approx([18, 37, 64], rel=0.05)
+
+
+@pytest.mark.parametrize("number", [20, 58, 19, 23])
+def test_a_fit_that_mimics_adaptation_does_not_trap_the_one_that_has_it(number):
+    """Without the stage, these flies are fitted best with no lag, a steep m or a late loop."""
+    h1 = {"firing_rate": 50, "modulation": 0.83, "log": True, "waveform": "fresh"}
+    rig = Rig(0.4, 6, 1600, 500, 0.04, **h1, adaptation=0.2, lead_in=4.0)
+    design = PlannedDesign(
+        rig, tuple(crossed("ou", (1.12, 0.559), (2.4, 22.4))), (5, 2, 2, 12), 2857
+    )
+    fitted = _outcome(design, 0, (2, number))["estimate"].evidence.fitted
+    assert tuple(fitted.readout) == ("adaptation",)
+    assert abs(fitted.inverse_nu.value - 0.5) < 3 * fitted.inverse_nu.error < 0.3
+
+
+def test_the_cascade_is_a_fractional_derivative_up_to_a_fast_learners_rate():
+    turn, order = np.exp(-1j * np.array([0.05, 0.2, 0.8])), 0.2
+    new = 1 / (TIMES[:, None] + 1)
+    cascade = np.prod(1 + np.expm1(-order) * new / (1 - (1 - new) * turn), axis=0)
+    gains = np.abs(cascade / (1 - turn) ** order)
+    assert gains / gains[0] == pytest.approx(1, abs=0.03)

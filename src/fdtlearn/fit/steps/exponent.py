@@ -40,7 +40,8 @@ def with_gains(evidence: Evidence, gains: Gains, given: GainDiagnostics) -> Evid
         )
         moving = (cell.name for cell in gains.cells if math.isfinite(cell.log_size))
         given = replace(given, other_motion=tuple(name for name in moving if name not in names))
-        fitted, given = _allowing_for_misfit(fitted, given, gains.bias)
+        # Reports have the raw gains as a check, and choices do not.
+        fitted, given = _allowing_for_misfit(fitted, given, gains.bias * (not gains.has_order))
     count = len(gains.cells)
     conditions = (*_with_rates(evidence.conditions[:count], gains), *evidence.conditions[count:])
     return replace(evidence, fitted=fitted, law=summary, gains=given, conditions=conditions)
@@ -51,7 +52,7 @@ def _allowing_for_misfit(
 ) -> tuple[Fitted, GainDiagnostics]:
     """A real learner is not the fitted one, so the intervals reach to what the raw gains show."""
     inverse_nu, beta, raw, late = fitted.inverse_nu, fitted.beta, given.raw_beta, given.late_beta
-    misread, is_misread = max(tuned.MISREAD_SHARE, bias / 2), False
+    misread, is_misread = max(tuned.MISREAD_SHARE, bias), False
     # The fit and the raw gains see the same answers, so their gap varies less than the raw β does.
     gap_error = math.sqrt(max(raw.error**2 - beta.error**2, (_LEAST_GAP_ERROR * raw.error) ** 2))
     inverse_nu, beta = (

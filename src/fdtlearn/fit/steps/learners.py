@@ -21,8 +21,8 @@ _ONE_RATIO = 0.3  # A range of log drive over noise that is no more than one lev
 class SubjectDesign:
     """A subject's conditions by name, and whether its group met several levels of drive.
 
-    Weights are fitted to regressors in `regressor_units`, which a group shares. So it does the `span` of
-    the outcomes, where that is given.
+    Weights are fitted to regressors in `regressor_units`, which a group shares, as it does any
+    `span` of the outcomes.
     """
 
     settings: dict[str, Setting]

@@ -84,7 +84,9 @@ def _screened(fit: TrajectoryFit, term: Term, model: TraceModel, tolerance: floa
     is_same = np.array_equal(model.free, fit.model.free) and np.allclose(start.local, fit.local)
     if is_same and not term.effect:
         start = start.knowing(fit.products)
-    rough = minimise(start, _ITERATIONS, tolerance, math.inf if term.is_nearly_linear else 0.0)
+    rates = np.s_[:, [LOG_RATE, ORDER]]
+    is_one_step = term.is_nearly_linear and np.allclose(start.local[rates], fit.local[rates])
+    rough = minimise(start, _ITERATIONS, tolerance, math.inf if is_one_step else 0.0)
     if not _is_better(fit, rough, _PROMISING):
         return rough
     found = refit(fit, rough.fitted_model)

@@ -15,6 +15,8 @@ from fdtlearn.models.trace.parameters import (
     ADAPTATION,
     DEPTHS,
     HISTORY,
+    LOG_RATE,
+    ORDER,
     STAGE_COUNT,
     VALUE,
     Coefficient,
@@ -24,8 +26,10 @@ from fdtlearn.models.trace.term import ModelledTrace, Standing, Term
 from fdtlearn.traces import Array, Flags, Indices
 
 _APART = math.e  # The factor between the stages' times, so that a depth is a fractional order
-TIMES = 1.5 * _APART ** np.arange(STAGE_COUNT)  # In the finest step
-_DEEPEST = 4.0
+# In the finest step. Without one under a step, a fast learner would seem faster still.
+TIMES = 1.5 * _APART ** np.arange(-1, STAGE_COUNT - 1)
+_DEEPEST, _TYPICAL_ORDER = 4.0, 0.2
+_NO_LAG, _STEEP_ORDER = 1.0, 3.5  # A time constant in samples, and an m
 
 
 @compiled
@@ -75,13 +79,30 @@ def _effect(signal: ModelledTrace, own: Array) -> None:
     _adapt(signal.rows, signal.live, free, signal.starts, depths, lags[:count], own[HISTORY])
 
 
+def _starts(fit: Standing) -> list[tuple[TraceModel, float]]:
+    """Each with its fractional order. A fit that lacks adaptation mimics its lead with a learner
+    that has no lag, or a steep m. No gradient leads back from those, so a plainer one is tried."""
+    rows, values = fit.model.rows, fit.model.start
+    order = max(values[rows == ADAPTATION].sum(), 0.0)
+    is_steep = values[rows == ORDER].max() > _STEEP_ORDER
+    if ADAPTATION in rows or not (is_steep or (fit.time_constants < _NO_LAG * fit.steps).any()):
+        return [(fit.model, order)]
+    values[rows == LOG_RATE], values[rows == ORDER] = (
+        -np.log(2 * (fit.time_constants + fit.steps)),
+        1,
+    )
+    return [(fit.model.starting_at(values), _TYPICAL_ORDER), (fit.model, order)]
+
+
 def _fractional(fit: Standing, name: str) -> list[TraceModel]:
-    return [fit.model.adding(name, [Coefficient(ADAPTATION, fit.shared, 0.0, -0.5, 1.0, span=1.0)])]
+    return [
+        model.adding(name, [Coefficient(ADAPTATION, fit.shared, order, -0.5, 1.0, span=1.0)])
+        for model, order in _starts(fit)
+    ]
 
 
 def _free(fit: Standing, name: str) -> list[TraceModel]:
-    model = fit.model
-    order = max(model.start[model.rows == ADAPTATION].sum(), 0.0)
+    model, order = _starts(fit)[0]
     depths = [
         Coefficient(DEPTHS + n, fit.shared, order, 0.0, _DEEPEST, span=1.0, is_optional=True)
         for n, time in enumerate(TIMES)

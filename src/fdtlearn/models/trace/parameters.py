@@ -14,7 +14,7 @@ import numpy as np
 
 from fdtlearn.traces import Array, Flags, Indices
 
-DRIFT_TERMS, CURVE_TERMS, STAGE_COUNT = 4, 6, 10
+DRIFT_TERMS, CURVE_TERMS, STAGE_COUNT = 4, 6, 11
 # Compiled code has these numbers built in and is kept between runs, so they are all fixed here.
 VALUE, LOG_RATE, ORDER, OFFSET, DELAY, GAIN, BASELINE = range(7)  # VALUE is the prediction itself.
 CURVE = BASELINE + DRIFT_TERMS

@@ -12,4 +12,5 @@ if __name__ == "__main__":
         [*map(Path, snakemake.input.fits)],
         snakemake.params.out,
         paths(snakemake.output),
+        snakemake.threads,
     )

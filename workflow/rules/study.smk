@@ -122,6 +122,7 @@ checkpoint pool:
         digest=DIGEST_PATTERN,
     conda:
         ENVIRONMENT
+    threads: lambda wildcards: min(3, cores_for_a_job())
     resources:
         mem_mb=lambda wildcards, attempt: attempt * 4000,
         runtime=lambda wildcards, attempt: attempt * 60,

@@ -78,7 +78,7 @@ def make_plan(
         )
     design = search.best(minutes)
     outcomes = simulate_outcomes(design, simulations, seed, run)
-    own = chances(outcomes).join(group_plan(outcomes, goal, seed))
+    own = chances(outcomes).join(group_plan(outcomes, goal, seed, run))
     # Where a group will do, nobody would record one subject for so much longer.
     longest = min(
         most_minutes, _FAR_LONGER * minutes if own["group_size"].notna().all() else math.inf

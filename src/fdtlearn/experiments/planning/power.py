@@ -12,6 +12,7 @@ from fdtlearn.traces import generator_for
 
 _POOL = 4  # Groups are drawn from this many times their size, so that they seldom overlap.
 _LEAST_POOL = 100
+_FIRST_LOOK = 16  # Groups
 
 # Like `map`, with a label for a progress bar in front.
 Runner = Callable[[str, Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
@@ -53,7 +54,8 @@ def power(
     name_groups
         Gives the names that each group of fitted subjects earns: none, one, or several that tie.
     sizes, goal
-        Group sizes are tried in turn, until every truth's chance reaches the goal.
+        Group sizes are tried in turn, until every truth's chance reaches the goal. One that is
+        plainly too small has no rows.
     groups, seed
         How many groups are drawn for each truth and size, and the seed of those draws.
     run
@@ -63,15 +65,23 @@ def power(
     """
     pools: dict[Truth, list[Any]] = {truth: [] for truth in truths}
     rows: list[dict[str, Any]] = []
+
+    def drawn(truth: Truth, size: int, count: int) -> list[list[Any]]:
+        pool = pools[truth]
+        if wanted := range(len(pool), pool_size or max(_POOL * size, _LEAST_POOL)):
+            pool += run(f"Simulating {len(wanted)} subjects", truth.simulate, wanted)
+        rng = generator_for(seed, *truth.stream, str(size))
+        return list(draw_groups(pool, size, count, rng))
+
+    hardest = None
     for size in sizes:
-        count = pool_size or max(_POOL * size, _LEAST_POOL)
-        if wanted := [(truth, n) for truth, pool in pools.items() for n in range(len(pool), count)]:
-            fitted = run(f"Simulating {len(wanted)} subjects", _simulate, wanted)
-            for (truth, _), subject in zip(wanted, fitted, strict=True):
-                pools[truth].append(subject)
+        if hardest and size != sizes[-1]:
+            # A size at which the truth that did worst is plainly short is not worth the rest.
+            first = list(name_groups(drawn(hardest, size, min(groups, _FIRST_LOOK))))
+            if len(first) - first.count((hardest.name,)) > max(1 - goal, 1 / groups) * groups:
+                continue
         for truth, pool in pools.items():
-            rng = generator_for(seed, *truth.stream, str(size))
-            found = list(name_groups(list(draw_groups(pool, size, groups, rng))))
+            found = list(name_groups(drawn(truth, size, groups)))
             right, independent = found.count((truth.name,)), min(len(pool), groups)
             shares = {
                 "simulations": groups,
@@ -80,14 +90,11 @@ def power(
                 "wrong": sum(bool(names) and truth.name not in names for names in found) / groups,
             }
             rows.append({"subjects": size} | truth.columns | shares)
-        if all(row["chance"] >= goal for row in rows[-len(truths) :]):
+        chances = [row["chance"] for row in rows[-len(truths) :]]
+        if min(chances) >= goal:
             break
+        hardest = truths[int(np.argmin(chances))]
     return pd.DataFrame(rows)
-
-
-def _simulate(which: tuple[Truth, int]) -> Any:
-    truth, number = which
-    return truth.simulate(number)
 
 
 def draw_groups(

@@ -15,12 +15,15 @@ from fdtlearn.experiments.planning.verification import EXPONENTS, class_of
 from fdtlearn.experiments.simulate.step_tasks import StepTask
 from fdtlearn.experiments.simulate.studies import write_table_study
 from fdtlearn.files import PLAN_FILE, read_json
+from fdtlearn.fit.design.cells import settle_cells
 from fdtlearn.fit.evidence import Evidence, Labels
 from fdtlearn.fit.law.classes import UNDETERMINED
 from fdtlearn.fit.steps.learner_fit import LearnerFit
 from fdtlearn.fit.steps.learners import SubjectDesign, fit_in_turn
 from fdtlearn.models.answers.model import model_of
+from fdtlearn.pool.group import group_of
 from fdtlearn.pool.step_learners import HierarchicalFit
+from fdtlearn.pool.steps import pool_steps
 from fdtlearn.settings import Settings
 from fdtlearn.traces import Subject
 
@@ -40,18 +43,21 @@ def group_chances(
         )
         for nu in EXPONENTS
     ]
-    name_groups = partial(run, f"Pooling {groups} groups", _verdict)
+    name_groups = partial(run, "Pooling groups", _verdict)
     chances = power(truths, name_groups, [size] if size else _GROUP_SIZES, goal, groups, seed, run)
     return chances.assign(error=binomial_error(chances["chance"] * groups, groups))
 
 
 def _subject(task: StepTask, seed: int, nu: int, number: int) -> Evidence:
     subject = task.answer(task.draw(f"check-{nu}-{number}", number, seed), nu, seed)
-    return replace(measure_subject(subject, Settings())[0], curves={})
+    # Its own gains are found once, here, and not again in each group that draws it.
+    (alone,) = pool_groups(measure_subject(subject, Settings()), Settings())
+    return replace(alone.members[0], curves={})
 
 
 def _verdict(members: list[Evidence]) -> tuple[str, ...]:
-    verdict = judge_group(pool_groups(members, Settings())[0]).verdict
+    with np.errstate(all="ignore"):
+        verdict = judge_group(group_of(pool_steps(members, settle_cells(members)), members)).verdict
     return () if verdict == UNDETERMINED else (verdict,)
 
 

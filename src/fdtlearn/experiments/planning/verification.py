@@ -65,33 +65,25 @@ def chances(outcomes: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def group_plan(outcomes: pd.DataFrame, goal: float, seed: int) -> pd.DataFrame:
+def group_plan(outcomes: pd.DataFrame, goal: float, seed: int, run: Runner) -> pd.DataFrame:
     """For each class, the fewest subjects whose pooled verdict is right with the chance `goal`.
 
     `group_chance` is that of a group as large as any class needs. The harder mechanism counts.
     Subjects are costly here, so unlike in `power` each class has its own size, and one that
     fails is given up early.
     """
-    rng = generator_for(seed, "groups")
     pools = {key: _pool(subjects) for key, subjects in outcomes.groupby(["true_nu", "mechanism"])}
-    by_class = {nu: [p for (own, _), p in pools.items() if own == nu] for nu in EXPONENTS}
     draws = min(len(outcomes) // len(EXPONENTS), _MOST_GROUPS)
-
-    def is_enough(nu: int, size: int) -> bool:
-        # Aiming half a standard error above the goal keeps a lucky draw from setting the size.
-        allowed = draws * (1 - goal) - math.sqrt(draws * goal * (1 - goal)) / 2
-        failures = (accumulate(_failures(pool, nu, size, draws, rng)) for pool in by_class[nu])
-        return all(count <= max(allowed, 0) for each in failures for count in each)
-
-    sizes = [next((n for n in _GROUP_SIZES if is_enough(nu, n)), None) for nu in EXPONENTS]
+    least = partial(_least_size, pools, draws, goal, seed)
+    least_sizes = dict(zip(pools, run("Sizing a group", least, list(pools)), strict=True))
+    by_class = [[size for (own, _), size in least_sizes.items() if own == nu] for nu in EXPONENTS]
+    sizes = [max(each) if all(each) else None for each in by_class]
     size = max(filter(None, sizes), default=0) if all(sizes) else _GROUP_SIZES[-1]
     # That size was the first to be lucky, so it must hold on new draws, in every class.
     for tried in (each for each in _GROUP_SIZES if each >= size):
-        failures = (
-            max(sum(_failures(pool, nu, tried, draws, rng)) for pool in by_class[nu])
-            for nu in EXPONENTS
-        )
-        right = draws - np.array(list(failures))
+        count = partial(_count_failures, pools, draws, seed, tried)
+        failures = pd.Series(run(f"Pooling groups of {tried}", count, list(pools)))
+        right = draws - failures.groupby(np.array([nu for nu, _ in pools])).max().to_numpy()
         if right.min() >= goal * draws:
             sizes = [tried if own == size else own for own in sizes]
             break
@@ -101,6 +93,22 @@ def group_plan(outcomes: pd.DataFrame, goal: float, seed: int) -> pd.DataFrame:
         ]
     shares = {"group_chance": right / draws, "group_error": binomial_error(right, draws)}
     return pd.DataFrame({"group_size": sizes} | shares)
+
+
+def _least_size(pools: dict, draws: int, goal: float, seed: int, kind: tuple) -> int | None:
+    # Aiming half a standard error above the goal keeps a lucky draw from setting the size.
+    allowed = max(draws * (1 - goal) - math.sqrt(draws * goal * (1 - goal)) / 2, 0)
+    rng = generator_for(seed, "groups", *map(str, kind))
+    for size in _GROUP_SIZES:
+        failures = accumulate(_failures(pools[kind], kind[0], size, draws, rng))
+        if all(count <= allowed for count in failures):
+            return size
+    return None
+
+
+def _count_failures(pools: dict, draws: int, seed: int, size: int, kind: tuple) -> int:
+    rng = generator_for(seed, "groups", *map(str, kind), str(size))
+    return sum(_failures(pools[kind], kind[0], size, draws, rng))
 
 
 def _hardest(outcomes: pd.DataFrame) -> Iterator[tuple[Any, pd.DataFrame]]:

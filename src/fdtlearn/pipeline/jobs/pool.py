@@ -20,8 +20,10 @@ from fdtlearn.pipeline.store.schedule import Schedule, read_index
 from fdtlearn.pipeline.store.traces import load_labelled
 from fdtlearn.pipeline.study import analyse_evidence
 from fdtlearn.pipeline.tables import TABLES, made_by
+from fdtlearn.pipeline.tables.table import Table
 from fdtlearn.pipeline.wanted import Wanted, own_learners
 from fdtlearn.settings import Settings
+from fdtlearn.workers import map_on_workers, may_fork
 
 
 def pool_batches(
@@ -30,6 +32,7 @@ def pool_batches(
     fits: Sequence[Path],
     out: Path,
     outputs: Mapping[str, Path],
+    workers: int = 1,
 ) -> None:
     """`batches` holds the files of every estimate job, by the name of their output."""
     plan = Schedule(out)
@@ -42,15 +45,22 @@ def pool_batches(
         Settings(**asked["settings"]),
         Wanted(asked["learners"], own_learners(plan.learner_files), asked["effects"]),
     )
-    for table in made_by("fit", "pool"):
+
+    def write(table: Table) -> None:
         parts = chain(map(pd.read_parquet, batches.get(table.name, ())), study.frames(table))
         if table.large:
             states = state_names(study.in_steps.values()) if table.name == "steps" else []
             _write_curves(table.name, parts, outputs[table.name], states)
         else:
             write_tsv(stacked(table.name, parts), outputs[table.name])
+
+    # Only a forked worker has the study without a copy, and only steps repay starting one.
+    workers = workers if may_fork() and study.in_steps else 1
+    largest_first = sorted(made_by("fit", "pool"), key=lambda table: not table.large)
+    written = map_on_workers(lambda n: write(largest_first[n]), range(len(largest_first)), workers)
     save_plain([*study.subjects, *study.groups], outputs["estimates"])
     write_json(reference_jobs(study, entries, plan.learner_files), outputs["reference_jobs"])
+    list(written)
 
 
 def _write_curves(name: str, parts: Iterable[pd.DataFrame], path: Path, more: list[str]) -> None:

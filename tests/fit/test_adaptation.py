@@ -184,7 +184,7 @@ def test_the_flys_ear_decays_faster_after_a_rise_and_its_steps_count_whole(share
 
 def test_cells_that_answer_a_loom_track_it_at_its_speed_while_it_grows(shared):
     results = fdtlearn.analyse(pd.read_csv(shared / "recordings/looms/looms.csv"))
-    assert not {"not-tracking", "clear"} & set(results.summary["reason"])
+    assert not {"not-tracking", "too-slow", "clear"} & set(results.summary["reason"])
     speeds = results.conditions.groupby("condition")["drive"].median()
     assert speeds[["slow", "medium", "fast"]].tolist() == pytest.approx([18, 37, 64], rel=0.05)
 

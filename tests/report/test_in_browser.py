@@ -6,7 +6,7 @@ from math import inf, nan
 
 import pandas as pd
 import pytest
-from support.browser import chromium, opened
+from support.browser import chromium, firefox, opened
 from support.reports import copies, eight_people, in_groups, joined, results_of, with_references
 
 from fdtlearn.pipeline.tables import TABLES
@@ -27,9 +27,9 @@ LABELS = [
 GROUP, UNIT = "</title><b>{{ 7*7 }}", "$µ^$/s"
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as launched:
+@pytest.fixture(scope="module", params=[chromium, pytest.param(firefox, marks=pytest.mark.slow)])
+def browser(request):
+    with request.param() as launched:
         yield launched
 
 
@@ -128,6 +128,8 @@ def test_nothing_is_cut_off_on_a_phone_or_on_paper(name, browser, folder, tmp_pa
     with opened(browser, path, viewport={"width": 390, "height": 700}) as page:
         page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
         assert page.evaluate(CUT_OFF) == []
+        if browser.browser_type.name == "firefox":
+            return  # It cannot be told to lay a page out for paper.
         page.set_viewport_size({"width": 673, "height": 1000})  # A4, less its margins
         page.emulate_media(media="print")
         assert page.evaluate(CUT_OFF) == []
@@ -146,6 +148,7 @@ def test_a_link_opens_its_subject_and_so_does_coming_back(browser, folder):
         link.click()
         assert case.evaluate("section => section.open")
         case.get_by_role("link", name="PNG").first.click()
+        page.wait_for_url("**/*.png")
         page.go_back()
         assert case.evaluate("section => section.open")
 
@@ -188,6 +191,7 @@ def test_the_filter_survives_coming_back_from_a_figure(browser, crowd):
         page.goto(crowd.as_uri())
         page.get_by_label("Filter subjects").fill("qft")
         page.get_by_role("link", name="PNG").first.click()
+        page.wait_for_url("**/*.png")
         page.go_back()
         assert page.get_by_label("Filter subjects").input_value() == "qft"
         assert column(page, 1) == ["mouse-left-59"] * 2
@@ -201,6 +205,7 @@ def test_a_sort_survives_coming_back_and_a_cleared_filter_stays_clear(browser, c
         for _ in range(2):
             page.locator("#subject-table").get_by_role("button", name="trajectory fit").click()
         page.get_by_role("link", name="PNG").first.click()
+        page.wait_for_url("**/*.png")
         page.go_back()
         page.get_by_label("Filter subjects").fill("")
         page.reload()
@@ -226,7 +231,9 @@ def test_a_phone_can_enlarge_a_figure(browser, folder):
 def test_a_phone_can_sort(browser, crowd):
     with opened(browser, crowd, viewport={"width": 390, "height": 700}, has_touch=True) as page:
         for _ in range(2):
-            page.locator("#subject-table").get_by_role("button", name="trajectory fit").tap()
+            button = page.locator("#subject-table").get_by_role("button", name="trajectory fit")
+            # Playwright has no touch in a stock Firefox.
+            button.click() if browser.browser_type.name == "firefox" else button.tap()
         assert column(page, 1)[0] == "mouse-left-59"
 
 

@@ -1,4 +1,4 @@
-"""Pages opened from disk in headless Chromium, with no network."""
+"""Pages opened from disk in a headless browser, with no network."""
 
 import os
 import shutil
@@ -8,12 +8,27 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 
+def _program(*names):
+    if not (found := next(filter(None, map(shutil.which, names)), None)):
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop(f"{names[0]} is not on PATH.")
+    return found
+
+
+@contextmanager
+def firefox():
+    program = _program("firefox", "firefox-esr")
+    with sync_playwright() as playwright:
+        # Playwright cannot follow a page that comes back from memory.
+        no_page_cache = {"browser.sessionhistory.max_total_viewers": 0}
+        yield playwright.firefox.launch(
+            channel="moz-firefox", executable_path=program, firefox_user_prefs=no_page_cache
+        )
+
+
 @contextmanager
 def chromium(*arguments):
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    if program is None:
-        stop = pytest.fail if os.environ.get("CI") else pytest.skip
-        stop("Chromium is not on PATH.")
+    program = _program("chromium", "chromium-browser")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(
             executable_path=program, args=["--disable-background-networking", *arguments]
@@ -27,9 +42,10 @@ def opened(browser, path, **options):
     with browser.new_context(offline=True, **options) as context:
         page = context.new_page()
         page.on("request", lambda request: surprises.append(request.url))
-        page.on("pageerror", surprises.append)
+        page.on("pageerror", lambda error: surprises.append(error))
         page.on("console", lambda message: surprises.append(message.text))
         page.on("dialog", lambda dialog: (surprises.append(dialog.message), dialog.dismiss()))
         page.goto(path.as_uri())
         yield page
-    assert surprises == [path.as_uri()]
+    others = [each for each in surprises if not str(each).startswith((path.as_uri(), "data:"))]
+    assert not others, others

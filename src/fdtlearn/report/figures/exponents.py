@@ -47,9 +47,9 @@ def draw_exponents(results: Results) -> Drawing | None:
         second["nu_scaling"], below, 11, "white", edgecolors=GREY, lw=0.7, clip_on=False, zorder=3
     )
     for row in rows[~ranked].to_dict("records"):
-        note = f"{row['verdict']}: {row['reason']}" if row["verdict"] == "undetermined" else None
+        note = "no class" if row["verdict"] == "undetermined" else row["verdict"]
         at = panel.get_yaxis_transform()
-        panel.text(1.02, row["y"], note or row["verdict"], transform=at, va="center", size=7)
+        panel.text(1.02, row["y"], note, transform=at, va="center", size=7)
     panel.set_yticks(list(labels), list(labels.values()))
     panel.set_ylim(depth, -0.7)
     panel.tick_params(axis="y", length=0)

@@ -64,11 +64,11 @@ def contrast_sentence(rows: list[Row]) -> str:
         return ""
     first, second = (named("group", name) for name in pairs.pop())
     changes = [_change(row) for row in measured if row["clear"]]
-    if same := [row["name"] for row in measured if not row["clear"]]:
-        given = " after the correction" * any(
-            r["p"] < CLEAR_BELOW and not r["clear"] for r in measured
-        )
-        changes.append(f"there is no clear difference{given} in {listed(same, 'or')}")
+    unclear = [row for row in measured if not row["clear"]]
+    if near := [_change(row) for row in unclear if row["p"] < CLEAR_BELOW]:
+        changes.append(f"{listed(near)}, but not clearly once all the comparisons are counted")
+    if same := [row["name"] for row in unclear if not row["p"] < CLEAR_BELOW]:
+        changes.append(f"there is no clear difference in {listed(same, 'or')}")
     return f"In {second}, compared with {first}, {'; '.join(changes)}."
 
 

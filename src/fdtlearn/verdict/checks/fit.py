@@ -1,6 +1,7 @@
 """Whether the fit of a trace describes how it follows its stimulus."""
 
 import math
+from dataclasses import replace
 
 from fdtlearn.fit.trace.diagnostics import EARLIEST_SAMPLES, LEAST_SHARE
 from fdtlearn.fit.usable import Usable, Valid
@@ -150,6 +151,14 @@ def too_fast(case: Judgement, limit: float = 0.5) -> Outcome:
 def too_slow(case: Judgement, limit: float = 0.5) -> Outcome:
     """A memory of over half a trial cannot be told from a running sum."""
     share = case.evidence.trace.memory_share
+    if share > limit and "adaptation" in case.evidence.fitted.readout:
+        # The stage undoes the sum, so the two together may stand in for something else.
+        cancelled = refusal(
+            "The response fades while the stimulus holds. The fit explains that by a memory and "
+            "an adaptation that nearly cancel, so neither is measured.",
+            "For a ν, use a target that wanders at several sizes, in longer trials.",
+        )
+        return replace(cancelled, code="adapts")
     return at_most(
         share,
         limit,

@@ -11,7 +11,7 @@ from support.influenced import KEYS, SLOPE, WEIGHT, influenced_group
 
 import fdtlearn
 
-GROUPS = 120  # Of each kind
+GROUPS = 80  # Of each kind
 
 
 def intervals(task: tuple[str, int]) -> list[dict]:

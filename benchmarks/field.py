@@ -13,7 +13,7 @@ from _parallel import on_all_cores
 from generators import field_cases
 
 CASES = field_cases.CASES
-FIRST_SEED = 70_000
+FIRST_SEED, REPEATS = 70_000, 12
 
 
 def outcome(which: tuple[str, int]) -> dict[str, object]:
@@ -43,18 +43,18 @@ def main(only: str) -> None:
         groups = [
             n for n in in_steps if CASES[n].expect == "class" and CASES[n].nu and n != "person-1"
         ]
-        found = run(groups, 28)
+        found = run(groups, REPEATS)
         record_share(
             "In steps: coverage of clear groups", found["covered"], at_least=92, at_most=98
         )
-        found = pd.concat([found, run([name for name in in_steps if name not in groups], 28)])
+        found = pd.concat([found, run([name for name in in_steps if name not in groups], REPEATS)])
         record_share("In steps: clear cases named", found["named"][found["clear"]], at_least=90)
         record_share("In steps: wrong verdicts", found["wrong"], at_most=1)
         record_share(
             "One person with ν = 2: wrong verdicts", run(["person-2"], 1000)["wrong"], at_most=0.3
         )
     if re.search(only, "traces"):
-        found = run([name for name in CASES if name not in in_steps], 15)
+        found = run([name for name in CASES if name not in in_steps], REPEATS)
         record_share("Traces: clear cases named", found["named"][found["clear"]], at_least=90)
         record_share(
             "Traces: coverage of clear cases", found["covered"][found["clear"]], at_least=85

@@ -16,13 +16,12 @@ from fdtlearn.fit.trace.diagnostics import (
 )
 from fdtlearn.fit.trace.findings import Findings
 from fdtlearn.fit.trace.learners import TraceEvidence, rate_laws, with_rival, with_stages
-from fdtlearn.fit.trace.rates import mean_delay
+from fdtlearn.fit.trace.rates import depth_of_adaptation, mean_delay
 from fdtlearn.fit.trace.stages import Stages, fit_stages
 from fdtlearn.fit.trace.step_responses import step_curves
 from fdtlearn.fit.trace.summary import delay_of, r2_of
 from fdtlearn.fit.usable import Valid
 from fdtlearn.models.learners import ADAPTING
-from fdtlearn.models.trace.parameters import ADAPTATION, DEPTHS
 from fdtlearn.stats.measured import UNKNOWN
 from fdtlearn.stats.shares import DECISIVE_LOG_BAYES_FACTOR
 
@@ -58,8 +57,7 @@ def _may_adapt(evidence: Evidence, found: Findings) -> bool:
     return not found.is_estimate and (
         not evidence.reaches(Valid.RATE)
         or not {"law", "readout"}.isdisjoint(evidence.usable.voids)
-        or abs(found.fit.local[0, ADAPTATION]) + found.fit.local[0, DEPTHS:].sum()
-        > _SOME_ADAPTATION
+        or depth_of_adaptation(found.fit) > _SOME_ADAPTATION
         or any(each.whitening[0] and not each.has_repeats for each in records)
     )
 

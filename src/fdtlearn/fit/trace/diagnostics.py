@@ -11,7 +11,7 @@ from fdtlearn.fit.law.classes import FIXED_RATE, LINEAR_ORDER, classify
 from fdtlearn.fit.trace import stability
 from fdtlearn.fit.trace.findings import Findings
 from fdtlearn.fit.trace.least_squares import evidence
-from fdtlearn.fit.trace.rates import mean_delay, time_constants
+from fdtlearn.fit.trace.rates import depth_of_adaptation, mean_delay, time_constants
 from fdtlearn.fit.trace.raw import peak_correlation
 from fdtlearn.fit.trace.residuals import agreement_of_trials
 from fdtlearn.fit.trace.selection import pure_delay
@@ -82,6 +82,7 @@ class TraceDiagnostics:
     time_constant: float = math.nan
     is_pure_delay: bool = False
     memory_share: float = math.nan  # Of a trial
+    adaptation: float = 0.0  # As in `rates.depth_of_adaptation`
     # Against the raw data
     relative_raw_error: float = math.nan
     error_over_raw: InCondition = ("", 0.0)
@@ -153,6 +154,7 @@ def _of_time(so_far: TraceDiagnostics, found: Findings, inverse_nu: Measured) ->
         is_pure_delay=classify(inverse_nu) == FIXED_RATE
         and not evidence(pure_delay(fit), fit) > chdtri(len(records) + 1, 0.001),
         memory_share=float(np.median((times + fit.local[:, LAG]) / durations)),
+        adaptation=depth_of_adaptation(fit),
         drift=found.drift,
         asymmetry=stability.rate_asymmetry(found.conditions),
     )

@@ -6,7 +6,15 @@ from functools import lru_cache
 import numpy as np
 
 from fdtlearn.fit.trace.least_squares import TrajectoryFit
-from fdtlearn.models.trace.parameters import DELAY, LOG_RATE, LOOP_DELAY, ORDER, VALUE
+from fdtlearn.models.trace.parameters import (
+    ADAPTATION,
+    DELAY,
+    DEPTHS,
+    LOG_RATE,
+    LOOP_DELAY,
+    ORDER,
+    VALUE,
+)
 from fdtlearn.stats.measured import Measured
 from fdtlearn.traces import Array
 
@@ -47,6 +55,11 @@ def _error_slopes(fit: TrajectoryFit) -> Array:
         error = rows[VALUE] - record.shown
         slopes.append(rows[[LOG_RATE, ORDER]] @ error / (error @ error + 1e-300))
     return np.array(slopes)
+
+
+def depth_of_adaptation(fit: TrajectoryFit) -> float:
+    """A fractional order, or the sum of the stages' depths."""
+    return float(abs(fit.local[0, ADAPTATION]) + fit.local[0, DEPTHS:].sum())
 
 
 def mean_delay(fit: TrajectoryFit, rows: tuple[int, ...] = (DELAY, LOOP_DELAY)) -> Measured:

@@ -53,11 +53,13 @@ def draw_exponents(results: Results) -> Drawing | None:
     panel.set_yticks(list(labels), list(labels.values()))
     panel.set_ylim(depth, -0.7)
     panel.tick_params(axis="y", length=0)
-    keys = {"fit (gives the verdict)": Line2D([], [], color=INK, marker="o")}
+    keys = {"main fit": Line2D([], [], color=INK, marker="o")}
     if rows["nu"][pooled].notna().any():
         keys["subjects pooled"] = Line2D([], [], color=INK, marker="D", lw=2)
     if len(second):
-        keys["scaling fit"] = Line2D([], [], color=FAINT, marker="o", mfc="white", mec=GREY, ms=3.5)
+        keys["scaling fit, a rougher cross-check"] = Line2D(
+            [], [], color=FAINT, marker="o", mfc="white", mec=GREY, ms=3.5
+        )
     legend_below(figure, keys)
     return figure, rows[_COLUMNS.split()]
 

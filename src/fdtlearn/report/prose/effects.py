@@ -46,7 +46,7 @@ def effects_sentence(results: Results) -> str:
 
 
 def effects_in_short(results: Results) -> str:
-    """With no numbers, which `effects_sentence` has."""
+    """In plain words. `effects_sentence` has more of them."""
     rows = [row for row in effect_rows(results) if row["p"] == row["p"]]
     clear, tested = [row for row in rows if row["clear"]], counted(len(rows), "comparison")
     if not clear:
@@ -64,17 +64,22 @@ def effects_in_short(results: Results) -> str:
         elif len(levels) == 2:
             second, first = (named(row["term"], each) for each in levels)
             told.append(f"{name} is {('lower', 'higher')[way]} in {second} than in {first}")
+            told[-1] += f", by {_size(row)}"
         else:
             told.append(f"{name} {('falls', 'rises')[way]} with {row['term']}")
     such = ", such as these" * (len(clear) > _MOST_IN_SHORT)
     are = "is" if len(clear) == 1 else "are"
-    return f"Of {tested}, {len(clear)} {are} clear{such}: {'; '.join(told)}."
+    return f"Of {tested}, {len(clear)} {are} clear after correction{such}: {'; '.join(told)}."
+
+
+def _size(row: dict[Any, Any]) -> str:
+    low, high = sorted(row[end] * (1 if row["estimate"] > 0 else -1) for end in ("low", "high"))
+    return with_interval(abs(row["estimate"]), low, high, 2)
 
 
 def _in_words(row: dict[Any, Any]) -> str:
     name, term, rises = f"`{row['parameter']}`", row["term"], row["estimate"] > 0
-    low, high = sorted(row[end] * (1 if rises else -1) for end in ("low", "high"))
-    amount = with_interval(abs(row["estimate"]), low, high, 2)
+    amount = _size(row)
     if not row["levels"]:
         return f"{name} {'rises' if rises else 'falls'} by {amount} for each unit of {term}"
     if ":" not in term and row["levels"].count(" - ") == 1:

@@ -60,7 +60,7 @@ def first_screen(results: Results) -> FirstScreen:
         "In plain words": _plainly(results, groups),
         "Best model": "" if lead is on_learner else _described(results, groups, on_learner),
         "What differs": effects_in_short(results),
-        "No class": _why_no_class(groups, on_class) if lead is on_learner else "",
+        "No exponent": _why_no_class(groups, on_class) if lead is on_learner else "",
         "How sure": _how_sure(results, groups),
         "What next": _next(results, groups),
     }
@@ -93,7 +93,7 @@ def _lowered(sentence: str) -> str:
 
 def _why_no_class(groups: list[Row], on_class: list[str]) -> str:
     causes = listed(dict.fromkeys(failure_of(row["reason"]) for row in groups))
-    why = f"These data cannot place the learner in a class by its exponent ν, since {causes}."
+    why = f"{_WHAT_NU_IS} These data cannot say, since {causes}."
     return " ".join([why, *(each for each in on_class[1:] if "rule out" in each)])
 
 
@@ -103,17 +103,19 @@ def _how_sure(results: Results, groups: list[Row]) -> str:
     if passed := int(judged["reason"].eq("clear").sum()):
         who = "" if passed == len(judged) else f"For {passed:,} of the {len(judged):,}: "
         parts.append(f"{who}No check failed, and the 95% interval rules out the other classes.")
+        if judged is results.groups and judged["n_subjects"].max() > 1:
+            parts.append("That is of the average, and not of each subject.")
     if not passed and len(groups) <= MOST_NAMED and (shares := _shares(results, groups)):
-        parts.append(f"The share of subjects who follow it is {listed(shares)}.")
+        parts.append(f"The share of subjects who follow the best learner is {listed(shares)}.")
     if (least := results.groups["explained"].min()) >= 0:
         how = "about as well" if least > _NEARLY_ALL else f"at least {least:.0%} as well"
         parts.append(f"The best model predicts the answers {how} as machine learning can.")
     adapting = [row for row in results.summary.to_dict("records") if adapts(row)]
     if adapting and not results.groups["best_learner"].any():
         parts.append(
-            f"Nothing is claimed for the group. Alone, {len(adapting):,} of the "
-            f"{counted(len(results.summary), 'subject')} can be fitted, and there the response "
-            "adapts: it fades while the stimulus holds."
+            f"Nothing is claimed for the group. In {len(adapting):,} of the "
+            f"{counted(len(results.summary), 'subject')}, the best model is one that adapts: "
+            "the response fades while the stimulus holds."
         )
     raised = [each for row in groups[:MOST_NAMED] for each in group_cautions(results, row)]
     is_claimed = passed or results.groups["best_learner"].any()
@@ -138,10 +140,12 @@ def _shares(results: Results, groups: list[Row]) -> list[str]:
 
 
 def _next(results: Results, groups: list[Row]) -> str:
-    steps = []
+    has_no_class = all(row["verdict"] == UNDETERMINED for row in groups)
+    steps = ["Quote the best learner."] * (has_no_class and all(r["best_learner"] for r in groups))
+    most = len(steps) + 2
     for row in groups[:MOST_NAMED]:
         checks = results.checks
         own = checks[(checks["group"] == row["group"]) & (checks["check"] == row["reason"])]
         remedy = sentences(own["message"].iloc[-1])[-1:] if len(own) else []
         steps += [_NEXT[row["reason"]]] if row["reason"] in _NEXT else remedy
-    return " ".join(list(dict.fromkeys(steps))[:2])
+    return " ".join(list(dict.fromkeys(steps))[:most])

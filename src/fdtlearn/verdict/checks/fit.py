@@ -19,6 +19,8 @@ from fdtlearn.verdict.check import (
 )
 from fdtlearn.verdict.checks.law import MOST_LOGGING_NOISE
 
+_UNDOES_A_SUM = 0.5  # A depth of adaptation
+
 
 @check(
     "leads",
@@ -151,12 +153,13 @@ def too_fast(case: Judgement, limit: float = 0.5) -> Outcome:
 def too_slow(case: Judgement, limit: float = 0.5) -> Outcome:
     """A memory of over half a trial cannot be told from a running sum."""
     share = case.evidence.trace.memory_share
-    if share > limit and "adaptation" in case.evidence.fitted.readout:
+    if share > limit and case.evidence.trace.adaptation > _UNDOES_A_SUM:
         # The stage undoes the sum, so the two together may stand in for something else.
         cancelled = refusal(
             "The response fades while the stimulus holds. The fit explains that by a memory and "
             "an adaptation that nearly cancel, so neither is measured.",
-            "For a ν, use a target that wanders at several sizes, in longer trials.",
+            "For a ν, use a stimulus that wanders at random, by more in some conditions than in "
+            "others, in trials that last many times as long as the response.",
         )
         return replace(cancelled, code="adapts")
     return at_most(

@@ -107,9 +107,12 @@ class HierarchicalFit:
         """
         model = self.models[learner]
         weights = dict(enumerate(units.items(), model.nuisances - model.regressors))
+        # A logistic fit inflates its weights, by about its parameters over its steps.
+        overfit = np.mean([each[learner].overfit for each in self.fits])
+        kept = 1.0 if model.answers == "reports" else 1 / (1 + overfit)
         for place in np.roll(np.arange(len(model.names)), -model.nuisances).tolist():
             if place in weights:
-                yield place, weights[place][0], partial(np.multiply, 1 / weights[place][1])
+                yield place, weights[place][0], partial(np.multiply, kept / weights[place][1])
             else:
                 yield place, model.names[place], model.parameters[place].bounded
 

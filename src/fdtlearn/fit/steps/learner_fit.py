@@ -31,6 +31,7 @@ class LearnerFit:
     """`information` is the likelihood's own curvature at `peak`, without the prior's.
 
     It allows for the conditions' `departures`, which follow the peak in the model's point.
+    `overfit` is the effective number of parameters, over the number of steps.
     """
 
     peak: list[float]
@@ -38,6 +39,7 @@ class LearnerFit:
     information: list[list[float]]
     log_likelihood: float
     log_evidence: float
+    overfit: float = 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +79,7 @@ class Peak:
             (self.information[:size, :size] - lost).tolist(),
             self.height + float(np.sum(((self.point - means) / sds) ** 2)) / 2,
             self.log_evidence,
+            float(np.trace(np.linalg.solve(self.curvature, self.information)) / len(self.scores.T)),
         )
 
 

@@ -46,7 +46,7 @@ def beside_last_release(subjects: list[Subject]) -> None:
     with TemporaryDirectory() as folder:
         tidy_table(subjects).to_parquet(path := Path(folder, "cells.parquet"))
         ratio = cpu_over_last_release(f"pandas.read_parquet({str(path)!r})", "", Path(folder))
-    record(f"Its CPU time over that at commit {LAST_RELEASE}", ratio, "×", at_most=1.3)
+    record(f"Its CPU time over that at commit {LAST_RELEASE}", ratio, "×", at_most=1.1)
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 """One column order and one set of types for each result table, however it was made."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +15,18 @@ from fdtlearn.pipeline.tables.table import Row
 
 def typed(name: str, table: pd.DataFrame | None = None) -> pd.DataFrame:
     """The table with all its columns, which fills in those that an earlier version lacked."""
-    table = pd.DataFrame() if table is None else table.reset_index(drop=True)
-    kinds = TABLES[name].columns
+    if table is None or (not len(table) and set(table) <= TABLES[name].columns.keys()):
+        return _empty(name).copy()
+    return _with_columns(TABLES[name].columns, table.reset_index(drop=True))
+
+
+@cache
+def _empty(name: str) -> pd.DataFrame:
+    """Most tables of any one study are, and typing their columns would cost as much as its fits."""
+    return _with_columns(TABLES[name].columns, pd.DataFrame())
+
+
+def _with_columns(kinds: Mapping[str, Any], table: pd.DataFrame) -> pd.DataFrame:
     table = table.reindex(columns=[*kinds, *(column for column in table if column not in kinds)])
     return pd.DataFrame({key: _typed(kinds.get(str(key)), each) for key, each in table.items()})
 
@@ -57,6 +68,8 @@ def repeated(labels: Sequence[Any], counts: Any) -> Any:
 
 
 def _typed(kind: str | None, column: pd.Series) -> pd.Series:
+    if column.dtype == float and kind not in ("text", "flag", "count"):
+        return column
     if kind == "text" or (len(column) and pd.api.types.infer_dtype(column) == "string"):
         return (column.astype(object).fillna("") if column.hasnans else column).astype(str)
     if kind == "flag" or pd.api.types.is_bool_dtype(column):

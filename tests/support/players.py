@@ -22,7 +22,7 @@ def task_page(browser, address, script="", **options):
         context.add_init_script(CLOCK + script)
         page = context.new_page()
         page.set_default_timeout(15_000)
-        page.on("pageerror", errors.append)
+        page.on("pageerror", lambda error: errors.append(error))
         page.on("dialog", lambda dialog: dialog.accept())
         page.goto(address)
         yield page

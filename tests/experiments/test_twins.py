@@ -34,7 +34,7 @@ def test_twins_of_any_people_read_as_their_own_learner(learner, nu, study):
     assert "25 twins" in description
     if nu:
         reading = twins.evidence.fitted.inverse_nu
-        assert reading.low < 1 / nu < reading.high and reading.margin < 0.07
+        assert abs(reading.value - 1 / nu) < 3 * reading.error and reading.margin < 0.07
     else:
         assert twins.verdict == "undetermined"
 

@@ -177,7 +177,7 @@ CASES = {
     "two-stage": Case("safe", 1, two_stage),
     "unrelated": Case("decline", None, unrelated),
     "pure-delay": Case("decline", None, instant, delay=10),
-    "leading": Case("decline", None, leading),
+    "leading": Case("safe", 1, leading),  # A fixed rate, behind a fixed stage that adapts
     "one-condition": Case(
         "decline", None, context_driven(2, 8.0), lambda rng: ornstein_uhlenbeck(rng, (1.0,), (4.0,))
     ),

@@ -5,7 +5,9 @@ from generators import field_cases
 
 NAMES = """late-feedback-1 late-feedback-smooth-1 quick-adaptation-2 shaken-2 threshold
 small-threshold practice-1 fatigue-2 balanced-fatigue-2 person-1 quick-people-1 skipping-people-1
-resting-people-1 mixed-people change-point-people habitual-1 bandit-2 q-learning-1""".split()
+mixed-people habitual-1 q-learning-1""".split()
+LONG = ("resting-people-1", "change-point-people", "bandit-2")
+NAMES += [pytest.param(name, marks=pytest.mark.slow) for name in LONG]
 
 
 @pytest.mark.parametrize("name", NAMES)

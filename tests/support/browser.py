@@ -47,5 +47,7 @@ def opened(browser, path, **options):
         page.on("dialog", lambda dialog: (surprises.append(dialog.message), dialog.dismiss()))
         page.goto(path.as_uri())
         yield page
-    others = [each for each in surprises if not str(each).startswith((path.as_uri(), "data:"))]
-    assert not others, others
+    if browser.browser_type.name == "firefox":  # It reports embedded images, and may omit the file.
+        assert all(each == path.as_uri() or str(each).startswith("data:") for each in surprises)
+    else:
+        assert surprises == [path.as_uri()]

@@ -60,7 +60,7 @@ def first_screen(results: Results) -> FirstScreen:
         "In plain words": _plainly(results, groups),
         "Best model": "" if lead is on_learner else _described(results, groups, on_learner),
         "What differs": effects_in_short(results),
-        "No exponent": _why_no_class(groups, on_class) if lead is on_learner else "",
+        "No class": _why_no_class(groups, on_class) if lead is on_learner else "",
         "How sure": _how_sure(results, groups),
         "What next": _next(results, groups),
     }
@@ -93,7 +93,7 @@ def _lowered(sentence: str) -> str:
 
 def _why_no_class(groups: list[Row], on_class: list[str]) -> str:
     causes = listed(dict.fromkeys(failure_of(row["reason"]) for row in groups))
-    why = f"{_WHAT_NU_IS} These data cannot say, since {causes}."
+    why = f"{_WHAT_NU_IS} These data cannot name a class by it, since {causes}."
     return " ".join([why, *(each for each in on_class[1:] if "rule out" in each)])
 
 

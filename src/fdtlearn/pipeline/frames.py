@@ -22,7 +22,7 @@ def typed(name: str, table: pd.DataFrame | None = None) -> pd.DataFrame:
 
 @cache
 def _empty(name: str) -> pd.DataFrame:
-    """Most tables of any one study are, and typing their columns would cost as much as its fits."""
+    """Most of a study's tables are empty, and typing their columns each time is slow."""
     return _with_columns(TABLES[name].columns, pd.DataFrame())
 
 

@@ -87,10 +87,8 @@ def _starts(fit: Standing) -> list[tuple[TraceModel, float]]:
     is_steep = values[rows == ORDER].max() > _STEEP_ORDER
     if ADAPTATION in rows or not (is_steep or (fit.time_constants < _NO_LAG * fit.steps).any()):
         return [(fit.model, order)]
-    values[rows == LOG_RATE], values[rows == ORDER] = (
-        -np.log(2 * (fit.time_constants + fit.steps)),
-        1,
-    )
+    values[rows == LOG_RATE] = -np.log(2 * (fit.time_constants + fit.steps))
+    values[rows == ORDER] = 1.0
     return [(fit.model.starting_at(values), _TYPICAL_ORDER), (fit.model, order)]
 
 

@@ -49,7 +49,7 @@ def compiled(function: Function) -> Function:
 
 def inlined(function: Function) -> Function:
     """Plain Python where Python calls it, and built into any compiled code that does."""
-    return cast(Function, register_jitable(**_OPTIONS)(function))
+    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 
 class _CheckedCache(caching.FunctionCache):

@@ -1,12 +1,13 @@
 """A `StepRule` as a model like ours: compiled if numba can, or else called back at each step."""
 
+import ctypes
 import math
 import operator
 import warnings
 from collections import namedtuple
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numba
@@ -15,6 +16,7 @@ from numba.extending import overload, overload_method
 
 from fdtlearn.compiled import UPDATE, pointer_to
 from fdtlearn.errors import InputError
+from fdtlearn.lanes import LANES
 from fdtlearn.learners.step_rule import NOT_COMPILED, OF_EVERY_STEP, StepRule
 from fdtlearn.models.answers import choices, reports
 from fdtlearn.models.learners.learner_model import (
@@ -125,9 +127,11 @@ class OwnModel(LearnerModel):
 
     @cached_property
     def _in_python(self) -> Any:
-        memory: dict[str, Any] = {}
+        # Each lane has its own state, and so its own memory.
+        memory_at = lru_cache(LANES)(lambda _: dict[str, Any]())
 
-        def memory_in(_: Any, is_new: bool) -> dict[str, Any]:
+        def memory_in(state: Any, is_new: bool) -> dict[str, Any]:
+            memory = memory_at(ctypes.addressof(state.contents))
             if is_new:
                 memory.clear()
             return memory
@@ -139,7 +143,7 @@ class OwnModel(LearnerModel):
                 if not self.faults:
                     glue(values, state, parameters, step)
                 for place, name in enumerate(self.recorded):
-                    state[place] = memory.get(name, math.nan)
+                    state[place] = memory_in(state, False).get(name, math.nan)
             except Exception as fault:
                 self._note(f"{type(fault).__name__}: {fault}", parameters)
 

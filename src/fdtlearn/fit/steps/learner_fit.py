@@ -13,14 +13,14 @@ from typing import Any
 import numpy as np
 
 from fdtlearn.compiled import compiled
-from fdtlearn.models.answers.model import Prior, StepModel, Steps, fill_steps, natural
+from fdtlearn.lanes import LANES
+from fdtlearn.models.answers.model import Prior, StepModel, likelihoods_at
 from fdtlearn.models.answers.session import Session
 from fdtlearn.stats.linear import solve_symmetric
 from fdtlearn.traces import Array, Flags
 
 _NUDGE, _TOLERANCE, _LONGEST_MOVE, _MOST_ITERATIONS = 1e-7, 0.02, 1.5, 60
 _CHAOTIC = 1e4  # A larger score comes from a learner whose path has come apart, and says nothing.
-_ROWS = len(Steps._fields)
 _STAND_INS, _FAR = ("inertia", "anchoring", "slow_habit"), 2.0  # In prior sds
 _SECOND_START = 0.7  # Prior sds from the centre
 _WITHIN_REACH = 5.0  # A second start that ends this much lower, with the answers held, is dropped.
@@ -143,15 +143,23 @@ def _spelt_out(prior: Prior, size: int) -> tuple[Array, Array]:
 
 
 @compiled
-def steps_at(update: Any, way: int, session: Session, prior: Prior, at: Array, out: Array) -> None:
-    fill_steps(update, way, session, natural(at, prior), np.zeros((4, 0)), out, np.zeros((0, 0)))
+def log_product(likelihoods: Array) -> float:
+    """With few logarithms, which cost as much as a lane of the filter."""
+    total, product = 0.0, 1.0
+    for each in likelihoods:
+        product *= each
+        if not product > 1e-150:
+            total, product = total + math.log(product), 1.0
+    return total + math.log(product)
 
 
 @compiled
 def _height(update: Any, way: int, session: Session, prior: Prior, at: Array, out: Array) -> float:
-    """The log posterior, up to a constant. `out` gets the steps."""
-    steps_at(update, way, session, prior, at, out)
-    height, (means, sds) = out[0].sum(), _spelt_out(prior, len(at))
+    """The log posterior, up to a constant. `out` gets each step's likelihood."""
+    likelihoods = likelihoods_at(update, way, session, prior, at.reshape(1, -1))
+    for i in range(len(out)):
+        out[i] = likelihoods[i, 0]
+    height, (means, sds) = log_product(out), _spelt_out(prior, len(at))
     for n in range(len(at)):
         height -= ((at[n] - means[n]) / sds[n]) ** 2 / 2
     return -1e100 if math.isnan(height) else height
@@ -163,22 +171,27 @@ def _climb(
 ) -> tuple[Array, float, Array, Array]:
     size, count, shared = len(start), len(session.answers), len(free)
     conditions, (means, sds) = (size - shared) // len(prior.varied), _spelt_out(prior, size)
-    at, here, there = start.copy(), np.empty((_ROWS, count)), np.empty((_ROWS, count))
+    at, here, there = start.copy(), np.empty(count), np.empty(count)
     height, information = _height(update, way, session, prior, at, here), np.zeros((size, size))
     scores, gradient, is_free = np.zeros((size, count)), np.zeros(size), np.zeros(size, np.bool_)
     is_free[:shared], matters = free, free.copy()
     for v, a in enumerate(prior.varied):
         is_free[shared + v * conditions : shared + (v + 1) * conditions] = free[a]
     for iteration in range(_MOST_ITERATIONS):
-        for a in np.flatnonzero(matters):
-            nudged = at.copy()
-            nudged[a] += _NUDGE
-            steps_at(update, way, session, prior, nudged, there)
-            for i in range(count):
-                score = (there[0, i] - here[0, i]) / _NUDGE
-                scores[a, i] = score if abs(score) < _CHAOTIC else 0.0
-            # One that changes nothing is not nudged again. A weight of zero may hide one, at first.
-            matters[a] = scores[a].any() or iteration < 2
+        waiting = np.flatnonzero(matters)
+        for begin in range(0, len(waiting), LANES):
+            nudged = waiting[begin : begin + LANES]
+            points = np.empty((len(nudged), size))
+            for lane, a in enumerate(nudged):
+                for b in range(size):
+                    points[lane, b] = at[b] + _NUDGE * (a == b)
+            likelihoods = likelihoods_at(update, way, session, prior, points)
+            for lane, a in enumerate(nudged):
+                for i in range(count):
+                    score = (likelihoods[i, lane] - here[i]) / (here[i] * _NUDGE)
+                    scores[a, i] = score if abs(score) < _CHAOTIC else 0.0
+                # One that changes nothing is left out. A weight of zero may hide one, at first.
+                matters[a] = scores[a].any() or iteration < 2
         for v, a in enumerate(prior.varied):
             for trial, k in enumerate(session.conditions):
                 for i in range(session.starts[trial], session.starts[trial + 1]):

@@ -11,8 +11,15 @@ from typing import Any
 import numpy as np
 
 from fdtlearn.compiled import compiled
-from fdtlearn.fit.steps.learner_fit import Peak, climb, fit_learner, or_afresh, start_of, steps_at
-from fdtlearn.models.answers.model import Prior, StepModel, Steps, model_of
+from fdtlearn.fit.steps.learner_fit import (
+    Peak,
+    climb,
+    fit_learner,
+    log_product,
+    or_afresh,
+    start_of,
+)
+from fdtlearn.models.answers.model import Prior, StepModel, likelihoods_at, model_of
 from fdtlearn.models.answers.session import Session
 from fdtlearn.models.kernels import LOG_KAPPA_RANGE, delta_step, share_left, steady_gain
 from fdtlearn.models.learners.learner_model import (
@@ -28,7 +35,6 @@ from fdtlearn.stats.likelihood import Curve
 from fdtlearn.stats.measured import Measured
 from fdtlearn.traces import Array
 
-_ROWS = len(Steps._fields)
 _FLOORS = (0.2, 0.5)  # As shares of the typical gain
 _WIDE = 1.0  # The sd between conditions of log noise or sensitivity, too wide to pull on a gain
 # A prior that suits one subject would pull all of a group the same way, so these are loosened.
@@ -47,10 +53,11 @@ _PROBE = 0.15  # In log noise or sensitivity
 
 def _update(values: Array, state: Named, parameters: Named, step: Step) -> None:
     """κ holds at an error of the step's `unit`. A share `floor` of that gain holds at any error."""
-    power, chosen = 2 * math.exp(min(parameters.log_order, 2.0)) - 2, int(step.chosen)
     if step.is_first:
+        state.power = power = 2 * math.exp(min(parameters.log_order, 2.0)) - 2
         state.gain = steady_gain(math.exp(2 * min(parameters.log_kappa, 8.0)))
         state.growth = ((1 - state.gain) / (1 - parameters.floor * state.gain)) ** -power - 1
+    chosen, power = int(step.chosen), state.power
     gain, error = state.gain, step.outcome - values[chosen]
     if abs(power) > 1e-9:
         bend = max(state.growth * (abs(error) / step.unit + 1e-9) ** power, -1 + 1e-9)
@@ -76,7 +83,7 @@ GAINS = LearnerModel(
         real("opposite", 0.2, 0.6),
     ),
     _update,
-    states={"gain": 1, "growth": 1},
+    states={"gain": 1, "growth": 1, "power": 1},
 )
 
 
@@ -213,8 +220,7 @@ def _profiles(
         np.zeros((2 * _MOST_NODES + 1, count)),
         np.full((2 * _MOST_NODES + 1, count), np.nan),
     )
-    common, out = peak[prior.varied[1]], np.empty((_ROWS, len(session.answers)))
-    low, high = LOG_KAPPA_RANGE
+    common, (low, high) = peak[prior.varied[1]], LOG_KAPPA_RANGE
     for side in (-1, 1):
         at, kappas = peak.copy(), np.clip(common + peak[size + count :], low, high)
         strides, before = _FIRST_STRIDE * np.minimum(errors, 0.6), peak[size : size + count].copy()
@@ -226,7 +232,7 @@ def _profiles(
             own = at[size : size + count]
             trend, before[:] = own - before, own
             own += _LONGER * trend
-            heights = _by_condition(update, way, session, prior, at, out)
+            heights = _by_condition(update, way, session, prior, at)
             nodes[_MOST_NODES + side * n], logs[_MOST_NODES + side * n] = kappas, heights
             is_open = (heights > logs[_MOST_NODES] - _DEPTH) & (low < kappas) & (kappas < high)
             if n > 1 and not is_open.any():
@@ -235,21 +241,21 @@ def _profiles(
 
 
 @compiled
-def _by_condition(
-    update: Any, way: int, session: Session, prior: Prior, at: Array, out: Array
-) -> Array:
+def _by_condition(update: Any, way: int, session: Session, prior: Prior, at: Array) -> Array:
     """Each condition's log posterior at its best noise or sensitivity, to which `at` is moved."""
     size = len(prior.means)
     own = at[size : size + (len(at) - size) // 2]
     heights, best = np.empty((3, len(own))), np.empty(len(own))
     for _ in range(4):
+        points = np.stack((at, at, at))
         for n in range(3):
-            own += (n - 1) * _PROBE
-            steps_at(update, way, session, prior, at, out)
-            heights[n] = -((own / prior.varied_sds[0]) ** 2) / 2
-            own -= (n - 1) * _PROBE
+            for k in range(len(own)):
+                points[n, size + k] += (n - 1) * _PROBE
+                heights[n, k] = -((points[n, size + k] / prior.varied_sds[0]) ** 2) / 2
+        likelihoods, starts = likelihoods_at(update, way, session, prior, points), session.starts
+        for n in range(3):
             for trial, k in enumerate(session.conditions):
-                heights[n, k] += out[0, session.starts[trial] : session.starts[trial + 1]].sum()
+                heights[n, k] += log_product(likelihoods[starts[trial] : starts[trial + 1], n])
         slope = (heights[2] - heights[0]) / 2
         bend = np.maximum(
             2 * heights[1] - heights[0] - heights[2], (_PROBE / prior.varied_sds[0]) ** 2

@@ -6,12 +6,14 @@ docs/learners.md has the equations.
 """
 
 import math
+from collections import namedtuple
 from typing import Any
 
 import numpy as np
 
 from fdtlearn.compiled import compiled, inlined
-from fdtlearn.models.answers.session import Session, record, rows_of, tell
+from fdtlearn.lanes import LANES, Lanes, exp, get, named_rows, put
+from fdtlearn.models.answers.session import Session, in_lanes, record, tell, update_each
 from fdtlearn.models.learners.learner_model import (
     CHOSEN,
     IS_FIRST,
@@ -39,7 +41,7 @@ PARAMETERS = (
 )
 BY_CONDITION = "sensitivity"
 _SHARED = len(PARAMETERS)
-_NAMED = np.dtype([(each.name, float) for each in PARAMETERS], align=True)
+_Named = namedtuple("_Named", [each.name for each in PARAMETERS])  # type: ignore[misc]
 _BIAS_KEPT = 0.975  # At each step
 _SPELL_ENDS = 1 / 15
 
@@ -52,6 +54,7 @@ def choice_steps(
     sees_gaps: bool,
     has_one_value: bool,
     draws: Array,
+    likelihoods: Array,
     out: Array,
     inner: Array,
 ) -> None:
@@ -60,72 +63,75 @@ def choice_steps(
     With `has_one_value` the learner follows the chance that the second of two columns wins.
     """
     options, regressors = session.outcomes.shape[1], session.regressors
-    log_likelihoods, estimates, errors, moves, answers, expectations = rows_of(out)
-    values, chances, state = np.zeros(options), np.zeros(options), np.zeros(STATE_SIZE + options)
-    habits, biases = np.zeros(options), np.zeros(options)
+    told, given, forced, outcomes = session.told, session.answers, session.forced, session.outcomes
+    estimates, errors, moves, answers, expectations = out[0], out[1], out[2], out[3], out[4]
+    values, chances = np.zeros((options, LANES)), np.zeros((options, LANES))
+    habits, biases = np.zeros((options, LANES)), np.zeros((options, LANES))
+    apart, states = np.zeros(options), np.zeros((LANES, STATE_SIZE + options))
     step = np.zeros(STEP_SIZE + session.told.shape[1])
-    own = parameters[0, _SHARED + len(regressors) :].copy()
     is_simulated, last, updates, away = draws.shape[1] > 0, -1, 0, 0.0
     for trial in session.sequence:
-        row = parameters[session.conditions[trial]]
-        p, weights = row[:_SHARED].view(_NAMED)[0], row[_SHARED:]
-        step[:STEP_SIZE], own[:] = session.settings[trial], row[_SHARED + len(regressors) :]
+        shared, own = in_lanes(parameters, session.conditions[trial], _SHARED + len(regressors))
+        p, step[:STEP_SIZE] = named_rows(_Named, shared), session.settings[trial]
         step[OPTIONS], step[IS_FIRST] = 1 if has_one_value else options, 1
         spell_begins = _SPELL_ENDS * p.spells / (1 - p.spells)
         if not session.continues[trial]:
-            values[:], state[:], habits[:], biases[:] = 0.5, 0.0, 0.0, 0.0
+            values[:], states[:], habits[:], biases[:] = 0.5, 0.0, 0.0, 0.0
             last, updates, away = -1, 0, p.spells
         for i in range(session.starts[trial], session.starts[trial + 1]):
             for option in range(options):
-                value = values[0 if has_one_value else option]
+                value = get(values, 0 if has_one_value else option)
                 odds = p.sensitivity * (1 - value if has_one_value and not option else value)
                 for n in range(len(regressors)):
-                    odds += weights[n] * regressors[n, option, i]
-                odds += p.habit * (option == last) + p.slow_habit * habits[option]
-                chances[option] = odds + p.bias * (option == options - 1) + biases[option]
+                    odds += get(shared, _SHARED + n) * regressors[n, option, i]
+                odds += p.habit * (option == last) + p.slow_habit * get(habits, option)
+                put(chances, option, odds + p.bias * (option == options - 1) + get(biases, option))
             _to_chances(chances, away + (1 - away) * p.lapse)
-            record(inner, i, 0, values)
-            record(inner, i, options, chances)
-            record(inner, i, 2 * options, state)  # For a step with no choice
-            answer, expectations[i] = session.answers[i], chances[options - 1]
-            if is_simulated and not session.forced[i]:
-                answer, left = options - 1, draws[0, i] - chances[options - 1]
+            if len(inner):
+                record(inner, i, 0, values[:, 0])
+                record(inner, i, options, chances[:, 0])
+                record(inner, i, 2 * options, states[0])  # For a step with no choice
+            answer, expectations[i] = given[i], chances[options - 1, 0]
+            if is_simulated and not forced[i]:
+                answer, left = options - 1, draws[0, i] - chances[options - 1, 0]
                 while left >= 0 and answer > 0:
                     answer -= 1
-                    left -= chances[int(answer)]
-            log_likelihoods[i], answers[i] = 0.0, answer
-            estimates[i], errors[i], moves[i] = np.nan, np.nan, 0.0
+                    left -= chances[int(answer), 0]
+            put(likelihoods, i, 1.0)
+            answers[i], estimates[i], errors[i], moves[i] = answer, np.nan, np.nan, 0.0
             if not math.isnan(answer):
-                last, is_free = int(answer), not session.forced[i]
+                last, is_free = int(answer), not forced[i]
                 for option in range(options):
-                    habits[option] += p.habit_rate * ((option == last) - habits[option])
-                    miss = ((option == last) - chances[option]) * is_free
-                    biases[option] = _BIAS_KEPT * biases[option] + p.bias_drift * miss
+                    habit = get(habits, option)
+                    put(habits, option, habit + p.habit_rate * ((option == last) - habit))
+                    miss = ((option == last) - get(chances, option)) * is_free
+                    put(biases, option, _BIAS_KEPT * get(biases, option) + p.bias_drift * miss)
                 if is_free:
-                    log_likelihoods[i] = math.log(chances[last])
-                    away /= options * chances[last]
+                    put(likelihoods, i, get(chances, last))
+                    away /= options * get(chances, last)
                 away += (1 - away) * spell_begins - away * _SPELL_ENDS
             elif not has_one_value:
                 continue
             chosen = 0 if has_one_value else last
-            step[CHOSEN], step[UPDATES], before = chosen, updates, values[chosen]
-            step[OUTCOME] = session.outcomes[i, 1 if has_one_value else last]
+            step[CHOSEN], step[UPDATES], before = chosen, updates, values[chosen, 0]
+            step[OUTCOME] = outcomes[i, 1 if has_one_value else last]
             if sees_gaps or not math.isnan(step[OUTCOME]):
-                tell(step, session, i)
-                update(values.ctypes, state.ctypes, own.ctypes, step.ctypes)
+                tell(step, told, i)
+                update_each(update, values, apart, states, own, step)
                 step[IS_FIRST], updates = 0, updates + 1
-            record(inner, i, 2 * options, state)
+            if len(inner):
+                record(inner, i, 2 * options, states[0])
             estimates[i], errors[i] = before, step[OUTCOME] - before
-            moves[i] = values[chosen] - before
+            moves[i] = values[chosen, 0] - before
 
 
 @inlined
-def _to_chances(odds: Array, guessing: float) -> None:
+def _to_chances(odds: Array, guessing: Lanes) -> None:
     options, total, most = len(odds), 0.0, -math.inf
     for option in range(options):
-        most = max(most, odds[option])
+        most = max(most, get(odds, option))
     for option in range(options):
-        odds[option] = 1.0 if odds[option] == most else math.exp(odds[option] - most)
-        total += odds[option]
+        put(odds, option, exp(get(odds, option) - most))
+        total += get(odds, option)
     for option in range(options):
-        odds[option] = (1 - guessing) * odds[option] / total + guessing / options
+        put(odds, option, (1 - guessing) / total * get(odds, option) + guessing / options)

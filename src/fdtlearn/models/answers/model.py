@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fdtlearn.compiled import compiled, inlined
+from fdtlearn.lanes import LANES
 from fdtlearn.models.answers import choices, reports
 from fdtlearn.models.answers.choices import choice_steps
 from fdtlearn.models.answers.reports import report_steps
@@ -42,6 +43,9 @@ class Steps(NamedTuple):
     move: Array
     answer: Array
     expected: Array
+
+
+_ROWS = len(Steps._fields)
 
 
 class Inner(NamedTuple):
@@ -131,9 +135,9 @@ class StepModel:
     def named(self, point: Array) -> dict[str, Any]:
         """In their natural units. A point without departures gives one value to each."""
         count = len(self.names)
-        rows = natural(
-            np.append(point, np.zeros(len(self.prior.varied) * (len(point) == count))), self.prior
-        )
+        whole = np.append(point, np.zeros(len(self.prior.varied) * (len(point) == count)))
+        rows = np.empty(((len(whole) - count) // len(self.prior.varied), count))
+        _fill_natural(whole, self.prior, rows)
         found: dict[str, Any] = dict(zip(self.names, rows[0].tolist(), strict=True))
         varied = self.prior.varied if len(point) > count else ()
         return found | {self.names[place]: rows[:, place].tolist() for place in varied}
@@ -152,10 +156,10 @@ class StepModel:
         rows = np.empty((session.conditions.max() + 1, len(self.names)))
         for place, (name, typical) in enumerate(self._typical_values.items()):
             rows[:, place] = named.get(name, typical)
-        out = np.empty((len(Steps._fields), len(session.answers)))
-        fill_steps(self.learner.pointer, self.way, session, rows, draws, out, inner)
+        chances, out = fill_steps(self.learner.pointer, self.way, session, rows[None], draws, inner)
         self.learner.raise_any_fault()
-        return Steps(*out)
+        with np.errstate(all="ignore"):
+            return Steps(np.log(chances[:, 0]), *out)
 
     @cached_property
     def _typical_values(self) -> dict[str, float]:
@@ -193,26 +197,37 @@ def _bounded(value: float, low: float, high: float) -> float:
 
 
 @compiled
-def natural(point: Array, prior: Prior) -> Array:
+def _fill_natural(point: Array, prior: Prior, rows: Array) -> None:
     """A row of parameters for each condition."""
-    size = len(prior.means)
-    conditions = (len(point) - size) // len(prior.varied)
-    rows = np.empty((conditions, size))
+    conditions, size = rows.shape
     for n in range(size):
         rows[:, n] = _bounded(point[n], prior.lows[n], prior.highs[n])
     for v, n in enumerate(prior.varied):
         for k in range(conditions):
             own = point[n] + point[size + v * conditions + k]
             rows[k, n] = _bounded(own, prior.lows[n], prior.highs[n])
-    return rows
 
 
 @compiled
 def fill_steps(
-    update: Any, way: int, session: Session, rows: Array, draws: Array, out: Array, inner: Array
-) -> None:
-    sees_gaps, has_one_value = way & _SEES_GAPS > 0, way & _ONE_VALUE > 0
+    update: Any, way: int, session: Session, sets: Array, draws: Array, inner: Array
+) -> tuple[Array, Array]:
+    """Each step's likelihood under each of up to LANES `sets`, and the first's rest of `Steps`."""
+    count, sees_gaps = len(session.answers), way & _SEES_GAPS > 0
+    likelihoods, out = np.empty((count, LANES)), np.empty((_ROWS - 1, count))
     if way & _REPORTS:
-        report_steps(update, session, rows, sees_gaps, draws, out, inner)
+        report_steps(update, session, sets, sees_gaps, draws, likelihoods, out, inner)
     else:
-        choice_steps(update, session, rows, sees_gaps, has_one_value, draws, out, inner)
+        has_one = way & _ONE_VALUE > 0
+        choice_steps(update, session, sets, sees_gaps, has_one, draws, likelihoods, out, inner)
+    return likelihoods, out
+
+
+@compiled
+def likelihoods_at(update: Any, way: int, session: Session, prior: Prior, points: Array) -> Array:
+    """A row for each step, and a lane for each of the `points`."""
+    conditions = (points.shape[1] - len(prior.means)) // len(prior.varied)
+    sets = np.empty((len(points), conditions, len(prior.means)))
+    for lane in range(len(points)):
+        _fill_natural(points[lane], prior, sets[lane])
+    return fill_steps(update, way, session, sets, np.zeros((4, 0)), np.zeros((0, 0)))[0]

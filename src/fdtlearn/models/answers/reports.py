@@ -9,12 +9,21 @@ equations.
 """
 
 import math
+from collections import namedtuple
 from typing import Any
 
 import numpy as np
 
 from fdtlearn.compiled import compiled, inlined
-from fdtlearn.models.answers.session import FIRST_ESTIMATE, Session, record, rows_of, tell
+from fdtlearn.lanes import LANES, Lanes, exp, first, get, named_rows, put
+from fdtlearn.models.answers.session import (
+    FIRST_ESTIMATE,
+    Session,
+    in_lanes,
+    record,
+    tell,
+    update_each,
+)
 from fdtlearn.models.answers.slider import LEAST_NOISE, Slider, on_slider
 from fdtlearn.models.learners.learner_model import (
     IS_FIRST,
@@ -52,7 +61,7 @@ PARAMETERS = (
 )
 BY_CONDITION = "noise"
 _SHARED = len(PARAMETERS)
-_NAMED = np.dtype([(each.name, float) for each in PARAMETERS], align=True)
+_Named = namedtuple("_Named", [each.name for each in PARAMETERS])  # type: ignore[misc]
 FREEDOM = 4
 _LEAST_NOISE = LEAST_NOISE / 2
 UNIT_NOISE = math.sqrt(1 - _LEAST_NOISE**2)  # The `noise` at which a miss has a scale of one
@@ -68,43 +77,44 @@ def report_steps(
     parameters: Array,
     sees_gaps: bool,
     draws: Array,
+    likelihoods: Array,
     out: Array,
     inner: Array,
 ) -> None:
-    """Fill the rows of `out`, which are those of `Steps`, and any of `inner`.
+    """Fill each step's `likelihoods`, with a lane for each set of `parameters`.
 
-    `parameters` has a row for each condition: PARAMETERS, the regressors' weights and the
-    learner's own. With `draws` the answers are simulated, from a row of misses in units of their
+    A set has a row for each condition: PARAMETERS, the regressors' weights and the learner's own.
+    The first set also fills `out`, with the rest of `Steps`, and any of `inner`.
+    With `draws` the answers are simulated, from a row of misses in units of their
     scale, one of slips after updates, and two that are uniform.
     """
     outcomes, regressors, slider = session.outcomes[:, 0], session.regressors, session.slider
-    log_likelihoods, estimates, errors, moves, answers, expectations = rows_of(out)
-    values, state, stays = np.zeros(1), np.zeros(STATE_SIZE + 1), np.zeros(1)
+    told, given = session.told, session.answers
+    estimates, errors, moves, answers, expectations = out[0], out[1], out[2], out[3], out[4]
+    values, apart, states = np.zeros((1, LANES)), np.zeros(1), np.zeros((LANES, STATE_SIZE + 1))
     step = np.zeros(STEP_SIZE + session.told.shape[1])
-    own = parameters[0, _SHARED + len(regressors) :].copy()
     is_simulated, middle, unit = draws.shape[1] > 0, slider.middle, slider.unit
     lowest, highest = 2 * slider.lowest - slider.highest, 2 * slider.highest - slider.lowest
     reachable = slider.highest - slider.lowest + slider.grid
-    # The filter's means besides the belief, and its covariances: belief, sway, drift and jitter
-    sway = drift = jitter = bb = bs = bd = ss = sd = dd = jb = js = jd = jj = 0.0
+    # The filter's means, and their covariances
+    belief = sway = drift = jitter = bb = bs = bd = ss = sd = dd = jb = js = jd = jj = 0.0
     last = seen = move = updates = 0.0
     for trial in session.sequence:
-        row = parameters[session.conditions[trial]]
-        p, weights = row[:_SHARED].view(_NAMED)[0], row[_SHARED:]
-        step[:STEP_SIZE], own[:] = session.settings[trial], row[_SHARED + len(regressors) :]
+        shared, own = in_lanes(parameters, session.conditions[trial], _SHARED + len(regressors))
+        p, step[:STEP_SIZE] = named_rows(_Named, shared), session.settings[trial]
         steady, kept = (p.noise**2 + _LEAST_NOISE**2) * unit**2, 1 - p.anchoring
         swaying, drifting = (p.sway * unit) ** 2, p.gain_drift**2
-        stay_odds = p.staying / (1 - p.staying) * math.exp(p.staying_slope)
+        stay_odds = p.staying / (1 - p.staying) * exp(p.staying_slope)
         is_new = not session.continues[trial]
         if is_new:
-            values[0] = middle + (step[FIRST_ESTIMATE] - middle - p.offset * unit) / kept
-            state[:], updates, sway, drift, bs, bd, sd = 0, 0, 0.0, 0.0, 0.0, 0.0, 0.0
+            belief = middle + (step[FIRST_ESTIMATE] - middle - p.offset * unit) / kept
+            states[:], updates, sway, drift, bs, bd, sd = 0, 0, 0.0, 0.0, 0.0, 0.0, 0.0
             bb, ss, dd = 0.0, swaying, drifting
         step[OPTIONS], step[IS_FIRST], last, seen, has_started = 1, 1, np.nan, np.nan, False
         for i in range(session.starts[trial], session.starts[trial + 1]):
-            aim = middle + kept * (values[0] - middle) + p.offset * unit
+            aim = middle + kept * (belief - middle) + p.offset * unit
             for n in range(len(regressors)):
-                aim += weights[n] * regressors[n, 0, i]
+                aim += get(shared, _SHARED + n) * regressors[n, 0, i]
             has_last = not math.isnan(last)
             inertia = p.inertia if has_last else 0.0
             expected = aim + sway + (inertia * (last - jitter - aim) if has_last else 0.0)
@@ -122,42 +132,43 @@ def report_steps(
             variance = reach * on_belief + on_sway - inertia * on_last + of_hand
             on_jitter = p.jitter * of_hand
             jitter, jb, js, jd, jj = 0.0, 0.0, 0.0, 0.0, on_jitter
-            odds = stay_odds * math.exp(-p.staying_slope * min(error, _FARTHEST)) if is_known else 0
-            stays[0] = stay = odds / (1 + odds)
+            odds = stay_odds * exp(-p.staying_slope * min(error, _FARTHEST)) if is_known else 0
+            stay = odds / (1 + odds)
             # A belief that moves on decides whether the report does, so one that moved lay further.
             selection = 0.0
             if is_known:
                 away = (expected - last) / math.sqrt((expected - last) ** 2 + bb + _TINY * steady)
                 selection = away * (1 - p.skipping) * p.staying_slope / slider.typical_move
                 expected += stay * selection * reach * on_belief
-            answer, copying = session.answers[i], 0.0 if math.isnan(seen) else p.copying
+            answer, copying = given[i], 0.0 if math.isnan(seen) else p.copying
             if is_simulated:
-                draw, miss = draws[2, i], draws[0, i]
-                answer = expected + math.sqrt(variance) * miss
-                if draw < stay + (1 - stay) * (p.lapse + copying):
-                    answer = seen + math.sqrt(steady) * miss
-                if draw < stay + (1 - stay) * p.lapse:
+                draw, drawn = draws[2, i], draws[0, i]
+                answer = first(expected + math.sqrt(variance) * drawn)
+                if draw < first(stay + (1 - stay) * (p.lapse + copying)):
+                    answer = seen + math.sqrt(first(steady)) * drawn
+                if draw < first(stay + (1 - stay) * p.lapse):
                     answer = slider.lowest - slider.grid / 2 + draws[3, i] * reachable
-                answer = last if draw < stay else on_slider(answer, slider)
-            log_likelihoods[i], answers[i], expectations[i] = 0.0, answer, expected
+                answer = last if draw < first(stay) else on_slider(answer, slider)
+            put(likelihoods, i, 1.0)
+            answers[i], expectations[i] = answer, first(expected)
             if not math.isnan(answer):
                 mass, miss = _cell(answer, expected, variance, slider)
                 meant = (1 - stay) * (1 - p.lapse - copying) * mass
                 other = p.lapse * slider.grid / reachable
-                if copying:
+                if not math.isnan(seen):
                     other += copying * _cell(answer, seen, steady, slider)[0]
                 stayed = stay if answer == last else 0.0
                 total = meant + (1 - stay) * other + stayed
                 if has_started:
-                    log_likelihoods[i] = math.log(total)
+                    put(likelihoods, i, total)
                 if has_started or not is_new:
                     # Each way of answering moves the filter by its share of the answer's chance.
                     share, dropped = meant / total, stayed / total * p.skipping
                     precision = 1 / (variance + slider.rounding)
                     pull = share * miss * precision
                     loss = share * precision * (1 - (1 - share) * min(miss**2 * precision, 9.0))
-                    values[0] += on_belief * pull - dropped * move
-                    values[0] += bb * selection * (stay * share - (1 - stay) * stayed / total)
+                    belief += on_belief * pull - dropped * move
+                    belief += bb * selection * (stay * share - (1 - stay) * stayed / total)
                     sway, drift = sway + on_sway * pull, drift + on_drift * pull
                     bb, bs = bb - loss * on_belief**2, bs - loss * on_belief * on_sway
                     bd, ss = bd - loss * on_belief * on_drift, ss - loss * on_sway**2
@@ -166,31 +177,32 @@ def report_steps(
                     jb, js, jd = lost * on_belief, lost * on_sway, lost * on_drift
                     jj += lost * on_jitter
                 elif not is_simulated:  # The first report only says where the belief began.
-                    values[0] += miss / kept
+                    belief += miss / kept
                     bb, bs, jb = (variance + slider.rounding) / kept**2, -ss / kept, -jj / kept
                 has_started = True
             # Past these, a filter or a learner has run away, and would overflow.
-            values[0], drift = min(max(values[0], lowest), highest), min(max(drift, -1.0), 1.0)
+            belief, drift = min(max(belief, lowest), highest), min(max(drift, -1.0), 1.0)
             bb = min(max(bb, 0.0), (highest - lowest) ** 2)
-            last, seen, before, move = answer, outcomes[i], values[0], 0.0
-            record(inner, i, 0, values)
-            record(inner, i, 1, stays)
+            last, seen, before, move = answer, outcomes[i], belief, 0.0
             carry = 1.0
             if sees_gaps or not math.isnan(seen):
                 step[OUTCOME], step[UPDATES] = seen, updates
-                tell(step, session, i)
-                update(values.ctypes, state.ctypes, own.ctypes, step.ctypes)
-                step[IS_FIRST], updates, move = 0, updates + 1, values[0] - before
-            record(inner, i, 2, state)
+                tell(step, told, i)
+                put(values, 0, before)
+                update_each(update, values, apart, states, own, step)
+                step[IS_FIRST], updates, move = 0, updates + 1, get(values, 0) - before
+            if len(inner):
+                inner[i, 0], inner[i, 1] = first(before), first(stay)
+                record(inner, i, 2, states[0])
             if not math.isnan(seen):
                 # What is left of a slip: one less the gain, which a tiny error cannot show
                 gap = seen - before
                 carry = min(max(1 - move * gap / (gap**2 + _TINY * steady), 0.0), 1.0)
             carry, learnt, move = carry * (1 - p.leak), move, move * (1 + drift)
-            estimates[i], errors[i], moves[i] = before, seen - before, learnt
+            estimates[i], errors[i], moves[i] = first(before), seen - first(before), first(learnt)
             after = before + move
-            values[0] = after - p.leak * (after - middle) + p.update_bias * unit
-            values[0] += draws[1, i] if is_simulated else 0.0
+            belief = after - p.leak * (after - middle) + p.update_bias * unit
+            belief += draws[1, i] if is_simulated else 0.0
             with_drift = carry * bd + learnt * dd
             bb = carry * (carry * bb + learnt * bd) + learnt * with_drift
             bs, bd = _SWAY_KEPT * (carry * bs + learnt * sd), _DRIFT_KEPT * with_drift
@@ -201,20 +213,20 @@ def report_steps(
 
 
 @inlined
-def _density(miss: float, variance: float) -> float:
+def _density(miss: Lanes, variance: Lanes) -> Lanes:
     core = FREEDOM / (FREEDOM * variance + miss**2)
     return 3 / 8 * (variance * core) ** 2 * math.sqrt(core)
 
 
 @inlined
-def _below(miss: float, variance: float) -> float:
+def _below(miss: Lanes, variance: Lanes) -> Lanes:
     """Student's distribution function, which at 4 degrees of freedom is a cubic."""
     sine = miss / math.sqrt(miss**2 + FREEDOM * variance)
     return 0.5 + sine * (3 - sine**2) / 4
 
 
 @inlined
-def _cell(answer: float, expected: float, variance: float, slider: Slider) -> tuple[float, float]:
+def _cell(answer: float, expected: Lanes, variance: Lanes, slider: Slider) -> tuple[Lanes, Lanes]:
     """The mass of a report's cell, and its miss. A cell at an end takes in all beyond it."""
     miss, half = answer - expected, slider.grid / 2
     if answer <= slider.low_end:

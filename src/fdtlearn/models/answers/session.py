@@ -3,11 +3,12 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from fdtlearn.compiled import inlined
+from fdtlearn.compiled import compiled, inlined
+from fdtlearn.lanes import LANES, row_pointer
 from fdtlearn.models.answers.outcomes import are_shown, scaled_outcomes
 from fdtlearn.models.answers.slider import Slider, dithered, slider_of
 from fdtlearn.models.learners.learner_model import (
@@ -70,22 +71,38 @@ def carrying_over(session: Session) -> Session:
 
 @inlined
 def record(inner: Array, i: int, start: int, numbers: Array) -> None:
-    """Keep part of a step's row of `Inner`, if that has any."""
-    if len(inner):
-        for n in range(len(numbers)):
-            inner[i, start + n] = numbers[n]
+    """Keep part of a step's row of `Inner`."""
+    for n in range(len(numbers)):
+        inner[i, start + n] = numbers[n]
+
+
+@compiled
+def in_lanes(parameters: Array, condition: int, count: int) -> tuple[Array, Array]:
+    """A row of lanes for each of the first `count` parameters, and each set's row of the rest."""
+    shared = np.empty((count, LANES))
+    for n in range(count):
+        for lane in range(LANES):
+            shared[n, lane] = parameters[min(lane, len(parameters) - 1), condition, n]
+    return shared, parameters[:, condition, count:].copy()
 
 
 @inlined
-def tell(step: Array, session: Session, i: int) -> None:
-    for n in range(session.told.shape[1]):
-        step[STEP_SIZE + n] = session.told[i, n]
+def update_each(
+    update: Any, values: Array, apart: Array, states: Array, own: Array, step: Array
+) -> None:
+    """The learner works on one lane at a time, whose `values` it is given `apart`."""
+    for lane in range(len(own)):
+        for n in range(len(apart)):
+            apart[n] = values[n, lane]
+        update(apart.ctypes, row_pointer(states, lane), row_pointer(own, lane), step.ctypes)
+        for n in range(len(apart)):
+            values[n, lane] = apart[n]
 
 
 @inlined
-def rows_of(steps: Array) -> tuple[Array, Array, Array, Array, Array, Array]:
-    """Those of `Steps`, which compiled code fills as one array."""
-    return steps[0], steps[1], steps[2], steps[3], steps[4], steps[5]
+def tell(step: Array, told: Array, i: int) -> None:
+    for n in range(told.shape[1]):
+        step[STEP_SIZE + n] = told[i, n]
 
 
 def answers_of(subject: Subject) -> Answers:

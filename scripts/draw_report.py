@@ -7,7 +7,8 @@ if __name__ == "__main__":
     run_job(
         snakemake,
         "fdtlearn.report.job:draw_report",
-        [*map(Path, snakemake.input)],
+        [*map(Path, snakemake.input.tables)],
+        Path(snakemake.input.drawn),
         Schedule(snakemake.params.out).provenance,
         Path(snakemake.output.listing),
         snakemake.threads,

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -65,9 +66,9 @@ def restore_label(cell: str) -> str:
 
 def write_tsv(table: "pd.DataFrame", path: Path | str) -> None:
     """Write every digit of each number, `true` or `false`, and nothing for a missing value."""
-    rows = table.astype(object).where(table.notna(), "").itertuples(index=False, name=None)
+    rows = zip(*(_cells(column) for _, column in table.items()), strict=True)
     with atomic_path(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
-        file.writelines("\t".join(map(_cell, row)) + "\n" for row in chain([table.columns], rows))
+        file.writelines("\t".join(row) + "\n" for row in chain([map(_cell, table.columns)], rows))
 
 
 def read_tsv(path: Path | str, text: Collection[str] = ()) -> "pd.DataFrame":
@@ -84,6 +85,11 @@ def read_tsv(path: Path | str, text: Collection[str] = ()) -> "pd.DataFrame":
     ).to_pandas()
     labels = {name: table[name].map(restore_label).astype(str) for name in table if name in text}
     return table.assign(**labels)
+
+
+def _cells(column: "pd.Series") -> Iterator[str]:
+    values = column.astype(object).where(column.notna(), "").tolist()
+    return map(str if column.dtype == float else lru_cache(None, typed=True)(_cell), values)
 
 
 def _cell(value: object) -> str:

@@ -180,9 +180,34 @@ rule compare:
         "../../scripts/compare.py"
 
 
+rule draw_figures:
+    input:
+        lambda wildcards: [*map(str, plan().tables(compared=False).values())],
+    output:
+        **stage_files(OUT, "figures"),
+    log:
+        log_of("figures"),
+    wildcard_constraints:
+        digest=DIGEST_PATTERN,
+    priority: 1
+    conda:
+        ENVIRONMENT
+    threads: lambda wildcards: min(4, max(cores_for_a_job() // 2, 1))
+    resources:
+        mem_mb=lambda wildcards, attempt: attempt * 3000,
+        runtime=lambda wildcards, attempt: attempt * 30,
+    params:
+        out=lambda wildcards: OUT,
+    message:
+        "Drawing figures"
+    script:
+        "../../scripts/draw_figures.py"
+
+
 rule draw_report:
     input:
-        lambda wildcards: [*map(str, plan().tables().values())],
+        tables=lambda wildcards: [*map(str, plan().tables().values())],
+        drawn=stage_files(OUT, "figures")["listing"],
     output:
         **stage_files(OUT, "report"),
     log:

@@ -7,6 +7,7 @@ allocation, would cost more than the whole update.
 import numpy as np
 
 from fdtlearn.compiled import compiled
+from fdtlearn.lanes import exp
 from fdtlearn.learners.model import DensityModel, State
 from fdtlearn.traces import Array
 
@@ -110,7 +111,7 @@ def _normalise(phi: Array, density: Array) -> float:
     for g in range(phi.size):
         least = min(least, phi[g])
     for g in range(phi.size):
-        density[g] = np.exp(least - phi[g])
+        density[g] = exp(least - phi[g])
     for g in range(phi.size):
         mean += density[g] / phi.size
     for g in range(phi.size):

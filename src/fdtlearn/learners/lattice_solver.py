@@ -3,6 +3,7 @@
 import numpy as np
 
 from fdtlearn.compiled import compiled
+from fdtlearn.lanes import exp
 from fdtlearn.learners.fourier_solver import MAX_ITERATIONS, SAFE_CHANGE
 from fdtlearn.learners.model import DensityModel, State
 from fdtlearn.traces import Array
@@ -37,7 +38,8 @@ def refit_lattice(model: DensityModel, state: State, tolerance: float) -> None:
         mean = 0.0
         for g in range(grid):
             phi[g] += length * step[g]
-            density[g] = np.exp(-phi[g])
+            density[g] = exp(-phi[g])
+        for g in range(grid):
             mean += density[g] / grid
         shift = np.log(mean)
         for g in range(grid):

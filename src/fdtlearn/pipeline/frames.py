@@ -1,6 +1,6 @@
 """One column order and one set of types for each result table, however it was made."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,8 @@ import pandas as pd
 from fdtlearn.files import read_tsv
 from fdtlearn.pipeline.tables import TABLES
 from fdtlearn.pipeline.tables.table import Row
+
+ROWS_AT_ONCE = 2**16
 
 
 def typed(name: str, table: pd.DataFrame | None = None) -> pd.DataFrame:
@@ -44,6 +46,18 @@ def stacked(name: str, parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
     return typed(name, pd.concat(filled) if filled else None)
 
 
+def joined(parts: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
+    """Into frames of at least ROWS_AT_ONCE, since each call costs more than a subject's rows."""
+    waiting, rows = [], 0
+    for part in parts:
+        waiting.append(part)
+        if (rows := rows + len(part)) >= ROWS_AT_ONCE:
+            yield pd.concat(waiting)
+            waiting, rows = [], 0
+    if waiting:
+        yield pd.concat(waiting)
+
+
 def curve_table(name: str, fits: Iterable[Any]) -> pd.DataFrame:
     """Of `Evidence`. Joined as arrays, since a frame for each part would cost more than a fit."""
     parts = [
@@ -55,11 +69,11 @@ def curve_table(name: str, fits: Iterable[Any]) -> pd.DataFrame:
         return typed(name)
     counts = [max(map(np.size, part.values())) for part in parts]
 
-    def joined(column: str) -> Any:
+    def column_of(column: str) -> Any:
         values = [part[column] for part in parts]
         return repeated(values, counts) if isinstance(values[0], str) else np.concatenate(values)
 
-    return typed(name, pd.DataFrame({column: joined(column) for column in parts[0]}))
+    return typed(name, pd.DataFrame({column: column_of(column) for column in parts[0]}))
 
 
 def repeated(labels: Sequence[Any], counts: Any) -> Any:

@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from fdtlearn.models.answers.model import Steps
-from fdtlearn.pipeline.frames import repeated
+from fdtlearn.pipeline.frames import joined, repeated
 from fdtlearn.pipeline.step_comparison import StepComparison
 from fdtlearn.pipeline.tables import TABLES
 from fdtlearn.traces import Array, Subject, Trial
@@ -149,5 +149,5 @@ def fitted_frames(group: StepComparison) -> Iterator[pd.DataFrame]:
 
 def excerpt_frames(group: StepComparison) -> Iterator[pd.DataFrame]:
     """The start of each condition."""
-    for whole in fitted_frames(group):
+    for whole in joined(fitted_frames(group)):
         yield whole[(whole["trial"] == "1") & (whole["time"] < _EXCERPT)].drop(columns="trial")

@@ -1,13 +1,13 @@
 """Subjects × learners, for either task: each one's evidence, parameters and own ν."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from fdtlearn.fit.evidence import Labels, OwnExponent
 from fdtlearn.pool.ranking import Ranking
-from fdtlearn.stats.measured import Measured
+from fdtlearn.stats.measured import UNKNOWN, Measured
 from fdtlearn.traces import Array
 
 
@@ -24,11 +24,11 @@ class FittedParameter:
     subjects: Mapping[Labels, Measured]
     own: Mapping[Labels, Measured]
 
-    def ends(self, measured: Measured) -> list[float]:
-        """The value and its interval, in the user's units, unless the data leave it open."""
-        if self.scale is np.exp and not measured.is_determined:
-            return [np.nan] * 3
-        return self.scale(measured.value + measured.margin * np.array([0, -1, 1])).tolist()
+    def ends(self, measured: Iterable[Measured]) -> list[list[float]]:
+        """Each value and its interval, in the user's units, unless the data leave it open."""
+        known = (e if self.scale is not np.exp or e.is_determined else UNKNOWN for e in measured)
+        values, margins = np.reshape([(each.value, each.margin) for each in known], (-1, 2)).T
+        return self.scale(values[:, None] + np.outer(margins, [0, -1, 1])).tolist()
 
 
 @dataclass(frozen=True, eq=False)

@@ -42,8 +42,6 @@ class Population:
 
 
 class _Likelihoods:
-    log_evidence: Array
-
     def __init__(self, model: StepModel, fits: Sequence[LearnerFit]) -> None:
         self.centre, self.variance = model.prior[0], model.prior[1] ** 2
         peaks = np.array([fit.peak for fit in fits])
@@ -61,7 +59,6 @@ class _Likelihoods:
         self.offset = np.zeros(len(fits))
         self.use_prior(*(np.tile(each, (len(fits), 1)) for each in (self.centre, self.variance)))
         self.offset = np.array([fit.log_evidence for fit in fits]) - self.log_evidence
-        self.log_evidence = self.log_evidence + self.offset
 
     def use_prior(self, means: Array, variances: Array) -> None:
         precision = self.information + np.eye(means.shape[1]) / variances[:, None]
@@ -70,8 +67,12 @@ class _Likelihoods:
         shift = np.einsum("sab,sb->sa", covariance, pull)
         self.means, self.variances = self.peaks + shift, np.einsum("saa->sa", covariance)
         self.prior_means, self.prior_variances = means, variances
-        terms = np.sum(pull * shift - apart**2 / variances - np.log(variances), axis=1)
-        self.log_evidence = self.offset + (terms - np.linalg.slogdet(precision)[1]) / 2
+        self._terms = pull * shift - apart**2 / variances - np.log(variances)
+        self._precision = precision
+
+    @property
+    def log_evidence(self) -> Array:
+        return self.offset + (self._terms.sum(axis=1) - np.linalg.slogdet(self._precision)[1]) / 2
 
     def moments(self, weights: Array) -> Array:
         """Each subject's weight, and that times its distance from the centre and its square."""

@@ -281,7 +281,7 @@ def _together(
         error = Measured(logs.mean(), logs.std(ddof=1) / math.sqrt(len(logs)), len(logs) - 1)
     counts = ("n_trials", "n_samples", "n_recorded")
     trials, samples, recorded = (sum(getattr(c, name) for c in conditions) for name in counts)
-    masked = sum((Counter(each.masked) for each in conditions), Counter[str]())
+    masked = sum((Counter(each.masked) for each in conditions if each.masked), Counter[str]())
     return ConditionEstimate(
         cell.name,
         1.0,

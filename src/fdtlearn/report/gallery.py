@@ -13,6 +13,7 @@ EMBEDDED_BYTES = 5_000_000
 
 # One must pickle, for workers that are not forked.
 Painter = Callable[[], Drawing | None]
+Figures = dict[str, SavedFigure | None]  # None where there is nothing to draw
 
 
 def save_figures(
@@ -21,10 +22,14 @@ def save_figures(
     workers: int,
     page_only: Collection[str],
     fonts: Sequence[str] = (),
-) -> dict[str, SavedFigure | None]:
-    """None where there is nothing to draw. Once the page holds its share, the rest are links."""
+) -> Figures:
     saved = map_on_workers(partial(_save, painters, folder, page_only, fonts), painters, workers)
-    figures, size = dict(zip(painters, saved, strict=True)), 0
+    return dict(zip(painters, saved, strict=True))
+
+
+def within_page_size(figures: Figures, folder: Path) -> Figures:
+    """Once the page holds its share, the rest are links."""
+    figures, size = dict(figures), 0
     for name, figure in figures.items():
         if figure and size + len(figure.source) > EMBEDDED_BYTES:
             figures[name] = as_link(figure, folder)

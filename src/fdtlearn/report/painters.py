@@ -30,6 +30,8 @@ from fdtlearn.report.reading.cases import Case
 from fdtlearn.report.reading.kinds import STEPS, kind_of, units_of
 from fdtlearn.report.wording import MOST_NAMED
 
+OF_REFERENCES = ("scaling", "gains", "references", "recovery", "parameter-recovery")
+
 
 def every_painter(results: Results, cases: list[Case]) -> dict[str, Painter]:
     kind, protocols = kind_of(results), protocols_of(results)

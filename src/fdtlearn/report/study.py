@@ -9,10 +9,9 @@ from fdtlearn.fit.law.classes import MEANINGS
 from fdtlearn.models.learners import LEARNERS
 from fdtlearn.pipeline.results import Results
 from fdtlearn.pipeline.store.layout import REPORT
-from fdtlearn.report.drawing.saving import SavedFigure
 from fdtlearn.report.drawing.style import fonts_for
 from fdtlearn.report.figures.dynamics import is_mostly_noise
-from fdtlearn.report.gallery import save_figures
+from fdtlearn.report.gallery import Figures, save_figures, within_page_size
 from fdtlearn.report.page import write_page
 from fdtlearn.report.painters import every_painter, users_names
 from fdtlearn.report.prose import glossary, methods
@@ -43,7 +42,22 @@ MOST_PROTOCOLS, MOST_CONTRASTS, MOST_SUBJECTS = MOST_NAMED, 300, 5000
 MOST_EXPLAINED = 1200
 
 
-def write_report(results: Results, folder: Path, workers: int = 1) -> Path:
+def figures_of(results: Results, folder: Path, workers: int, drawn: Figures) -> Figures:
+    """Every figure, in order. Those that are not yet `drawn` are saved in `folder`/figures."""
+    asked = results.provenance.get("presentation", {}).get("detail", [])
+    cases = choose_cases(results, asked)
+    painters = every_painter(results, cases)
+    # Files for print take longer than all the rest of a figure.
+    unasked = tuple(f"{c.stem}-" for c in cases if (c.subject or c.group) not in asked)
+    page_only = {name for name in painters if name.startswith(unasked)}
+    left = {name: painter for name, painter in painters.items() if name not in drawn}
+    saved = save_figures(left, folder, workers, page_only, fonts_for(users_names(results))[0])
+    return {name: (drawn if name in drawn else saved).get(name) for name in painters}
+
+
+def write_report(
+    results: Results, folder: Path, workers: int = 1, drawn: Figures | None = None
+) -> Path:
     """Write report.html and figures/ in `folder`, and return the page's path."""
     shown = results.provenance.get("presentation", {})
     kind = kind_of(results)
@@ -53,16 +67,8 @@ def write_report(results: Results, folder: Path, workers: int = 1) -> Path:
     contrasts = contrast_rows(results, units)
     dropped = caveats.dropped_data(results.conditions)
     cases = choose_cases(results, asked)
-    painters, names, screen = (
-        every_painter(results, cases),
-        users_names(results),
-        first_screen(results),
-    )
-    # Files for print take longer than all the rest of a figure.
-    unasked = tuple(f"{c.stem}-" for c in cases if (c.subject or c.group) not in asked)
-    page_only = {name for name in painters if name.startswith(unasked)}
-    fonts, unprintable = fonts_for(names)
-    figures = save_figures(painters, folder, workers, page_only, fonts)
+    names, screen = users_names(results), first_screen(results)
+    figures = within_page_size(figures_of(results, folder, workers, drawn or {}), folder)
     candidates = [*screen.figures, *(f"{case.stem}-trajectories" for case in cases)]
     details = [_detail(results, case, figures) for case in cases]
     groups = results.groups.to_dict("records")
@@ -84,7 +90,7 @@ def write_report(results: Results, folder: Path, workers: int = 1) -> Path:
         condition_contrasts=condition_contrast_rows(results, units, kind.rate)[:MOST_CONTRASTS],
         screen=screen,
         lead_figure=next(filter(None, map(figures.get, candidates)), None),
-        unprintable=unprintable,
+        unprintable=fonts_for(names)[1],
         terms=glossary.TERMS,
         descriptions={name: each.description for name, each in LEARNERS.items()},
         named_first={name: LEARNERS[name].description for name in best if name in LEARNERS},
@@ -156,7 +162,7 @@ def _weights(results: Results) -> list[Row]:
     return rows[(rows["subject"] == "") | (rows["n_subjects"] == 1)].to_dict("records")
 
 
-def _detail(results: Results, case: Case, figures: dict[str, SavedFigure | None]) -> dict[str, Any]:
+def _detail(results: Results, case: Case, figures: Figures) -> dict[str, Any]:
     kinds = ("scaling", "trajectories", "spectra", "dynamics")
     return {
         "case": case,

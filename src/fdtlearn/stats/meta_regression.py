@@ -45,7 +45,10 @@ class MetaRegression:
     def projection(self) -> Array:
         """The map from values to coefficients."""
         roots = np.sqrt(self.weights)
-        return np.linalg.pinv(self.design * roots[:, None]) * roots
+        scaled = self.design * roots[:, None]
+        if scaled.shape[1] == 1 and (size := np.sum(scaled**2)):  # A mean needs no decomposition.
+            return scaled.T * roots / size
+        return np.linalg.pinv(scaled) * roots
 
     @cached_property
     def coefficients(self) -> Array:

@@ -55,7 +55,7 @@ def power(
         Gives the names that each group of fitted subjects earns: none, one, or several that tie.
     sizes, goal
         Group sizes are tried in turn, until every truth's chance reaches the goal. One that is
-        plainly too small has no rows.
+        too small for the hardest truth so far has no rows.
     groups, seed
         How many groups are drawn for each truth and size, and the seed of those draws.
     run
@@ -66,22 +66,26 @@ def power(
     pools: dict[Truth, list[Any]] = {truth: [] for truth in truths}
     rows: list[dict[str, Any]] = []
 
-    def drawn(truth: Truth, size: int, count: int) -> list[list[Any]]:
-        pool = pools[truth]
+    def named(truth: Truth, size: int, may_stop: bool) -> list[tuple[str, ...]]:
+        """Empty if it `may_stop`, and too many groups have failed for the rest to matter."""
+        pool, rng, found = pools[truth], generator_for(seed, *truth.stream, str(size)), []
         if wanted := range(len(pool), pool_size or max(_POOL * size, _LEAST_POOL)):
             pool += run(f"Simulating {len(wanted)} subjects", truth.simulate, wanted)
-        rng = generator_for(seed, *truth.stream, str(size))
-        return list(draw_groups(pool, size, count, rng))
+        while left := groups - len(found):
+            count = min(left, max(len(found), _FIRST_LOOK)) if may_stop else left
+            found += name_groups(list(draw_groups(pool, size, count, rng)))
+            if may_stop and groups - (len(found) - found.count((truth.name,))) < goal * groups:
+                return []
+        return found
 
     hardest = None
     for size in sizes:
-        if hardest and size != sizes[-1]:
-            # A size at which the truth that did worst is plainly short is not worth the rest.
-            first = list(name_groups(drawn(hardest, size, min(groups, _FIRST_LOOK))))
-            if len(first) - first.count((hardest.name,)) > max(1 - goal, 1 / groups) * groups:
-                continue
+        # The truth that did worst comes first, and where it falls short the rest are not run.
+        first = {hardest: named(hardest, size, size != sizes[-1])} if hardest else {}
+        if not all(first.values()):
+            continue
         for truth, pool in pools.items():
-            found = list(name_groups(drawn(truth, size, groups)))
+            found = first.get(truth) or named(truth, size, False)
             right, independent = found.count((truth.name,)), min(len(pool), groups)
             shares = {
                 "simulations": groups,

@@ -1,6 +1,6 @@
 """Plan a task in steps: the subjects that name a class or a learner, and a stimulus for each."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from fdtlearn.errors import InputError
-from fdtlearn.estimating import judge_group, measure_subject, pool_groups
+from fdtlearn.estimating import estimate_alone
 from fdtlearn.experiments.planning.plan_folder import write_plan_file
 from fdtlearn.experiments.planning.power import Runner, Truth, binomial_error, describe_power, power
 from fdtlearn.experiments.planning.verification import EXPONENTS, class_of
@@ -16,7 +16,7 @@ from fdtlearn.experiments.simulate.step_tasks import StepTask
 from fdtlearn.experiments.simulate.studies import write_table_study
 from fdtlearn.files import PLAN_FILE, read_json
 from fdtlearn.fit.design.cells import settle_cells
-from fdtlearn.fit.evidence import Evidence, Labels
+from fdtlearn.fit.evidence import Labels
 from fdtlearn.fit.law.classes import UNDETERMINED
 from fdtlearn.fit.steps.learner_fit import LearnerFit
 from fdtlearn.fit.steps.learners import SubjectDesign, fit_in_turn
@@ -26,6 +26,8 @@ from fdtlearn.pool.step_learners import HierarchicalFit
 from fdtlearn.pool.steps import pool_steps
 from fdtlearn.settings import Settings
 from fdtlearn.traces import Subject
+from fdtlearn.verdict.check import Judgement
+from fdtlearn.verdict.judgement import judge
 
 _GROUP_SIZES = (4, 8, 12, 16, 24, 32, 48, 64, 96, 128)
 
@@ -48,16 +50,17 @@ def group_chances(
     return chances.assign(error=binomial_error(chances["chance"] * groups, groups))
 
 
-def _subject(task: StepTask, seed: int, nu: int, number: int) -> Evidence:
+def _subject(task: StepTask, seed: int, nu: int, number: int) -> Judgement:
     subject = task.answer(task.draw(f"check-{nu}-{number}", number, seed), nu, seed)
-    # Its own gains are found once, here, and not again in each group that draws it.
-    (alone,) = pool_groups(measure_subject(subject, Settings()), Settings())
-    return replace(alone.members[0], curves={})
+    return estimate_alone(subject, Settings())
 
 
-def _verdict(members: list[Evidence]) -> tuple[str, ...]:
+def _verdict(subjects: list[Judgement]) -> tuple[str, ...]:
+    """Each subject's own gains are found and judged once, and not in every group that draws it."""
+    members = [each.evidence for each in subjects]
     with np.errstate(all="ignore"):
-        verdict = judge_group(group_of(pool_steps(members, settle_cells(members)), members)).verdict
+        group = group_of(pool_steps(members, settle_cells(members)), members)
+        verdict = judge(group.evidence, subjects).verdict
     return () if verdict == UNDETERMINED else (verdict,)
 
 

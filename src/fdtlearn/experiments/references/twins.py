@@ -1,5 +1,6 @@
 """References for a task in steps: learners who answer as the subjects do, one for one."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
@@ -25,8 +26,9 @@ TWINS: dict[str, tuple[str, dict[str, float], str]] = {
     "change-point": ("change-point", {}, "Weighs each outcome by the chance of a jump"),
 }
 MOST_TWINS = 400
-# Twins come in rounds, until the margin of their 1/ν is well inside the gap between two classes.
-_FIRST_ROUND, _ENOUGH = 48, 0.07
+# Twins come in rounds, until the margin of their 1/ν is well inside the gap between two classes,
+# or twice as many leave most of it: the rest is then the design's, and no number would remove it.
+_FIRST_ROUND, _ENOUGH, _HARDLY_LESS = 48, 0.07, 0.8
 
 
 def twin_task(
@@ -56,7 +58,7 @@ def read_twins(
     """The twins' estimate as a group, and a description of them."""
     (name, changes, description), answers = TWINS[learner], answers_of(subjects[0])
     model, estimates = model_for(learner_for(name, answers), subjects[0]), []
-    rounds = {len(subjects), *(_FIRST_ROUND * 2**n for n in range(3))}
+    rounds, margin = {len(subjects), *(_FIRST_ROUND * 2**n for n in range(3))}, math.inf
     for subject, own, its in zip(subjects, task["parameters"], designs_in(task), strict=True):
         # `forgetting` fades by a rate of its own, and `retuned` by a share of its gain.
         fading = {"fading": min(own.get("fading", 0.0) / own["gain"], 1.0)}
@@ -65,7 +67,8 @@ def read_twins(
         estimates += measure_subject(twin, settings)
         if len(estimates) in rounds:
             (group,) = pool_groups(estimates, settings)
-            if not group.evidence.fitted.inverse_nu.margin > _ENOUGH:
+            before, margin = margin, group.evidence.fitted.inverse_nu.margin
+            if not _ENOUGH < margin < _HARDLY_LESS * before:
                 break
     alike = "noise" if answers == "reports" else "sensitivity and habit"
     said = f"{description}; {len(estimates)} twins, with the subjects' own {alike}."

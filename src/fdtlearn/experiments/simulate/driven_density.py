@@ -14,13 +14,13 @@ from fdtlearn.learners import FiniteSetLearner, NestedLearner, ParametricLearner
 from fdtlearn.learners.learner import Learner, start
 from fdtlearn.learners.model import DensityModel, State
 from fdtlearn.learners.updates import feed_counts
+from fdtlearn.stats.poisson import poisson_counts
 from fdtlearn.theory.fourier import density_of, fourier_phi
 from fdtlearn.traces import Array
 
 LARGEST_SD = 0.5  # of the driven coefficient
 QFT_SCALE = 0.5
 CANDIDATES = 9
-_AS_NORMAL = 50  # A Poisson count with this mean is seven sds above zero.
 MEMORY_OCTAVES = (-1, 13)  # memories from half a step to 8192 steps
 # Histograms held at once, in values: while following, and while comparing memories.
 _CHUNK_VALUES, _SELECTION_VALUES = 2**18, 2**23
@@ -85,11 +85,7 @@ class DrivenDensity:
         mean = np.outer(target, -fourier_phi([1.0], self.grid))
         np.exp(np.subtract(mean, background, out=mean), out=mean)  # In place, as it is large.
         mean *= self.samples_per_step / mean.sum(axis=1, keepdims=True)
-        if rng is not None and mean.min() > _AS_NORMAL:  # Which is five times as fast to draw
-            mean += np.sqrt(mean) * rng.standard_normal(mean.shape, np.float32)
-        elif rng is not None:
-            mean[:] = rng.poisson(mean)
-        return mean
+        return mean if rng is None else poisson_counts(mean, rng)
 
     def _settled(self, first: float, memory: float) -> tuple[DensityModel, State]:
         """The learner as it would be had the stimulus always held its first value."""

@@ -64,13 +64,14 @@ class Gains:
     @cached_property
     def law(self) -> RateLaw:
         """The line through the cells' κ, all restated at one size of error."""
-        nudges = 1e-4 * np.eye(len(self.values))
-        slopes = (
-            np.array(
-                [self._restated(self.values + n) - self._restated(self.values - n) for n in nudges]
-            )
-            / 2e-4
+        # Each result follows its own value and m alone, so all the cells are nudged at once.
+        count, is_order = len(self.in_law), np.arange(len(self.values)) == len(self.values) - 1
+        by_own, by_order = (
+            (self._restated(self.values + n) - self._restated(self.values - n)) / 2e-4
+            for n in (1e-4 * ~is_order, 1e-4 * is_order)
         )
+        slopes = np.outer(is_order, by_order)
+        slopes[self.in_law, np.arange(count)] = by_own[:count]
         influences = None if self.influences is None else self.influences @ slopes
         covariance = slopes.T @ self.covariance @ slopes + 1e-12 * np.eye(slopes.shape[1])
         noise = np.array([self.cells[n].noise for n in self.in_law])

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from fdtlearn.files import atomic_path, write_json, write_tsv
 from fdtlearn.fit.evidence import Evidence
-from fdtlearn.pipeline.frames import stacked
+from fdtlearn.pipeline.frames import ROWS_AT_ONCE, joined, stacked
 from fdtlearn.pipeline.learner_fits import SubjectFits
 from fdtlearn.pipeline.reference_jobs import reference_jobs
 from fdtlearn.pipeline.step_frames import state_names
@@ -64,7 +64,7 @@ def pool_batches(
 
 
 def _write_curves(name: str, parts: Iterable[pd.DataFrame], path: Path, more: list[str]) -> None:
-    """One batch in memory at a time, and a row group per subject, which can be read alone."""
+    """One batch in memory at a time. A subject is read from the few row groups that hold it."""
     schema = pa.schema(
         (column, pa.string() if kind == "text" else pa.float64())
         for column, kind in (TABLES[name].columns | dict.fromkeys(more)).items()
@@ -73,9 +73,6 @@ def _write_curves(name: str, parts: Iterable[pd.DataFrame], path: Path, more: li
         atomic_path(path) as temporary,
         pq.ParquetWriter(temporary, schema, use_dictionary=TABLES[name].text) as writer,
     ):
-        for part in filter(len, parts):
-            table = pa.Table.from_pandas(
-                part.reindex(columns=schema.names), schema, preserve_index=False
-            )
-            for rows in part.groupby("subject", sort=False).indices.values():
-                writer.write_table(table.take(rows))
+        for part in joined(filter(len, parts)):
+            table = pa.Table.from_pandas(part.reindex(columns=schema.names), schema, False)
+            writer.write_table(table, ROWS_AT_ONCE)

@@ -1,12 +1,12 @@
 """Evidence and judgements on their way from one job to the next, as JSON with every digit."""
 
-import json
 from collections.abc import Iterable
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter
+from pydantic_core import from_json, to_json
 
 from fdtlearn.files import atomic_path
 
@@ -15,18 +15,22 @@ _NOT_STORED = ("curves", "members")
 
 
 def save_plain(items: Iterable[Any], path: Path) -> None:
-    text = json.dumps(list(items), default=_plain)
+    text = to_json(_plain(list(items)), inf_nan_mode="constants", fallback=lambda each: each.item())
     with atomic_path(path) as partial:
-        partial.write_text(text, "utf-8")
+        partial.write_bytes(text)
 
 
 def load_plain(kind: Any, path: Path) -> list[Any]:
-    return TypeAdapter(list[kind]).validate_python(json.loads(path.read_text("utf-8")))
+    return TypeAdapter(list[kind]).validate_python(from_json(path.read_bytes()))
 
 
 def _plain(value: Any) -> Any:
     """A field that still has its default is left out."""
+    if isinstance(value, dict):
+        return {key: _plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple) and value and not isinstance(value[0], float):
+        return list(map(_plain, value))
     if not is_dataclass(value):
-        return value.item()
+        return value
     pairs = ((each, getattr(value, each.name)) for each in fields(value))
-    return {f.name: own for f, own in pairs if own is not f.default and f.name not in _NOT_STORED}
+    return {f.name: _plain(v) for f, v in pairs if v is not f.default and f.name not in _NOT_STORED}

@@ -14,7 +14,7 @@ from fdtlearn.pipeline.store.layout import MANIFEST, STORE
 from fdtlearn.pipeline.tables import TABLES, made_by
 
 # Starting a job costs as much as fitting a few subjects, which sets the size of a batch.
-BATCH_SUBJECTS = 64
+BATCH_SUBJECTS = 128
 BATCH_SAMPLES = 12_000_000
 
 # What each stage writes in its folder, by the name of the rule's output. Ingest comes first: its
@@ -34,6 +34,7 @@ STAGE_FILES = {
     "reference": {"reading": "run.json"},
     # The summary gains the nearest reference.
     "compare": {each.name: each.file for each in (*made_by("references"), TABLES["summary"])},
+    "figures": {"listing": "figures.json"},
     "report": {"listing": "files.json"},
 }
 
@@ -172,12 +173,14 @@ class Schedule:
         jobs |= {"learners": list(self.learners), "pool": [self.pool]}
         if self.provenance["tables_only"]:
             return jobs
-        references = list(self.references)
-        return jobs | {"reference": references, "compare": [self.pool], "report": [self.report]}
+        jobs |= {"reference": list(self.references), "compare": [self.pool]}
+        return jobs | {"figures": [self.report], "report": [self.report]}
 
-    def tables(self) -> dict[str, Path]:
+    def tables(self, compared: bool = True) -> dict[str, Path]:
         """Where each finished table lies in the store, by its name in the results folder."""
-        stages = ["pool"] if self.provenance["tables_only"] else ["pool", "compare"]
+        stages = (
+            ["pool", "compare"] if compared and not self.provenance["tables_only"] else ["pool"]
+        )
         files = [
             Path(file)
             for stage in stages

@@ -54,9 +54,8 @@ def parameters(study: "Analysis") -> Iterator[Row]:
                 owners = {"": each.group} if len(compared.subjects) > 1 else {}
                 owners |= {labels.subject: own for labels, own in each.subjects.items()}
                 labels = {"group": group, "learner": learner, "parameter": each.name}
-                for subject, measured in owners.items():
-                    values = zip(("value", "low", "high"), each.ends(measured), strict=True)
-                    yield labels | {"subject": subject} | dict(values)
+                for who, (value, low, high) in zip(owners, each.ends(owners.values()), strict=True):
+                    yield labels | {"subject": who, "value": value, "low": low, "high": high}
 
 
 @table(

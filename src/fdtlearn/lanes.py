@@ -11,15 +11,17 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
+from numba import extending
 from numba.core import cgutils, types
 from numba.core.typeconv import Conversion
 from numba.core.typing.templates import AbstractTemplate, infer_global
-from numba.extending import intrinsic, lower_builtin, lower_cast, models, register_model
+from numba.extending import lower_builtin, lower_cast, models, register_model
 
 from fdtlearn.compiled import inlined
 
 LANES = 8
 Lanes = Any
+intrinsic: Callable[[Callable], Callable] = extending.intrinsic  # Callers omit the first argument.
 _VECTOR, _PLAIN = ir.VectorType(ir.DoubleType(), LANES), (types.Number, types.Boolean)
 _ROUNDING = 1.5 * 2**52  # Added to a float, it leaves the nearest whole number in the last bits.
 _TAYLOR = tuple((1 / math.factorial(n), 1 / math.factorial(n + 1)) for n in range(12, -1, -2))

@@ -1,5 +1,6 @@
 """The one way that worker processes are counted and started."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -8,12 +9,14 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from itertools import chain
 from multiprocessing.connection import wait
 from typing import Any, TypeVar
 
 from fdtlearn.errors import RunFailed
 
 NO_FORK = "FDTLEARN_NO_FORK"
+_MANY = 16
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -67,7 +70,11 @@ def map_with_progress(
     from rich.console import Console
     from rich.progress import track
 
-    results, console = map_on_workers(work, items, workers), Console(stderr=True)
+    # Doing one here loads the compiled code once, for all the workers that are forked from now on.
+    here = int(may_fork() and len(items) >= _MANY)
+    done = [work(each) for each in items[:here]]
+    results = chain(done, map_on_workers(work, items[here:], workers))
+    console = Console(stderr=True)
     is_shown = len(items) > 1 and (console.is_terminal or console.is_jupyter)
     if console.is_jupyter and is_shown:  # rich would need ipywidgets there.
         return list(_as_text(label, results, len(items)))
@@ -102,6 +109,7 @@ def _collect(
 def _start_worker(work: Callable[[Any], Any]) -> None:
     global _work
     _work = work
+    gc.freeze()  # Or else a collection would copy every page that it shares with its parent.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

@@ -77,6 +77,9 @@ def test_a_new_environment_runs_the_main_job(source, sources, tmp_path):
     assert {"fixed-rate", "qft"} < set(
         fdtlearn.read_results(tmp_path / "results/demo").summary.verdict
     )
+    for arguments in (["example", "yourself", "me"], ["task", "me"]):
+        execute(tools / "fdtlearn", *arguments, cwd=tmp_path, PATH="/usr/bin:/bin")
+    assert "<canvas" in (tmp_path / "me/task.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.slow
@@ -90,6 +93,9 @@ def test_the_lowest_versions_run_the_main_job(sources, clean, tmp_path):
     found = fdtlearn.read_results(tmp_path / "out").summary
     assert list(found.verdict) == list(fdtlearn.read_results(clean.out).summary.verdict)
     assert (tmp_path / "out/report.html").exists()
+    execute(tools / "fdtlearn", "simulate", "--task", "estimate", "--out", "steps", cwd=tmp_path)
+    execute(tools / "fdtlearn", "run", "steps", "--tables-only", cwd=tmp_path, PYTHONPATH="")
+    assert fdtlearn.read_results(tmp_path / "results/steps").summary.gain.between(0, 1).all()
     assert "--cores" in execute(tools / "fdtlearn", "run", "--help").stdout
     for arguments, message in [([], "Missing argument 'PATH'"), (["--cores", "x"], "'--cores': ")]:
         assert message in execute(tools / "fdtlearn", "run", *arguments, status=2).stderr

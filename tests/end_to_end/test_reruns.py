@@ -5,6 +5,7 @@ import pytest
 from support.runs import cells, execute, finished_rules, tables
 
 import fdtlearn
+from fdtlearn.pipeline.store.schedule import BATCH_SUBJECTS
 
 
 def run(table, out, *more):
@@ -41,7 +42,7 @@ def test_a_changed_file_with_its_old_size_and_time_stamp_is_noticed(clean, copie
 @pytest.mark.slow
 def test_adding_a_subject_redoes_one_batch_and_removing_it_leaves_no_trace(tmp_path):
     table, out = tmp_path / "cells.csv", tmp_path / "out"
-    many = cells({f"cell{i}": 1 for i in range(66)}, duration=0.2)
+    many = cells({f"cell{i}": 1 for i in range(BATCH_SUBJECTS + 2)}, duration=0.2)
     many.to_csv(table, index=False)
     assert run(table, out).count("estimate") == 2
     before = tables(out)

@@ -11,6 +11,7 @@ from fdtlearn import analyse
 from fdtlearn.report import gallery, study
 from fdtlearn.report.drawing.saving import SavedFigure
 from fdtlearn.report.drawing.style import plain_log_axes
+from fdtlearn.report.painters import OF_REFERENCES
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 
@@ -48,6 +49,15 @@ def test_a_mixed_group_shows_no_exponent(report):
     table = figures["exponents"][1].set_index("subject")
     assert np.isnan(table.loc["", "nu"]) and table.loc["three", "nu"] > 2.25
     assert "Asymptotically, this ν means a smoothness prior with η = " in text
+
+
+@pytest.mark.parametrize("tables", [two_cells, eight_people])
+def test_the_figures_that_are_drawn_first_show_no_reference(report, tables):
+    early, late = (report(results_of(each))[1] for each in (tables(), with_references(tables())))
+    names = late.keys() - set(OF_REFERENCES)
+    assert len(names) > 3
+    for name in names:
+        pd.testing.assert_frame_equal(early[name][1], late[name][1])
 
 
 def test_cautions_stand_beside_the_verdict(report):

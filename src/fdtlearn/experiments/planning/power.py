@@ -37,7 +37,7 @@ class Truth:
 
 def power(
     truths: Sequence[Truth],
-    name_groups: Callable[[list[list[Any]]], Iterable[tuple[str, ...]]],
+    name_group: Callable[[list[Any]], tuple[str, ...]],
     sizes: Sequence[int],
     goal: float,
     groups: int,
@@ -51,15 +51,15 @@ def power(
     ----------
     truths
         What is simulated.
-    name_groups
-        Gives the names that each group of fitted subjects earns: none, one, or several that tie.
+    name_group
+        Gives the names that a group of fitted subjects earns: none, one, or several that tie.
     sizes, goal
         Group sizes are tried in turn, until every truth's chance reaches the goal. One that is
         too small for the hardest truth so far has no rows.
     groups, seed
         How many groups are drawn for each truth and size, and the seed of those draws.
     run
-        Runs the simulations.
+        Runs the simulations, and names the groups.
     pool_size
         The subjects of each truth that groups are drawn from. By default it grows with the size.
     """
@@ -68,17 +68,20 @@ def power(
 
     def named(truth: Truth, size: int, may_stop: bool) -> list[tuple[str, ...]]:
         """Empty if it `may_stop`, and too many groups have failed for the rest to matter."""
-        pool, rng, found = pools[truth], generator_for(seed, *truth.stream, str(size)), []
+        pool, rng = pools[truth], generator_for(seed, *truth.stream, str(size))
+        found: list[tuple[str, ...]] = []
         if wanted := range(len(pool), pool_size or max(_POOL * size, _LEAST_POOL)):
             pool += run(f"Simulating {len(wanted)} subjects", truth.simulate, wanted)
         while left := groups - len(found):
             count = min(left, max(len(found), _FIRST_LOOK)) if may_stop else left
-            found += name_groups(list(draw_groups(pool, size, count, rng)))
+            # By number, so that no subject is sent to a worker more than once
+            drawn = list(draw_groups(range(len(pool)), size, count, rng))
+            found += run(f"Pooling groups of {size}", partial(_named, name_group, pool), drawn)
             if may_stop and groups - (len(found) - found.count((truth.name,))) < goal * groups:
                 return []
         return found
 
-    hardest = None
+    hardest: Truth | None = None
     for size in sizes:
         # The truth that did worst comes first, and where it falls short the rest are not run.
         first = {hardest: named(hardest, size, size != sizes[-1])} if hardest else {}
@@ -99,6 +102,10 @@ def power(
             break
         hardest = truths[int(np.argmin(chances))]
     return pd.DataFrame(rows)
+
+
+def _named(name_group: Callable, pool: Sequence[Any], members: list[int]) -> tuple[str, ...]:
+    return tuple(name_group([pool[n] for n in members]))
 
 
 def draw_groups(

@@ -45,8 +45,7 @@ def group_chances(
         )
         for nu in EXPONENTS
     ]
-    name_groups = partial(run, "Pooling groups", _verdict)
-    chances = power(truths, name_groups, [size] if size else _GROUP_SIZES, goal, groups, seed, run)
+    chances = power(truths, _verdict, [size] if size else _GROUP_SIZES, goal, groups, seed, run)
     return chances.assign(error=binomial_error(chances["chance"] * groups, groups))
 
 
@@ -74,19 +73,21 @@ def learner_chances(
     run: Runner,
 ) -> pd.DataFrame:
     """Each learner's chance to be named alone, at each size until both reach `goal`."""
-    models = {each.name: model_of(each, task.answers) for each in map(task.learner_named, pair)}
-    if len(models) < 2:
+    if len({task.learner_named(name).name for name in pair}) < 2:
         raise InputError("--tell-apart takes two different learners.")
-
-    def named(fits: list[dict[str, LearnerFit]]) -> tuple[str, ...]:
-        everyone = np.ones(len(fits), bool)
-        fitted = HierarchicalFit("", [Labels()] * len(fits), models, fits, everyone, seed)
-        best = fitted.ranking(list(models)).best
-        return tuple(pair[n] for n in best.learners) if best else ()
-
     truths = [Truth.of_learner(name, partial(_fits, task, pair, seed)) for name in pair]
     sizes = [size] if size else _GROUP_SIZES
-    return power(truths, partial(map, named), sizes, goal, groups, seed, run)
+    return power(truths, partial(_best, task, pair, seed), sizes, goal, groups, seed, run)
+
+
+def _best(
+    task: StepTask, pair: tuple[str, str], seed: int, fits: list[dict[str, LearnerFit]]
+) -> tuple[str, ...]:
+    models = {each.name: model_of(each, task.answers) for each in map(task.learner_named, pair)}
+    everyone = np.ones(len(fits), bool)
+    fitted = HierarchicalFit("", [Labels()] * len(fits), models, fits, everyone, seed)
+    best = fitted.ranking(list(models)).best
+    return tuple(pair[n] for n in best.learners) if best else ()
 
 
 def _fits(

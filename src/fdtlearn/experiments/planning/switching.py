@@ -55,16 +55,16 @@ def switching_chances(
             f"With --drive switching, --tell-apart takes two of {', '.join(ADAPTING)}."
         )
     cells = max(cells, 2 * (size or 0))
-
-    def named(group: list[list[float]]) -> tuple[str, ...]:
-        if 2 * len(logs := list(filter(None, group))) < len(group):
-            return ()
-        ranking = Ranking("", list(ADAPTING), np.transpose(logs), np.ones(len(logs), bool), seed)
-        return tuple(ranking.names[n] for n in ranking.best.learners) if ranking.best else ()
-
     sizes = [size] if size else [each for each in _SIZES if 2 * each <= cells]
     truths = [Truth.of_learner(name, partial(_evidence, design, seed)) for name in pair]
-    return power(truths, partial(map, named), sizes, goal, _GROUPS, seed, run, cells)
+    return power(truths, partial(_best, seed), sizes, goal, _GROUPS, seed, run, cells)
+
+
+def _best(seed: int, group: list[list[float]]) -> tuple[str, ...]:
+    if 2 * len(logs := list(filter(None, group))) < len(group):
+        return ()
+    ranking = Ranking("", list(ADAPTING), np.transpose(logs), np.ones(len(logs), bool), seed)
+    return tuple(ranking.names[n] for n in ranking.best.learners) if ranking.best else ()
 
 
 def _evidence(design: PlannedDesign, seed: int, name: str, number: int) -> list[float]:

@@ -5,18 +5,22 @@ from typing import Any
 from fdtlearn.models.learners import LEARNERS
 from fdtlearn.pipeline.results import Results
 from fdtlearn.report.prose.glossary import PARAMETERS
+from fdtlearn.report.reading.kinds import kind_of, units_of
 from fdtlearn.report.wording import counted, listed, named, with_interval
 from fdtlearn.stats.correction import CLEAR_BELOW
 
 _MOST_TOLD, _MOST_IN_SHORT = 3, 2
+_IN_TIME = {"learning_rate": "learning_rate", "delay": "time", "time_constant": "time"}
 
 
 def effect_rows(results: Results) -> list[dict[Any, Any]]:
     """The surest first, each with whether it is `clear` and its `reading`."""
     rows = results.effects.sort_values("p", kind="stable").to_dict("records")
+    units = units_of(results, kind_of(results))
     for row in rows:
         row["clear"] = row["p_adjusted"] < CLEAR_BELOW
         row["reading"] = reading(row, "clear")
+        row["unit"] = f" {units.of(column)}" if (column := _IN_TIME.get(row["parameter"])) else ""
     return rows
 
 
@@ -74,7 +78,7 @@ def effects_in_short(results: Results) -> str:
 
 def _size(row: dict[Any, Any]) -> str:
     low, high = sorted(row[end] * (1 if row["estimate"] > 0 else -1) for end in ("low", "high"))
-    return with_interval(abs(row["estimate"]), low, high, 2)
+    return with_interval(abs(row["estimate"]), low, high, 2) + str(row["unit"])
 
 
 def _in_words(row: dict[Any, Any]) -> str:
@@ -86,7 +90,7 @@ def _in_words(row: dict[Any, Any]) -> str:
         second, first = row["levels"].split(" - ")
         way = "higher" if rises else "lower"
         return f"{name} is {way} in {term} {second} than in {term} {first}, by {amount}"
-    signed = with_interval(row["estimate"], row["low"], row["high"], 2)
+    signed = with_interval(row["estimate"], row["low"], row["high"], 2) + row["unit"]
     if ":" not in term:
         return f"{name} differs by {term}: {row['levels']} is {signed}"
     first, *others = term.split(":")

@@ -132,4 +132,4 @@ def test_the_example_study_in_a_checkout(tmp_path):
     assert "Report: results/demo/report.html" in execute(*run, cwd=tmp_path).stdout
     assert "'nu1'" in execute(*run, "--detail", "nu", cwd=tmp_path).stderr
     log = (out / "logs/fdtlearn-snakemake.log").read_text(encoding="utf-8")
-    assert finished_rules(log) == ["draw_report", "publish"]
+    assert finished_rules(log) == ["draw_figures", "draw_report", "publish"]

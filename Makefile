@@ -37,18 +37,25 @@ test: lint
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 test-slow: $(INSTALLED)
-	$(BIN)/pytest -m slow
+	$(BIN)/pytest -m slow --numprocesses auto --maxprocesses 4 --dist worksteal
 
 # Needs root, and Debian's slurmctld, slurmd, slurm-client, munge and iproute2.
 test-cluster: $(INSTALLED)
 	$(PIP_INSTALL) --editable ".[slurm]"
 	$(BIN)/pytest -m cluster
 
+BENCHMARKS := $(basename $(notdir $(wildcard benchmarks/[!_]*.py)))
+ON_ONE_CORE := population other_programs scaling
+
 # Every benchmark at full size. Run it on a quiet machine.
 bench: $(INSTALLED)
 	$(PIP_INSTALL) --editable ".[bench]"
-	set -e; for script in benchmarks/[!_]*.py; do echo "== $$script"; $(BIN)/python $$script; done
+	$(MAKE) $(addprefix bench-,$(filter-out $(ON_ONE_CORE),$(BENCHMARKS)))
+	$(MAKE) --jobs 2 $(addprefix bench-,$(ON_ONE_CORE))
 	$(BIN)/python benchmarks/_figures.py
+
+bench-%: $(INSTALLED)
+	$(BIN)/python benchmarks/$*.py
 
 # Pins every package at the newest version that Python 3.11 can have.
 constraints: $(INSTALLED)

@@ -1,4 +1,4 @@
-"""pyhgf's side of learner_fits.py. It pins an old JAX, so it runs in an environment of its own.
+"""pyhgf's side of other_programs.py. It pins an old JAX, so it runs in an environment of its own.
 
 Prints JSON: its estimates for the first outcomes, and the seconds that one fit takes.
 """
@@ -30,7 +30,7 @@ def estimates(log_volatility: float, log_meta_volatility: float, log_noise: floa
 
 
 def loss(p: jax.Array) -> jax.Array:
-    """Its own answer model has one parameter where ours has four, and the same priors."""
+    """Its own answer model has one parameter where ours has sixteen."""
     misses = (reports - estimates(*p[:3])) / jnp.exp(p[3])
     return jnp.sum(misses**2 / 2 + p[3]) + jnp.sum(((p - START) / 1.5) ** 2) / 2
 

@@ -14,7 +14,9 @@ from typing import NamedTuple
 
 import numpy as np
 import psutil
+import pyarrow as pa
 import pynwb
+from pyarrow import csv
 
 import fdtlearn
 from fdtlearn.experiments.simulate.readouts import Spikes, regular_spike_times
@@ -86,21 +88,26 @@ def release(commit: str, folder: Path) -> dict[str, str]:
     return {"PYTHONPATH": str(folder / commit / "src")}
 
 
-def cpu_over_last_release(table: str, keys: str, folder: Path) -> float:
-    """Of `analyse` on the table that an expression reads. Each version's best of two counts."""
+def write_long_table(rows: int, folder: Path) -> tuple[Path, int]:
+    """A CSV, and the number of its subjects."""
+    count, path = -(-rows // sum(len(target.values) for target in TARGETS)), folder / "long.csv"
+    with path.open("wb") as file:
+        for number, cell in enumerate(cells(count, Spikes(presentations=24))):
+            options = csv.WriteOptions(include_header=not number)
+            csv.write_csv(pa.table(tidy_table([cell])), file, options)
+    return path, count
+
+
+def cpu_of_analyse(table: str, keys: str, **variables: str) -> float:
+    """On the table that an expression reads, once its first subjects have loaded the code."""
     program = (
         f"import fdtlearn, pandas, time; table = {table}\n"
-        "for _ in range(2):\n"  # The first loads the compiled code.
-        f"    start = time.process_time(); fdtlearn.analyse(table, {keys})\n"
+        "for rows in (table[table.subject.isin(table.subject.unique()[:3])], table):\n"
+        f"    start = time.process_time(); fdtlearn.analyse(rows, {keys})\n"
         "print(time.process_time() - start)"
     )
-    command, versions = [sys.executable, "-c", program], ({}, release(LAST_RELEASE, folder))
-    turns = [
-        [float(subprocess.check_output(command, env=os.environ | each)) for each in versions]
-        for _ in range(2)
-    ]
-    today, last = np.min(turns, axis=0)
-    return float(today / last)
+    command = [sys.executable, "-c", program]
+    return float(subprocess.check_output(command, env=os.environ | variables))
 
 
 def cost(*command: object, status: int = 0, **variables: str) -> Cost:

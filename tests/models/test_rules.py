@@ -43,7 +43,7 @@ def test_an_estimate_follows_the_papers_equations(name, seed):
 
 
 def test_the_hgf_gives_the_estimates_of_pyhgf():
-    """From pyhgf 0.2.12 with its standard update; benchmarks/learner_fits.py runs it again."""
+    """From pyhgf 0.2.12 with its standard update; benchmarks/other_programs.py runs it again."""
     outcomes = [0.1, 0, 0.6, 0.7, 0.2, 0.6, 1.9, 2.8, 2.1, 0.8, 0.2, 0.3, 0.9, 0.7, -0.5, -1.3]
     theirs = [0, 0.04197, 0.02569, 0.23891, 0.40519, 0.33302, 0.42459, 0.91799, 1.54126, 1.72814]
     theirs += [1.42117, 1.02321, 0.79005, 0.82489, 0.78626, 0.39887]

@@ -71,7 +71,7 @@ def test_a_change_renames_only_the_jobs_that_depend_on_it(change, redone, tmp_pa
 
 
 def test_the_last_batches_share_out_idle_cores(tmp_path):
-    plan = planned(tmp_path, entries(200))
+    plan = planned(tmp_path, entries(3 * planning.BATCH_SUBJECTS))
     first, *rest = plan.batches
     assert len(rest) == 3
     assert [plan.batch_threads(name, 2) for name in plan.batches] == [1, 1, 1, 1]

@@ -73,10 +73,12 @@ def record_numbers(numbers: pd.DataFrame) -> None:
         rows = numbers[numbers["quantity"] == quantity]
         errors = rows["value"] - rows["truth"]
         if quantity in ("beta", "difference"):
-            record(f"Median bias of {name}", errors.median())
+            bias = f"{errors.median():.2g}"
         else:
-            record(f"Median bias of {name}", 100 * (errors / rows["truth"]).median(), "%")
-        record_share(f"Coverage of {name}", rows["holds"], at_least=90)
+            bias = f"{(errors / rows['truth']).median():.2%}"
+        record_share(
+            f"Coverage of {name}, with a median bias of {bias}", rows["holds"], at_least=90
+        )
 
 
 def passes_score(found: pd.DataFrame) -> bool:

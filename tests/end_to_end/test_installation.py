@@ -79,7 +79,7 @@ def test_a_new_environment_runs_the_main_job(source, sources, tmp_path):
     )
     for arguments in (["example", "yourself", "me"], ["task", "me"]):
         execute(tools / "fdtlearn", *arguments, cwd=tmp_path, PATH="/usr/bin:/bin")
-    assert "<canvas" in (tmp_path / "me/task.html").read_text(encoding="utf-8")
+    assert "Follow the disc" in (tmp_path / "me/task.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.slow

@@ -18,7 +18,9 @@ def test_people_barely_retune_their_learning_rate(bucket):
     assert list(results.groups["verdict"]) == ["fixed-rate"] * 2
     assert results.groups["nu"].between(0.9, 1.2).all()
     # An independent fit to the mean response with m = 1, and its bootstrap's margin
-    assert list(results.groups["nu"]) == pytest.approx([1.10, 1.11], abs=0.045)
+    theirs, ours = np.array([1.10, 1.11]), results.groups
+    margin = np.hypot(0.045 / theirs**2, ours["beta_high"] - ours["beta"])
+    assert (np.abs(ours["beta"] - (1 - 1 / theirs)) < margin).all()
     assert (results.groups["nu_high"] < 1.5).all()
     assert (results.summary["verdict"] == "undetermined").mean() > 0.8
 

@@ -8,7 +8,7 @@ export OMP_NUM_THREADS := 1
 # Every job is a new Python, and would compile the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo install lint lint-script test test-slow test-cluster bench constraints
+.PHONY: demo install lint lint-script test test-slow test-cluster bench bench-on-one-core constraints
 
 demo: $(INSTALLED)
 	$(BIN)/snakemake --cores all --quiet all -- data/demo/recordings.csv
@@ -46,13 +46,16 @@ test-cluster: $(INSTALLED)
 
 BENCHMARKS := $(basename $(notdir $(wildcard benchmarks/[!_]*.py)))
 ON_ONE_CORE := population other_programs scaling
+THE_REST := $(filter-out waits $(ON_ONE_CORE),$(BENCHMARKS))
 
 # Every benchmark at full size. Run it on a quiet machine.
 bench: $(INSTALLED)
 	$(PIP_INSTALL) --editable ".[bench]"
-	$(MAKE) $(addprefix bench-,$(filter-out $(ON_ONE_CORE),$(BENCHMARKS)))
-	$(MAKE) --jobs 2 $(addprefix bench-,$(ON_ONE_CORE))
+	$(MAKE) --keep-going bench-waits bench-on-one-core $(addprefix bench-,$(THE_REST))
 	$(BIN)/python benchmarks/_figures.py
+
+bench-on-one-core:
+	$(MAKE) --jobs 2 $(addprefix bench-,$(ON_ONE_CORE))
 
 bench-%: $(INSTALLED)
 	$(BIN)/python benchmarks/$*.py

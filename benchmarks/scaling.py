@@ -25,10 +25,11 @@ from fdtlearn.experiments.simulate.trackers import AdaptingCell, Langevin
 from fdtlearn.ingest.assemble.opening import open_study
 from fdtlearn.ingest.assemble.subjects import read_subjects
 from fdtlearn.ingest.study.study_file import write_study
+from fdtlearn.learners import StepRule
 
 SIGNALS = {name: name for name in ("time", "stimulus", "response")}
 SPIKES = Spikes(presentations=24)
-OWN = fdtlearn.StepRule(
+OWN = StepRule(
     "own", lambda value, outcome, memory, gain: value + gain * (outcome - value), {"gain": (0, 1)}
 )
 

@@ -13,14 +13,19 @@ from contextlib import (
     contextmanager,
     redirect_stderr,
     redirect_stdout,
-    suppress,
 )
 from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from fdtlearn.cli.failures import SIGNALLED, record_failure, record_of
+from fdtlearn.cli.failures import (
+    NO_ROOM_ERRORS,
+    NO_ROOM_STATUS,
+    SIGNALLED,
+    record_failure,
+    record_of,
+)
 from fdtlearn.cli.warm import hand_over
 from fdtlearn.pipeline.store.seals import seal
 
@@ -83,8 +88,11 @@ def _logged(rule: str, log: str) -> Iterator[None]:
                 faulthandler.disable()
             print(f"{rule} finished in {time.perf_counter() - start:.1f} s")
     except Exception as error:
-        with suppress(OSError):
+        try:
             record_failure(log, error)
+        except OSError as fault:
+            if fault.errno in NO_ROOM_ERRORS:
+                sys.exit(NO_ROOM_STATUS)
         sys.exit(f"Error: {error}")
 
 

@@ -93,5 +93,7 @@ def _work_and_exit(folder: str, work: Callable[[], None]) -> NoReturn:
         os.chdir(folder)
         work()
         os._exit(0)
+    except SystemExit as end:
+        os._exit(end.code if isinstance(end.code, int) else 1)
     finally:
         os._exit(1)

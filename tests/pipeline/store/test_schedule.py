@@ -78,7 +78,7 @@ def test_the_last_batches_share_out_idle_cores(tmp_path):
     assert [plan.batch_threads(name, 8) for name in plan.batches] == [2, 2, 2, 2]
     for file in stage_files(tmp_path, "estimate", first).values():
         write_text("", Path(file))
-    resumed = planned(tmp_path, entries(200))
+    resumed = planned(tmp_path, entries(3 * planning.BATCH_SUBJECTS))
     assert sorted(resumed.batch_threads(name, 2) for name in rest) == [1, 1, 2]
 
 

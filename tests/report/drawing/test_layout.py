@@ -119,7 +119,7 @@ def test_every_figure_of_a_report(groups, start, faults, tmp_path, monkeypatch):
     offered, saved = set(), set()
 
     def save_each_kind_once(painters, folder, workers, page_only, fonts):
-        kinds = {re.sub("^(subject|mean)-.*-", "-", name): name for name in painters}
+        kinds = {re.sub("^(subject|mean)(-.*)?-", "-", name): name for name in painters}
         offered.update(kinds)
         own = {name: painters[name] for kind, name in kinds.items() if kind not in saved}
         figures = gallery.save_figures(own, folder, workers, own.keys() - {"exponents"})

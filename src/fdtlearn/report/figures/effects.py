@@ -99,10 +99,11 @@ def draw_learning_curves(results: Results, units: Units) -> Drawing | None:
         panel.plot(time, rows["fitted"], color=VERMILION)
         blind = {"where": rows["stimulus"].isna(), "transform": panel.get_xaxis_transform()}
         panel.fill_between(time, 0, 1, color=FAINT, alpha=0.3, lw=0, **blind)
-        answer = "Chose the first option" if are_choices else f"Answer ({units.of('sigma')})"
         varied = (results.learning_curves[key].nunique() > 1 for key in ("group", "condition"))
         title = ", ".join(str(e) for e, shown in zip(labels, varied, strict=True) if shown)
-        panel.set(title=fit_label(title, 40), xlabel="Step", ylabel=answer)
+        panel.set(title=fit_label(title, 40), xlabel="Step")
+    answer = "Chose the first option" if are_choices else f"Answer ({units.of('sigma')})"
+    figure.supylabel(fit_label(answer, 20), size=8)
     colours = {"target": GREY, "subjects": INK, "best learner": VERMILION}
     legend_below(figure, {name: Line2D([], [], color=c) for name, c in colours.items()})
     return figure, pd.concat(rows for _, rows in curves)

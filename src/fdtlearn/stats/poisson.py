@@ -1,4 +1,4 @@
-"""Poisson counts by the million, several times as fast as NumPy draws them."""
+"""Poisson counts by the million, drawn a row at a time."""
 
 import numpy as np
 

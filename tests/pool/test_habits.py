@@ -55,3 +55,14 @@ def test_one_who_copies_the_outcome_does_not_carry_the_groups_gain(plain):
     means = results.parameters.query("subject == '' and learner == 'delta-rule'")
     assert means.set_index("parameter").loc["gain", "value"] == pytest.approx(0.4, abs=0.05)
     assert results.groups["gain_low"].item() < 0.42
+
+
+def test_people_who_discount_large_errors_get_no_class(plain):
+    def discounting(sd, drive):
+        return lambda x, y, scale: 0.5 * (y - x) / (1 + 0.05 * np.exp(min((y - x) ** 2 / 128, 99)))
+
+    rng = np.random.default_rng(0)
+    people = [cases.slider(rng, discounting).assign(subject=f"s{n}") for n in range(8)]
+    group = fdtlearn.analyse(pd.concat(people), response_type="estimate").groups.iloc[0]
+    assert (group["verdict"], group["reason"]) == ("undetermined", "ignores-large-errors")
+    assert plain[1].checks.query("check == 'ignores-large-errors'")["value"].min() > 0

@@ -14,7 +14,12 @@ from fdtlearn.fit.design.cells import Cells, DesignCell
 from fdtlearn.fit.evidence import ConditionEstimate, Evidence, Labels, Pooling
 from fdtlearn.fit.law.block_order import order_correlation
 from fdtlearn.fit.law.classes import LINEAR_ORDER
-from fdtlearn.fit.steps.evidence import LEAST_LOG_BAYES_FACTOR, GainDiagnostics, StepEvidence
+from fdtlearn.fit.steps.evidence import (
+    LEAST_LOG_BAYES_FACTOR,
+    GainDiagnostics,
+    StepEvidence,
+    least_growth,
+)
 from fdtlearn.fit.steps.exponent import with_gains
 from fdtlearn.fit.steps.gains import HELD_ORDER, Gains
 from fdtlearn.fit.steps.retuning import read_halves
@@ -51,6 +56,7 @@ def pool_steps(subjects: Sequence[Evidence], design: Cells) -> Evidence:
         model.drive_within_subjects,
         halves.beta,
         halves.late_gain,
+        least_growth(model.evidence),
     )
     found = with_gains(Evidence(conditions=tuple(model.conditions())), model.gains, given)
     inverse_nu, names = found.fitted.inverse_nu, names_of(pooled)

@@ -1,6 +1,8 @@
 """All that later stages need of a subject's task in steps. It travels between jobs as JSON."""
 
 import math
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from fdtlearn.stats.likelihood import Curve
@@ -44,7 +46,8 @@ class Halves:
 class StepCondition:
     """`curve` is over log κ, at an error of the size `error_scale`.
 
-    `sums` holds the raw answers by table: for each bin, its count and its sums.
+    `sums` holds the raw answers by table: for each bin, its count and its sums. `growth` is as
+    in `raw.correction_growth`.
     """
 
     name: str
@@ -53,6 +56,7 @@ class StepCondition:
     error_scale: float
     halves: Halves
     sums: dict[str, list[list[float]]] = field(default_factory=dict)
+    growth: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -90,6 +94,14 @@ class StepEvidence:
     span: float = 1.0
 
 
+def least_growth(subjects: Iterable[StepEvidence]) -> tuple[float, str]:
+    """The z, over all subjects, of the condition whose corrections grow least with the error."""
+    scores = defaultdict(list)
+    for condition in (each for subject in subjects for each in subject.conditions):
+        scores[condition.name].append(condition.growth)
+    return min((sum(each) / len(each) ** 0.5, name) for name, each in scores.items())
+
+
 @dataclass(frozen=True)
 class GainDiagnostics:
     """The numbers by which a subject's or a group's gains are checked.
@@ -99,7 +111,7 @@ class GainDiagnostics:
     fitted, with the `order_effect` on log κ. `raw_beta` has no model in it, and `late_beta` is
     what the late halves of the blocks add. The interval of ν allows for a gain that `is_misread`,
     and for one that `retunes_late`. In the conditions of `other_motion`, the target moves unlike
-    the rest.
+    the rest. `least_growth` is as in the function of that name.
     """
 
     tracking: float = math.nan
@@ -110,6 +122,7 @@ class GainDiagnostics:
     drive_within_subjects: float = math.nan  # As a share of its variance
     raw_beta: Measured = UNKNOWN
     late_beta: Measured = UNKNOWN
+    least_growth: tuple[float, str] = (0.0, "")
     order: Measured = UNKNOWN
     is_misread: bool = False
     retunes_late: bool = False

@@ -8,7 +8,7 @@ from scipy.linalg import block_diag
 from fdtlearn.fit.design.cells import Cells
 from fdtlearn.fit.evidence import Evidence
 from fdtlearn.fit.law.block_order import order_correlation
-from fdtlearn.fit.steps.evidence import GainDiagnostics
+from fdtlearn.fit.steps.evidence import GainDiagnostics, least_growth
 from fdtlearn.fit.steps.exponent import with_gains
 from fdtlearn.fit.steps.gains import HELD_ORDER, Gains
 from fdtlearn.fit.steps.retuning import read_halves
@@ -65,5 +65,6 @@ def _with_own(
         order_correlation(places[np.isfinite(sizes)], sizes[np.isfinite(sizes)]),
         raw_beta=read_halves([subject], design).beta,
         late_beta=late_beta,
+        least_growth=least_growth([evidence]),
     )
     return with_gains(subject, gains, given)

@@ -10,12 +10,25 @@ ERROR_EDGES = np.array([0.5, 1, 1.5, 2, 3, 4, 6])
 REVERSAL_STEPS = np.arange(-5, 15)
 
 
-def update_sums(reports: Reports, noise: float) -> list[list[float]]:
-    """For each size of error: its count, Σ|error|, Σ error² and Σ error × update."""
+def _corrections(reports: Reports) -> tuple[Array, Array]:
     error = reports.outcomes - reports.given
     update = shifted(reports.given, reports.starts, -1) - reports.given
     known = np.isfinite(error + update)
-    error, update = error[known], update[known]
+    return error[known], update[known]
+
+
+def correction_growth(reports: Reports) -> float:
+    """The z of the correlation between an error's size and the move towards it."""
+    error, update = _corrections(reports)
+    sizes, moves = np.abs(error), update * np.sign(error)
+    if not (len(error) and np.ptp(sizes) and np.ptp(moves)):
+        return 0.0
+    return float(np.corrcoef(sizes, moves)[0, 1] * (len(error) - 1) ** 0.5)
+
+
+def update_sums(reports: Reports, noise: float) -> list[list[float]]:
+    """For each size of error: its count, Σ|error|, Σ error² and Σ error × update."""
+    error, update = _corrections(reports)
     bins = np.searchsorted(ERROR_EDGES * (noise**0.5 or reports.error_scale / 2), np.abs(error))
     return _sums(bins, len(ERROR_EDGES) + 1, np.abs(error), error**2, error * update)
 

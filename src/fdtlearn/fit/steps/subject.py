@@ -81,8 +81,9 @@ def with_likelihoods(unfitted: Evidence, subject: Subject) -> Evidence:
         halves = choice_halves(fit.peak, session)
         sums = [{"reversals": raw.reversal_sums(c)} if subject.options == 2 else {} for c in usable]
     names = [each.name for each in usable]
+    growths = list(map(raw.correction_growth, reports)) or [0.0] * len(usable)
     evidence = StepEvidence(
-        list(map(StepCondition, names, schedules, fit.curves, scales, halves, sums)),
+        list(map(StepCondition, names, schedules, fit.curves, scales, halves, sums, growths)),
         fit.shared.tolist(),
         fit.pooled_shifts.tolist(),
         fit.pooled_shared.tolist(),

@@ -94,6 +94,26 @@ def gain_floor(case: Judgement, limit: float = 10) -> Outcome:
 
 
 @check(
+    "ignores-large-errors",
+    "Larger errors are corrected more",
+    "large errors are corrected less than small ones, so no one exponent holds",
+    Usable(Valid.RATE),
+    lambda evidence: of_steps(evidence) and evidence.task == "reports",
+)
+def ignores_large_errors(case: Judgement, limit: float = -2.5) -> Outcome:
+    """Under any power law the move grows with the error, so even a weak learner's z is above 0."""
+    score, name = case.evidence.gains.least_growth
+    return at_least(
+        score,
+        limit,
+        f"The move {'shrinks most' if score < 0 else 'grows least'} with the error in condition "
+        f"{name} (z = {score:.1f}).",
+        "So large errors are discounted, as by someone who takes them for not their own. Report "
+        "the gain against the error. For a ν, use a target that keeps the errors small.",
+    )
+
+
+@check(
     "no-memory",
     "The answers use more than the last outcome",
     "each answer follows the last outcome alone",

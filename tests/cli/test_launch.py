@@ -20,7 +20,8 @@ def run_script(tmp_path, monkeypatch):
     def run(statement, *arguments):
         script = f"from fdtlearn.cli.job import job\nwith job(snakemake):\n    {statement}\n"
         (tmp_path / "fit.py").write_text(script)
-        launch.launch("fit", tmp_path / "out", {}, 1, arguments)
+        with launch.launcher(tmp_path / "out", 1, arguments) as start:
+            start("fit", {})
 
     return run
 

@@ -12,17 +12,16 @@ import os, signal, sys
 from functools import partial
 from fdtlearn.cli import warm
 
-warm._STAGES = ()
-print(warm.hand_over(partial(os.mkdir, "too early")))
-warm.start_server()
+print(warm.hand_over("rule", partial(os.mkdir, "too early")))
+warm.start_server({})
 try:
     os.chdir(sys.argv[1])
-    print(warm.hand_over(partial(os.mkdir, "made")))
-    print(warm.hand_over(partial(int, "no number")))
-    print(warm.hand_over(partial(signal.raise_signal, signal.SIGSEGV)))
-    print(warm.hand_over(partial(os.mkdir, "made after a crash")))
+    print(warm.hand_over("rule", partial(os.mkdir, "made")))
+    print(warm.hand_over("rule", partial(int, "no number")))
+    print(warm.hand_over("rule", partial(signal.raise_signal, signal.SIGSEGV)))
+    print(warm.hand_over("rule", partial(os.mkdir, "made after a crash")))
     os.environ[warm.SOCKET] += "-gone"
-    print(warm.hand_over(partial(os.mkdir, "too late")), flush=True)
+    print(warm.hand_over("rule", partial(os.mkdir, "too late")), flush=True)
 finally:
     os.killpg(0, signal.SIGKILL)
 """

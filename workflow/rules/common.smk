@@ -7,7 +7,7 @@ from pathlib import Path
 
 from snakemake.utils import validate
 
-from fdtlearn.cli.launch import quote_python_for_scripts
+from fdtlearn.cli.launch import take_over_scripts
 from fdtlearn.cli.study_inputs import LEVELS, level_inputs
 from fdtlearn.files import read_json
 from fdtlearn.pipeline.store import layout
@@ -41,7 +41,7 @@ OUT = Path(".") if LAUNCHED else in_module(config.get("out", f"results/{STUDY.st
 TABLES_ONLY = MANIFEST.get("provenance", config).get("tables_only", False)
 
 
-quote_python_for_scripts()
+take_over_scripts()
 
 
 def has_rule(file):

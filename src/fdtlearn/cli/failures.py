@@ -15,7 +15,7 @@ from fdtlearn.pipeline.store.digests import digest
 from fdtlearn.pipeline.store.schedule import Schedule
 from fdtlearn.workers import cause_of_death
 
-SIGNALLED = 128  # A shell's exit status for a signal is this plus its number.
+_SIGNALLED = 128  # A shell's exit status for a signal is this plus its number.
 NO_ROOM = "There is no room left on the disk. Free some space and repeat the command."
 NO_ROOM_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 NO_ROOM_STATUS = errno.ENOSPC  # Of a job that had no room even to record why it failed
@@ -94,7 +94,7 @@ def failure(symptoms: Symptoms, status: int, out: Path, snakemake_log: Path) -> 
 def _cause(status: int) -> str:
     if status == NO_ROOM_STATUS:
         return os.strerror(errno.ENOSPC)
-    number = -status if status < 0 else status - SIGNALLED
+    number = -status if status < 0 else status - _SIGNALLED
     is_signal = number in signal.valid_signals()
     return cause_of_death(number) if is_signal else f"it ended with status {status}"
 

@@ -8,25 +8,12 @@ import sys
 import time
 import traceback
 from collections.abc import Iterator
-from contextlib import (
-    AbstractContextManager,
-    contextmanager,
-    redirect_stderr,
-    redirect_stdout,
-)
-from functools import partial
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from fdtlearn.cli.failures import (
-    NO_ROOM_ERRORS,
-    NO_ROOM_STATUS,
-    SIGNALLED,
-    record_failure,
-    record_of,
-)
-from fdtlearn.cli.warm import hand_over
+from fdtlearn.cli.failures import NO_ROOM_ERRORS, NO_ROOM_STATUS, record_failure, record_of
 from fdtlearn.pipeline.store.seals import seal
 
 # Sums come out the same to the last digit only with a fixed number of threads.
@@ -44,30 +31,17 @@ def collect_garbage_rarely() -> None:
 def run_job(snakemake: Any, function: str, *arguments: object) -> None:
     """Call `module:function`, and seal the folder of the store that it fills.
 
-    The function is named in text so that only the process that works loads it.
+    The function is named in text, so that NumPy loads only once its threads are limited.
     """
-    folder = Path(snakemake.output[0]).parent
-    work = partial(_call, snakemake.rule, snakemake.log[0], folder, function, arguments)
-    status = hand_over(work)
-    if status is None:
-        work()
-    else:
-        sys.exit(SIGNALLED - status if status < 0 else status)
-
-
-def _call(rule: str, log: str, folder: Path, function: str, arguments: tuple[object, ...]) -> None:
-    with _logged(rule, log):
+    with job(snakemake):
         resolve_name(function)(*arguments)
-        seal(folder)
-
-
-def job(snakemake: Any) -> AbstractContextManager[None]:
-    """For a script that does its own work. Import NumPy, and whatever needs it, in the block."""
-    return _logged(snakemake.rule, snakemake.log[0])
+        seal(Path(snakemake.output[0]).parent)
 
 
 @contextmanager
-def _logged(rule: str, log: str) -> Iterator[None]:
+def job(snakemake: Any) -> Iterator[None]:
+    """For a script that does its own work. Import NumPy, and whatever needs it, in the block."""
+    rule, log = snakemake.rule, snakemake.log[0]
     os.environ.update(ONE_THREAD)
     collect_garbage_rarely()
     start = time.perf_counter()

@@ -1,19 +1,22 @@
 """Running the Snakemake workflow on a results folder, with a progress bar and a short failure."""
 
+import json
 import os
 import re
+import runpy
 import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
 from fdtlearn.cli.failures import NO_ROOM, NO_ROOM_ERRORS, Symptoms, failure
 from fdtlearn.cli.job import ONE_THREAD
-from fdtlearn.cli.supervised import WITH_SERVER, WITHOUT_SERVER
+from fdtlearn.cli.warm import hand_over
 from fdtlearn.errors import InputError, RunFailed
 from fdtlearn.files import write_json
 from fdtlearn.pipeline.store.layout import LOGS, MANIFEST, SCRATCH, STORE
@@ -32,41 +35,67 @@ def snakefile() -> str:
     return str(packaged if packaged.exists() else package.parents[1] / "Snakefile")
 
 
-def launch(
-    target: str,
+@contextmanager
+def launcher(
     out: Path,
-    manifest: dict[str, Any],
     cores: int | None = None,
     snakemake_arguments: Sequence[str] = (),
-    *,
     profile: str = "local",
-) -> None:
-    """Build rule `target` with `out` as the working directory.
+    ahead: dict[str, str] | None = None,
+) -> Iterator[Callable[[str, dict[str, Any]], None]]:
+    """Yield what builds a rule from a manifest, once, with `out` as the working directory.
 
-    Whoever passes arguments to Snakemake sees its own output in place of the progress bar.
+    Snakemake loads meanwhile. So does a fork server, if it is told what to load `ahead`. Whoever
+    passes arguments to Snakemake sees its own output in place of the progress bar.
     """
-    from fdtlearn.cli.locking import locked
-
-    is_local, scratch = profile == "local", out.absolute() / SCRATCH
+    is_local = profile == "local"
     cores = cores or (usable_cores() if is_local else None)
-    has_server = target == "publish" and is_local and not snakemake_arguments and may_fork()
-    arguments = [
-        *(WITH_SERVER if has_server else WITHOUT_SERVER, str(scratch), target),
+    ahead = ahead if is_local and not snakemake_arguments and may_fork() else None
+    options = [
         *("--snakefile", snakefile(), "--directory", str(out.absolute())),
         *("--workflow-profile", str(Path(snakefile()).parent / "workflow/profiles" / profile)),
-        *("--runtime-source-cache-path", str(scratch)),
+        *("--runtime-source-cache-path", str(out.absolute() / SCRATCH)),
         *(("--cores", str(cores)) if cores else ()),
         # Every output appears by a rename, so one that exists is complete.
         *("--nolock", "--ignore-incomplete", "--nocolor"),
-        *snakemake_arguments,
     ]
+    # -P keeps a lab's own scripts in the current folder from shadowing libraries.
+    process = subprocess.Popen(
+        [sys.executable, "-P", "-m", "fdtlearn.cli.supervised", json.dumps(ahead)],
+        stdin=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        encoding="utf-8",
+        errors="replace",
+        env=_environment(out, is_local),
+        start_new_session=True,
+    )
+    with process:
+        try:
+            yield partial(_launch, process, out, options, snakemake_arguments)
+        finally:
+            if process.returncode is None:
+                _end(process)
+
+
+def _launch(
+    process: "subprocess.Popen[str]",
+    out: Path,
+    options: list[str],
+    snakemake_arguments: Sequence[str],
+    target: str,
+    manifest: dict[str, Any],
+) -> None:
+    from fdtlearn.cli.locking import locked
+
+    scratch = out.absolute() / SCRATCH
+    orders = [str(scratch), target, *options, *snakemake_arguments]
     log = out / LOGS / "fdtlearn-snakemake.log"
     with locked(out):
         try:
             discard_damaged(out)
             write_json(manifest, out / MANIFEST)
             log.parent.mkdir(exist_ok=True)
-            with _emptied(scratch), _snakemake(arguments, _environment(out, is_local)) as process:
+            with _emptied(scratch), _running(process, orders):
                 assert process.stderr
                 symptoms = _follow(process.stderr, log, echo=bool(snakemake_arguments))
                 status = process.wait()
@@ -82,13 +111,21 @@ def launch(
             raise failure(symptoms, status, out, log)
 
 
-def quote_python_for_scripts() -> None:
-    """Snakemake hands the shell its Python's path unquoted, so a space in it fails every script."""
+def take_over_scripts() -> None:
+    """Give each script to the fork server, if there is one.
+
+    If not, quote Python's path, which Snakemake hands to the shell as it is, spaces and all.
+    """
     from snakemake.script import PythonScript
 
     def execute(script: Any, command: str, **values: Any) -> Any:
-        quoted = command.replace("{py_exec} ", "{py_exec:q} ")
-        return super(PythonScript, script)._execute_cmd(quoted, **values)
+        work = partial(runpy.run_path, values.get("fname", ""), run_name="__main__")
+        status = hand_over(script.rulename, work) if "fname" in values else None
+        if status is None:
+            quoted = command.replace("{py_exec} ", "{py_exec:q} ")
+            return super(PythonScript, script)._execute_cmd(quoted, **values)
+        if status:
+            raise subprocess.CalledProcessError(status, values["fname"])
 
     PythonScript._execute_cmd = execute
 
@@ -112,31 +149,26 @@ def _environment(out: Path, is_local: bool) -> dict[str, str]:
 
 
 @contextmanager
-def _snakemake(
-    arguments: list[str], environment: dict[str, str]
-) -> Iterator["subprocess.Popen[str]"]:
-    # -P keeps a lab's own scripts in the current folder from shadowing libraries.
-    process = subprocess.Popen(
-        [sys.executable, "-P", "-m", "fdtlearn.cli.supervised", *arguments],
-        stdin=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        encoding="utf-8",
-        errors="replace",
-        env=environment,
-        start_new_session=True,
-    )
-    with process:
-        try:
-            yield process
-        except KeyboardInterrupt:
-            with suppress(ProcessLookupError, subprocess.TimeoutExpired):
-                os.killpg(process.pid, signal.SIGINT)
-                process.wait(_SECONDS_TO_STOP)
-            raise
-        finally:
-            # macOS answers with PermissionError when only zombies are left.
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(process.pid, signal.SIGKILL)
+def _running(process: "subprocess.Popen[str]", orders: list[str]) -> Iterator[None]:
+    assert process.stdin
+    try:
+        with suppress(BrokenPipeError):  # It could not start, and standard error says why.
+            os.write(process.stdin.fileno(), f"{json.dumps(orders)}\n".encode())
+        yield
+    except KeyboardInterrupt:
+        with suppress(ProcessLookupError, subprocess.TimeoutExpired):
+            os.killpg(process.pid, signal.SIGINT)
+            process.wait(_SECONDS_TO_STOP)
+        raise
+    finally:
+        _end(process)
+
+
+def _end(process: "subprocess.Popen[str]") -> None:
+    # macOS answers with PermissionError when only zombies are left.
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
 
 
 def _cache_folder(out: Path) -> dict[str, str]:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from fdtlearn.cli.launch import launch
+from fdtlearn.cli.launch import launcher
 from fdtlearn.cli.options import Cores
 from fdtlearn.pipeline.store.layout import REPORT
 from fdtlearn.reproduce.parts import PARTS
@@ -31,7 +31,8 @@ def reproduce(
         refuse_folder_in_use(out)
         if not is_current(out, provenance):
             withdraw(out)
-            launch("reproduce", out, {"provenance": provenance}, cores)
+            with launcher(out, cores) as launch:
+                launch("reproduce", {"provenance": provenance})
         with (out / CLAIMS).open(encoding="utf-8", newline="") as file:
             claims = list(csv.DictReader(file, delimiter="\t"))
     failed = [claim for claim in claims if claim["holds"] != "true"]

@@ -1,13 +1,15 @@
 """`fdtlearn run`: from recordings to verdicts, tables and a report."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from fdtlearn.cli.launch import launch
+from fdtlearn.cli.launch import launcher
 from fdtlearn.cli.options import Cores, LearnerFiles, ResponseTypeOption, StudyPath
+from fdtlearn.cli.warm import REPORT_AHEAD, TABLES_AHEAD
 from fdtlearn.errors import InputError
 from fdtlearn.files import is_yaml
 
@@ -46,9 +48,10 @@ def run(
     overrides = {"response_type": response_type} if response_type else {}
     is_chosen, out = out is not None, out or Path("results", _name(path))
     asked = Request(path, out, is_chosen, tables_only, detail or (), overrides, learner_file or ())
-    with prepared(asked) as manifest:
+    profile, ahead = "slurm" if slurm else "local", TABLES_AHEAD if tables_only else REPORT_AHEAD
+    with launcher(out, cores, extra, profile, ahead) as launch, prepared(asked) as manifest:
         before = input_stamps(manifest)
-        _bring_up_to_date(out, manifest, cores, extra, "slurm" if slurm else "local")
+        _bring_up_to_date(out, manifest, launch, bool(extra))
     if changed := [name for name, stamp in input_stamps(manifest).items() if stamp != before[name]]:
         typer.echo(
             f"Warning: {', '.join(changed[:5])} changed during the run. These results are of the "
@@ -58,19 +61,20 @@ def run(
 
 
 def _bring_up_to_date(
-    out: Path, manifest: dict[str, Any], cores: int | None, extra: list[str], profile: str
+    out: Path, manifest: dict[str, Any], launch: Callable[..., None], has_arguments: bool
 ) -> None:
-    from fdtlearn.cli.verdicts import print_verdicts
     from fdtlearn.pipeline.store.publishing import is_current, withdraw
 
     provenance = manifest["provenance"]
-    if extra:
+    if has_arguments:
         # They may ask for a dry run, so the workflow decides whether to withdraw.
-        launch("publish", out, manifest, cores, extra, profile=profile)
+        launch("publish", manifest)
     elif not is_current(out, provenance):
         withdraw(out)
-        launch("publish", out, manifest, cores, profile=profile)
+        launch("publish", manifest)
     if is_current(out, provenance):
+        from fdtlearn.cli.verdicts import print_verdicts
+
         print_verdicts(out)
 
 

@@ -1,35 +1,42 @@
 """Snakemake as the launcher starts it: it and its jobs end when the launcher does, even by kill -9.
 
-The launcher holds the other end of standard input, and makes this process a group's leader.
+The launcher holds the other end of standard input, and makes this process a group's leader. It
+starts this while it checks the study, and then sends a line with what to run.
 """
 
+import json
 import os
 import signal
 import sys
 import tempfile
 import threading
+from concurrent.futures import Future
 
 from fdtlearn.cli.job import collect_garbage_rarely
 from fdtlearn.cli.warm import start_server
 
-WITH_SERVER, WITHOUT_SERVER = "with-server", "without-server"
 
-
-def _end_with_launcher() -> None:
-    os.read(0, 1)
+def _follow_launcher(orders: Future[bytes]) -> None:
+    with os.fdopen(0, "rb", buffering=0) as launcher:
+        if line := launcher.readline():
+            orders.set_result(line)
+            launcher.read(1)
     os.killpg(os.getpid(), signal.SIGKILL)
 
 
 if __name__ == "__main__":
-    _, server, scratch, *arguments = sys.argv
     collect_garbage_rarely()
-    if server == WITH_SERVER:
-        start_server()
-    threading.Thread(target=_end_with_launcher, daemon=True).start()
-    tempfile.tempdir = scratch
+    import snakemake.script  # noqa: F401 - Every script's first lines need it.
 
-    from snakemake.cli import main
+    if ahead := json.loads(sys.argv[1]):
+        start_server(ahead)
+    orders = Future[bytes]()
+    threading.Thread(target=_follow_launcher, args=(orders,), daemon=True).start()
 
+    from snakemake.cli import get_argument_parser, main
+
+    get_argument_parser()  # Which loads the plugins
+    tempfile.tempdir, *arguments = json.loads(orders.result())
     try:
         main(arguments)
     except SystemExit as end:

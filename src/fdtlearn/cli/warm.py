@@ -16,14 +16,18 @@ from typing import Any, NoReturn
 
 # The name of a socket in Linux's abstract namespace, which leaves no file behind after a kill.
 SOCKET = "FDTLEARN_WARM_SOCKET"
-_STAGES = (
-    *(f"pipeline.jobs.{job}" for job in ("ingest", "estimate", "pool", "reference")),
-    "report.job",
-)
+# What is loaded once a rule's job has begun, since the next stage needs it. "" is the start.
+TABLES_AHEAD = {
+    "": "pipeline.jobs.ingest",
+    "ingest": "pipeline.jobs.estimate",
+    "estimate": "pipeline.jobs.pool",
+}
+REPORT_AHEAD = TABLES_AHEAD | {"pool": "pipeline.jobs.reference report.job"}
+_SECONDS_BETWEEN_JOBS = 0.05  # Of those that Snakemake starts together
 _CREDENTIALS = struct.Struct("iII")  # process, user, group
 
 
-def hand_over(work: Callable[[], None]) -> int | None:
+def hand_over(rule: str, work: Callable[[], object]) -> int | None:
     """Have the server do the work. Returns its exit status, or minus the signal that ended it.
 
     None means that there is no server, or that it has gone, and the work is still to do.
@@ -33,13 +37,13 @@ def hand_over(work: Callable[[], None]) -> int | None:
     with socket.socket(socket.AF_UNIX) as connection, suppress(ConnectionError):
         connection.connect(f"\0{os.environ[SOCKET]}")
         if _is_this_user(connection):
-            connection.sendall(pickle.dumps((os.getcwd(), work)))  # noqa: PTH109
+            connection.sendall(pickle.dumps((rule, os.getcwd(), work)))  # noqa: PTH109
             with connection.makefile("rb") as replies:
                 return int(reply) if (reply := replies.read()) else None
     return None
 
 
-def start_server() -> None:
+def start_server(ahead: dict[str, str]) -> None:
     """Call this before any thread starts. The server ends with its process group."""
     os.environ[SOCKET] = f"fdtlearn-{os.urandom(16).hex()}"
     with _Server(f"\0{os.environ[SOCKET]}", _Job) as server:
@@ -49,8 +53,11 @@ def start_server() -> None:
             # The launcher reads standard error until its last holder has gone.
             for stream in range(3):
                 os.dup2(os.open(os.devnull, os.O_RDWR), stream)
-            _load_between_jobs(server)
-            server.serve_forever()
+            while True:
+                _load(ahead.pop(server.rule, ""))
+                server.handle_request()
+                while select([server], [], [], _SECONDS_BETWEEN_JOBS)[0]:
+                    server.handle_request()
         finally:
             os._exit(1)
 
@@ -61,34 +68,36 @@ def _is_this_user(connection: socket.socket) -> bool:
     return _CREDENTIALS.unpack(peer)[1] == os.geteuid()
 
 
-def _load_between_jobs(server: "_Server") -> None:
-    """What a later stage needs is loaded while an earlier one runs."""
-    for name in _STAGES:
+def _load(names: str) -> None:
+    for name in names.split():
         with suppress(Exception):  # The job itself will meet the fault, and log it.
-            module = import_module(f"fdtlearn.{name}")
-            getattr(module, "warm_up", lambda: None)()
-        server.handle_request()
-        while select([server], [], [], 0)[0]:
-            server.handle_request()
+            getattr(import_module(f"fdtlearn.{name}"), "warm_up", lambda: None)()
 
 
 class _Server(socketserver.ForkingMixIn, socketserver.UnixStreamServer):
     max_children = request_queue_size = 1024  # Snakemake decides how many jobs run.
+    rule = ""  # Of the latest job, but for `withdraw`, which runs beside the first stage
 
     def verify_request(self, request: Any, client_address: Any) -> bool:
-        return _is_this_user(request)
+        if not _is_this_user(request):
+            return False
+        with request.makefile("rb") as message:
+            rule, *self.job = pickle.load(message)
+        self.rule = self.rule if rule == "withdraw" else rule
+        return True
 
 
 class _Job(socketserver.StreamRequestHandler):
+    server: _Server
+
     def handle(self) -> None:
         """Fork once more, since only a parent can tell which signal ended the work."""
-        self.server.socket.close()  # type: ignore[attr-defined]
-        folder, work = pickle.load(self.rfile)
-        worker = os.fork() or _work_and_exit(folder, work)
+        self.server.socket.close()
+        worker = os.fork() or _work_and_exit(*self.server.job)
         self.wfile.write(b"%d" % os.waitstatus_to_exitcode(os.waitpid(worker, 0)[1]))
 
 
-def _work_and_exit(folder: str, work: Callable[[], None]) -> NoReturn:
+def _work_and_exit(folder: str, work: Callable[[], object]) -> NoReturn:
     try:
         os.chdir(folder)
         work()

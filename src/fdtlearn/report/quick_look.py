@@ -10,7 +10,8 @@ from matplotlib.axes import Axes
 from fdtlearn.files import atomic_path
 from fdtlearn.ingest.study.schema import Presentation
 from fdtlearn.report.drawing.layout import lay_out
-from fdtlearn.report.drawing.style import BLUE, INK, figure_style, fit_label, new_figure
+from fdtlearn.report.drawing.style import BLUE, INK, figure_style, new_figure
+from fdtlearn.report.wording import fit_label
 from fdtlearn.traces import Condition, Subject
 
 MOST_CONDITIONS = 8

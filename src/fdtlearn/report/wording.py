@@ -1,10 +1,13 @@
 """Numbers and lists as they read in a sentence."""
 
 import math
+import textwrap
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
+
+from fdtlearn.labels import printable
 
 MISSING = "–"
 MOST_NAMED = 4  # More groups than this are counted.
@@ -78,3 +81,13 @@ def names_of(noun: str, names: Sequence[str]) -> str:
     if all(named(noun, name) == name for name in names):
         return listed(names)
     return f"{noun}{'s' * (len(names) > 1)} {listed(names)}"
+
+
+def fit_label(label: str, width: int = 28, most_lines: Literal[1, 2] = 2) -> str:
+    """A label that is too long for its lines keeps both ends, where names differ."""
+    label = printable(" ".join(label.split()))
+    lines = textwrap.wrap(label, width)
+    if len(lines) <= most_lines:
+        return "\n".join(lines)
+    kept = width * most_lines // 2
+    return label[: kept - 1] + "…" + "\n" * (most_lines - 1) + label[-kept:]

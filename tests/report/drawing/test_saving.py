@@ -7,7 +7,8 @@ import pytest
 from PIL import Image
 
 from fdtlearn.report.drawing.saving import save_figure
-from fdtlearn.report.drawing.style import figure_style, fit_label, new_figure, plain_log_axes
+from fdtlearn.report.drawing.style import figure_style, new_figure, plain_log_axes
+from fdtlearn.report.wording import fit_label
 
 
 def save(folder):

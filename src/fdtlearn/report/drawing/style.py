@@ -1,10 +1,9 @@
 """The look that every figure shares: colours, type, axes and legends."""
 
-import textwrap
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any, Literal
+from typing import Any
 
 import matplotlib as mpl
 import matplotlib.style
@@ -21,7 +20,6 @@ from matplotlib.lines import Line2D
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FuncFormatter, LogFormatter, LogLocator, NullLocator
 
-from fdtlearn.labels import printable
 from fdtlearn.report.wording import number
 
 # A journal's one- and two-column widths, in inches.
@@ -168,16 +166,6 @@ def legend_below(figure: Figure, entries: Mapping[str, Artist], columns: int = 4
             figure.set_figheight(figure.get_figheight() + heights[-1] - heights[0])
             return
         legend.remove()
-
-
-def fit_label(label: str, width: int = 28, most_lines: Literal[1, 2] = 2) -> str:
-    """A label that is too long for its lines keeps both ends, where names differ."""
-    label = printable(" ".join(label.split()))
-    lines = textwrap.wrap(label, width)
-    if len(lines) <= most_lines:
-        return "\n".join(lines)
-    kept = width * most_lines // 2
-    return label[: kept - 1] + "…" + "\n" * (most_lines - 1) + label[-kept:]
 
 
 def plain_log_axes(figure: Figure) -> None:

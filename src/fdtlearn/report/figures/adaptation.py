@@ -12,14 +12,13 @@ from fdtlearn.report.drawing.style import (
     PALETTE,
     VERMILION,
     WIDE,
-    fit_label,
     legend_below,
     new_figure,
     palette,
 )
 from fdtlearn.report.reading.cases import Case, subject_label
 from fdtlearn.report.reading.units import Units
-from fdtlearn.report.wording import named
+from fdtlearn.report.wording import fit_label, named
 
 MOST_CELLS, MOST_CONDITIONS, MOST_LINES = 4, 4, 6
 

@@ -18,11 +18,11 @@ from fdtlearn.report.drawing.style import (
     PALETTE,
     VERMILION,
     WIDE,
-    fit_label,
     legend_below,
     new_figure,
 )
 from fdtlearn.report.reading.units import Units
+from fdtlearn.report.wording import fit_label
 
 _MOST_CURVES = 8
 

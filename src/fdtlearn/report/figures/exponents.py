@@ -13,13 +13,12 @@ from fdtlearn.report.drawing.style import (
     GREY,
     INK,
     VERDICT_COLOURS,
-    fit_label,
     legend_below,
     new_figure,
 )
 from fdtlearn.report.prose.answer import members_of
 from fdtlearn.report.reading.cases import subject_label
-from fdtlearn.report.wording import counted, named
+from fdtlearn.report.wording import counted, fit_label, named
 
 LIMITS = (0.5, 8.0)
 # Beyond this many, subjects lose their names and are ranked within their group.

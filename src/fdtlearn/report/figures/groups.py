@@ -7,10 +7,10 @@ from matplotlib.collections import LineCollection
 
 from fdtlearn.pipeline.results import Results
 from fdtlearn.report.drawing.marks import Drawing, plottable
-from fdtlearn.report.drawing.style import FAINT, GREY, VERDICT_COLOURS, fit_label, new_figure
+from fdtlearn.report.drawing.style import FAINT, GREY, VERDICT_COLOURS, new_figure
 from fdtlearn.report.figures.exponents import LIMITS
 from fdtlearn.report.reading.units import Units
-from fdtlearn.report.wording import named
+from fdtlearn.report.wording import fit_label, named
 
 MOST_GROUPS, MOST_JOINED = 8, 60
 _ENOUGH_FOR_QUARTILES = 8

@@ -6,8 +6,9 @@ from matplotlib.patches import Patch
 
 from fdtlearn.pipeline.results import Results
 from fdtlearn.report.drawing.marks import Drawing
-from fdtlearn.report.drawing.style import GREY, INK, SKY, WIDE, fit_label, legend_below, new_figure
+from fdtlearn.report.drawing.style import GREY, INK, SKY, WIDE, legend_below, new_figure
 from fdtlearn.report.prose.learners import ranked_learners
+from fdtlearn.report.wording import fit_label
 
 MOST_GROUPS = 4
 _AXES = {

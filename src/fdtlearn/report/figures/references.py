@@ -21,12 +21,12 @@ from fdtlearn.report.drawing.style import (
     VERDICT_COLOURS,
     VERMILION,
     WIDE,
-    fit_label,
     legend_below,
     new_figure,
 )
 from fdtlearn.report.prose.protocols import LEARNER_NAMES, Protocol
 from fdtlearn.report.reading.units import Units
+from fdtlearn.report.wording import fit_label
 
 STYLES: dict[str, dict[str, Any]] = {
     "nested": {"color": ORANGE, "marker": "s"},

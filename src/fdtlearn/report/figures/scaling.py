@@ -14,11 +14,11 @@ from fdtlearn.report.drawing.marks import (
     plottable,
     widen,
 )
-from fdtlearn.report.drawing.style import FAINT, GREY, INK, NARROW, WIDE, fit_label, new_figure
+from fdtlearn.report.drawing.style import FAINT, GREY, INK, NARROW, WIDE, new_figure
 from fdtlearn.report.reading.cases import Case, Row
 from fdtlearn.report.reading.crossing import AXES, crossed_levels
 from fdtlearn.report.reading.units import Units
-from fdtlearn.report.wording import with_interval
+from fdtlearn.report.wording import fit_label, with_interval
 from fdtlearn.stats.measured import Z_95
 
 _SAME_LEVEL, _VARIED = 1.02, 1.4  # As factors

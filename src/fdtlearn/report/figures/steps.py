@@ -14,14 +14,13 @@ from fdtlearn.report.drawing.style import (
     MARKERS,
     PALETTE,
     WIDE,
-    fit_label,
     legend_below,
     new_figure,
 )
 from fdtlearn.report.figures.references import STYLES
 from fdtlearn.report.prose.protocols import LEARNER_NAMES
 from fdtlearn.report.reading.units import Units
-from fdtlearn.report.wording import named
+from fdtlearn.report.wording import fit_label, named
 
 MOST_GROUPS, MOST_CONDITIONS = 4, 8
 _GAIN = ["gain", "gain_low", "gain_high"]

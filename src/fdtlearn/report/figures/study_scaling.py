@@ -8,13 +8,13 @@ from matplotlib.lines import Line2D
 
 from fdtlearn.pipeline.results import Results
 from fdtlearn.report.drawing.marks import ERROR, Drawing, Slope, error_slope, label_slope
-from fdtlearn.report.drawing.style import FAINT, GREY, MARKERS, WIDE, fit_label, new_canvas, palette
+from fdtlearn.report.drawing.style import FAINT, GREY, MARKERS, WIDE, new_canvas, palette
 from fdtlearn.report.figures.references import series_of
 from fdtlearn.report.prose.protocols import LEARNER_NAMES, Protocol
 from fdtlearn.report.reading.cases import subject_label
 from fdtlearn.report.reading.crossing import AXES, crossed_levels, varied
 from fdtlearn.report.reading.units import Units
-from fdtlearn.report.wording import decimals, named, number
+from fdtlearn.report.wording import decimals, fit_label, named, number
 
 MOST_PANELS = 6  # In a row
 _COLUMNS = ["series", "subject", "group", "condition", "along", "x", "fixed", "level", "drive"]

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from fdtlearn.report.drawing.marks import Drawing
-from fdtlearn.report.drawing.style import INK, VERMILION, fit_label, legend_below, new_figure
+from fdtlearn.report.drawing.style import INK, VERMILION, legend_below, new_figure
 from fdtlearn.report.reading.cases import Case
 from fdtlearn.report.reading.units import Units
-from fdtlearn.report.wording import named
+from fdtlearn.report.wording import fit_label, named
 
 MOST_CONDITIONS = 8
 _MOST_NOISE = 0.3  # In sds of the stimulus

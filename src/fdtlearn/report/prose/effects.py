@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from fdtlearn.models.learners import LEARNERS
 from fdtlearn.pipeline.results import Results
 from fdtlearn.report.prose.glossary import PARAMETERS
 from fdtlearn.report.reading.kinds import kind_of, units_of
@@ -51,6 +50,8 @@ def effects_sentence(results: Results) -> str:
 
 def effects_in_short(results: Results) -> str:
     """In plain words. `effects_sentence` has more of them."""
+    from fdtlearn.models.learners import LEARNERS  # Slow to load, and the terminal needs none.
+
     rows = [row for row in effect_rows(results) if row["p"] == row["p"]]
     clear, tested = [row for row in rows if row["clear"]], counted(len(rows), "comparison")
     if not clear:

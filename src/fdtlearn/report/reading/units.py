@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from fdtlearn.report.drawing.style import fit_label
-from fdtlearn.report.wording import decimals
+from fdtlearn.report.wording import decimals, fit_label
 
 _NAMES = {
     "sigma": "Spread Σ",

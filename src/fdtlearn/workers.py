@@ -7,7 +7,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from itertools import chain
 from multiprocessing.connection import wait
@@ -17,6 +17,7 @@ from fdtlearn.errors import RunFailed
 
 NO_FORK = "FDTLEARN_NO_FORK"
 _MANY = 16
+_SHARES = 16  # For each worker: few enough to spare messages, and enough to end together
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -59,7 +60,7 @@ def map_on_workers(
     pool = ProcessPoolExecutor(count, context, _start_worker, (work,))
     earlier = set(multiprocessing.active_children())
     # Started now, before the caller's progress bar starts a thread that would make forking unsafe.
-    results = pool.map(_do, items)
+    results = pool.map(_do, items, chunksize=1 + len(items) // (count * _SHARES))
     return _collect(pool, results, set(multiprocessing.active_children()) - earlier)
 
 
@@ -81,6 +82,15 @@ def map_with_progress(
     return list(
         track(results, label, len(items), console=console, transient=True) if is_shown else results
     )
+
+
+def one_ahead(items: Iterator[Item]) -> Iterator[Item]:
+    """Each item is made in a thread, while the caller works on the one before."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = thread.submit(next, items, None)
+            yield item
 
 
 def _as_text(label: str, results: Iterator[Result], count: int) -> Iterator[Result]:

@@ -8,6 +8,7 @@ import typer
 
 from fdtlearn import __version__
 from fdtlearn.cli import bounds, check, example, init, plan, reproduce, run, simulate, task
+from fdtlearn.cli.job import collect_garbage_rarely
 from fdtlearn.errors import InputError, RunFailed
 
 # Command modules import heavy libraries inside their functions, so that --help is instant.
@@ -48,6 +49,7 @@ app.command()(reproduce.reproduce)
 
 def main(arguments: list[str] | None = None) -> None:
     """Exit 0 when the command did its work, 2 when the input is at fault, and 1 otherwise."""
+    collect_garbage_rarely()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Not every terminal has ν.
             stream.reconfigure(errors="backslashreplace")

@@ -270,7 +270,8 @@ def _together(
 ) -> ConditionEstimate:
     conditions = [condition for _, condition in members]
     stimuli = [each.stimulus for each in conditions if each.stimulus]
-    stimulus = max(stimuli, key=lambda one: sum(one.kind == other.kind for other in stimuli[:50]))
+    kinds = Counter(each.kind for each in stimuli)
+    stimulus = max(stimuli, key=lambda each: kinds[each.kind])
     sigma = math.sqrt(np.mean([each.sigma**2 for each in stimuli]))
     if cell.is_rough and math.isfinite(cell.log_size):
         drive = math.exp(2 * cell.log_size)

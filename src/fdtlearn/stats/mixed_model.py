@@ -124,8 +124,8 @@ class MixedModel:
         squares = self.variances[LEVEL] * (self.stretch * self._pulls.sum(axis=1)) ** 2
         return replace(self, variances=variances, stretch=np.maximum(squares / _ODD**2, 1))
 
-    def with_better_gaussians(self, curves: Curves) -> "MixedModel":
-        """Match each value's mean and variance under its true likelihood, given all the others."""
+    def better_gaussians(self, curves: Curves) -> tuple[Array, Array]:
+        """Values and errors that match each true likelihood's moments, given all the others."""
         own = np.einsum("sjj->sj", self._weights)[self.layout.places]
         mean = self.values - self._pulls[self.layout.places] / own
         precision = 1 / np.maximum(1 / own - self.errors**2, _LEAST_VARIANCE)
@@ -137,7 +137,7 @@ class MixedModel:
         new = np.maximum(1 / variance - precision, _LEAST_PRECISION)
         shift = tilted * (precision + new) - precision * mean
         damped = (old + new) / 2
-        return replace(self, values=(old_shift + shift) / 2 / damped, errors=damped**-0.5)
+        return (old_shift + shift) / 2 / damped, damped**-0.5
 
 
 def fit_mixed_model(
@@ -158,13 +158,18 @@ def fit_mixed_model(
             own[: len(each), : len(each)] = each
         model = replace(model, shared=padded)
     for _ in range(60 if learn_variances else 12):
-        before, model = model, model.with_better_gaussians(table)
-        if learn_variances:
-            model = model.with_better_variances()
-            changes = model.means - before.means, model.variances**0.5 - before.variances**0.5
-            if np.abs(np.concatenate(changes)).max() < 2e-4:
-                break
+        # Both steps start from one model, whose weights are most of their cost.
+        before, (values, errors) = model, model.better_gaussians(table)
+        model = model.with_better_variances() if learn_variances else model
+        model = replace(model, values=values, errors=errors)
+        if learn_variances and _has_settled(before, model):
+            break
     return model
+
+
+def _has_settled(before: MixedModel, after: MixedModel) -> bool:
+    changes = after.means - before.means, after.variances**0.5 - before.variances**0.5
+    return bool(np.abs(np.concatenate(changes)).max() < 2e-4)
 
 
 def slope_spread_evidence(model: MixedModel) -> float:
@@ -172,5 +177,7 @@ def slope_spread_evidence(model: MixedModel) -> float:
     variances = model.variances + np.eye(3)[SCATTER] * model.variances[SLOPE]
     alike = replace(model, variances=variances * (np.arange(3) != SLOPE))
     for _ in range(25):
-        alike = alike.with_better_variances()
+        before, alike = alike, alike.with_better_variances()
+        if _has_settled(before, alike):
+            break
     return max(2 * (model.log_likelihood - alike.log_likelihood), 0.0)

@@ -56,7 +56,8 @@ def lone_values(series: Array) -> Flags:
     suspects = np.argpartition(beyond, -MOST_LONE)[-MOST_LONE:]
     while len(suspects):
         moves = np.abs(np.diff(np.delete(series[known], suspects)))
-        if len(moves := moves[moves > 0]) < FEWEST_LEVELS:
+        moves = moves[moves > 0]
+        if len(moves) < FEWEST_LEVELS or not beyond[suspects].max() > LONE * moves.max():
             break
         # Where the rest has heavy tails, a value must lie the further out.
         is_lone = beyond[suspects] > moves.max() * max(LONE, moves.max() / np.quantile(moves, 0.75))
@@ -79,11 +80,12 @@ def common_values(series: Array, slack: float = FAR, is_brief: bool = False) -> 
     levels, counts = np.unique(visits, return_counts=True)
     if len(levels) < FEWEST_LEVELS or counts.max() < OFTEN:
         return
+    beyond = _beyond_neighbours(visits)
     for at in np.argsort(counts)[-OFTEN:]:
-        beside = np.r_[counts[max(at - 2, 0) : at], counts[at + 1 : at + 3]]
-        if counts[at] < OFTEN:
-            continue
         own = visits == levels[at]
+        if counts[at] < OFTEN or (jump := np.median(beyond[own])) <= visits[~own].std() / FAR:
+            continue
+        beside = np.r_[counts[max(at - 2, 0) : at], counts[at + 1 : at + 3]]
         usual = np.quantile(_beyond_neighbours(visits[~own]), 0.9)
         usual = usual or np.median(np.abs(np.diff(visits[~own])))
         is_apart = np.abs(np.delete(levels, at) - levels[at]).min() > usual
@@ -91,16 +93,13 @@ def common_values(series: Array, slack: float = FAR, is_brief: bool = False) -> 
             continue
         # What clipping piles up at an end is the largest of the ordinary moves.
         is_ceiling = at in (0, len(levels) - 1) and not is_apart
-        limit = max(usual * (FAR if is_ceiling else slack), visits[~own].std() / FAR)
         is_rest = is_brief and (np.median(lengths[own]) > 2 or own.mean() > 1 / FAR)
-        if np.median(_beyond_neighbours(visits)[own]) > limit and not is_rest:
+        if jump > usual * (FAR if is_ceiling else slack) and not is_rest:
             yield float(levels[at])
 
 
 def _beyond_neighbours(series: Array) -> Array:
     """How far each value lies outside the span of the one before and the one after."""
-    padded = np.pad(series, 1, mode="reflect")
+    padded = np.concatenate([series[:2][-1:], series, series[-2:][:1]])
     before, after = padded[:-2], padded[2:]
-    return np.maximum(np.minimum(before, after) - series, series - np.maximum(before, after)).clip(
-        0
-    )
+    return np.abs(series - series.clip(np.minimum(before, after), np.maximum(before, after)))

@@ -42,9 +42,9 @@ def read_halves(subjects: Sequence[Evidence], design: Cells) -> HalvesReading:
         return HalvesReading()
     # Learners (the subjects, then each twin) × subjects × cells × halves × sums
     sums = np.zeros((1 + len(parts[0][2].halves.twins), len(subjects), len(cells), 2, 3))
-    for owner, cell, part in parts:
-        if cell.name in places:
-            sums[:, owner, places[cell.name]] += [part.halves.own, *part.halves.twins]
+    used = [(n, places[cell.name], part.halves) for n, cell, part in parts if cell.name in places]
+    owners, columns, halves = zip(*used, strict=True)
+    np.add.at(np.moveaxis(sums, 0, 2), (owners, columns), [[e.own, *e.twins] for e in halves])
     are_gains = subjects[0].task == "reports"
     is_shared = len({part.schedule.digest for _, _, part in parts}) <= len(parts) / 2
     if not (sums[0, ..., 1].sum(axis=0) > 0).all() or (is_shared and not are_gains):

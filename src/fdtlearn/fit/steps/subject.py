@@ -167,7 +167,7 @@ def _schedule(subject: Subject, condition: Condition, drive: Drive | None) -> St
     squares = np.concatenate([np.diff(stimulus) ** 2 for stimulus in stimuli])
     motion = float(squares.mean())
     # From batches, since blocks of regular length leave less to chance than single steps suggest.
-    batches = [each.mean() for each in np.array_split(squares, min(_BATCHES, len(squares)))]
+    batches = _batch_means(squares, _BATCHES)
     error = float(np.std(batches)) / math.sqrt(max(len(batches) - 1, 1)) / (motion or 1.0)
     hazard = float(np.mean(squares > 0))
     # A few switches can look like a ramp or a wave.
@@ -188,6 +188,12 @@ def _schedule(subject: Subject, condition: Condition, drive: Drive | None) -> St
         hashlib.sha256(b"".join(map(np.ndarray.tobytes, stimuli))).hexdigest()[:16],
         hazard,
     )
+
+
+def _batch_means(values: np.ndarray, most: int) -> np.ndarray:
+    count = min(most, len(values)) or 1
+    sizes = len(values) // count + (np.arange(count) < len(values) % count)
+    return np.bincount(np.repeat(np.arange(count), sizes), values, count) / sizes
 
 
 def _declared_jumps(subject: Subject, condition: Condition) -> tuple[float, float] | None:
@@ -230,7 +236,7 @@ def _with_raw_error(
     subject: Subject, described: ConditionEstimate, reports: Reports
 ) -> ConditionEstimate:
     squares = (reports.given - reports.stimulus) ** 2
-    blocks = np.array([b.mean() for b in np.array_split(squares[np.isfinite(squares)], 6)])
+    blocks = _batch_means(squares[np.isfinite(squares)], 6)
     mean = float(np.nanmean(squares)) * subject.has_stimulus or math.nan
     return replace(
         described,

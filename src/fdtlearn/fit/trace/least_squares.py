@@ -89,7 +89,8 @@ class TrajectoryFit:
     @cached_property
     def totals(self) -> Array:
         """The products of each condition."""
-        return np.add.reduceat(self.products, self.recording.first_blocks[:-1])
+        flat = self.products.reshape(len(self.products), -1)
+        return (self.recording.membership @ flat).reshape(-1, *self.products.shape[1:])
 
     @property
     def block_losses(self) -> Array:

@@ -71,7 +71,7 @@ class Record:
     def baseline_basis(self) -> tuple[Array, Array]:
         """The weighted `drift`, and the inverse of its rows' products."""
         basis = self.drift * self.root_weight
-        return basis, np.linalg.pinv(basis @ basis.T).astype(float)
+        return basis, np.linalg.pinv(np.einsum("ai,bi->ab", basis, basis), hermitian=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +95,11 @@ class Recording:
     def owners(self) -> Indices:
         """The record that each block belongs to."""
         return np.repeat(np.arange(len(self.records)), np.diff(self.first_blocks))
+
+    @cached_property
+    def membership(self) -> Array:
+        """Shape (records, blocks): one where the record holds the block."""
+        return np.eye(len(self.records))[:, self.owners]
 
     @cached_property
     def trials(self) -> Array:
@@ -178,8 +183,10 @@ def _average(condition: Condition, drive: Drive) -> Record:
     if min(max(lengths), record.count) < 400:
         return level
     # A drifting baseline must not swallow a stimulus that is itself one slow sweep.
+    if drive.kind == "diffusing":
+        return record
     survives = np.var(record.detrended(shown)) > 0.5 * np.var(level.detrended(shown))
-    return record if survives or drive.kind == "diffusing" else level
+    return record if survives else level
 
 
 def finite_or_zero(values: Array) -> Array:

@@ -145,7 +145,7 @@ class _Store:
         rows["trial"] = np.array(numbers, int)[codes]
         for key, part in zip(subjects, _split_by(rows, np.array(owners, int)[codes]), strict=True):
             self.parts[key].append((self.file.tell(), part.nbytes))
-            self.file.write(part.tobytes())
+            self.file.write(part.data)
 
     def _numbers(self, column: str, cells: pd.Series) -> Array:
         table = self.layout.table

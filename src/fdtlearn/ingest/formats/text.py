@@ -34,6 +34,7 @@ from fdtlearn.ingest.formats.table import (
 from fdtlearn.ingest.formats.tree import MAX_SAMPLES
 from fdtlearn.ingest.text.names import listing, plain
 from fdtlearn.ingest.text.numbers import MISSING, decimal_mark, refuse_thousands
+from fdtlearn.workers import one_ahead
 
 _SAMPLE_LINES = 1000
 _SAMPLE_SIZE, _LONGEST_LINE = 2**22, 2**24  # Characters
@@ -162,7 +163,7 @@ def open_text(
                 low_memory=False,
             )
             try:
-                for piece in reader:
+                for piece in one_ahead(reader):
                     count += len(piece)
                     if body.skipped:
                         piece = piece[~(piece.index.isin(body.skipped) & piece.isna().all(axis=1))]
@@ -201,7 +202,7 @@ class _Lines:
     def read(self, size: int = -1) -> str:
         text = self.file.read(size) + _line(self.file, self.path)
         text += "\n" * (text[-1:] not in ("", "\n"))
-        if text[:1] in "#\n" or "\n#" in text or "\n\n" in text:
+        if text[:1] == "\n" or ("#" in text and "\n#" in f"\n{text}") or "\n\n" in text:
             lines = text.split("\n")[:-1]
             for place, line in enumerate(lines):
                 if self._is_comment(line) or (not line and self.columns > 1):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import fields, is_dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +31,12 @@ def _plain(value: Any) -> Any:
         return {key: _plain(each) for key, each in value.items()}
     if isinstance(value, list | tuple) and value and not isinstance(value[0], float):
         return list(map(_plain, value))
-    if not is_dataclass(value):
+    if not (defaults := _defaults(type(value))):
         return value
-    pairs = ((each, getattr(value, each.name)) for each in fields(value))
-    return {f.name: _plain(v) for f, v in pairs if v is not f.default and f.name not in _NOT_STORED}
+    return {name: _plain(v) for name, usual in defaults if (v := getattr(value, name)) is not usual}
+
+
+@cache
+def _defaults(kind: type) -> list[tuple[str, Any]]:
+    every = fields(kind) if is_dataclass(kind) else ()
+    return [(each.name, each.default) for each in every if each.name not in _NOT_STORED]

@@ -8,7 +8,7 @@ export OMP_NUM_THREADS := 1
 # Every job is a new Python, and would compile the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo install lint lint-script test test-slow test-cluster bench bench-on-one-core constraints
+.PHONY: demo install lint lint-script test test-slow test-cluster bench bench-on-one-core bench-counting constraints
 
 demo: $(INSTALLED)
 	$(BIN)/snakemake --cores all --quiet all -- data/demo/recordings.csv
@@ -46,16 +46,21 @@ test-cluster: $(INSTALLED)
 
 BENCHMARKS := $(basename $(notdir $(wildcard benchmarks/[!_]*.py)))
 ON_ONE_CORE := population other_programs scaling
-THE_REST := $(filter-out waits $(ON_ONE_CORE),$(BENCHMARKS))
+ALONE := waits planning
+COUNTING := $(filter-out $(ALONE) $(ON_ONE_CORE),$(BENCHMARKS))
 
 # Every benchmark at full size. Run it on a quiet machine.
 bench: $(INSTALLED)
 	$(PIP_INSTALL) --editable ".[bench]"
-	$(MAKE) --keep-going bench-waits bench-on-one-core $(addprefix bench-,$(THE_REST))
+	$(MAKE) --keep-going $(addprefix bench-,$(ALONE)) bench-on-one-core bench-counting
 	$(BIN)/python benchmarks/_figures.py
 
 bench-on-one-core:
 	$(MAKE) --jobs 2 $(addprefix bench-,$(ON_ONE_CORE))
+
+# These time no wait, so each may use the core that another leaves idle.
+bench-counting:
+	$(MAKE) --keep-going --jobs 2 --output-sync $(addprefix bench-,$(COUNTING))
 
 bench-%: $(INSTALLED)
 	$(BIN)/python benchmarks/$*.py

@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 import _shared  # noqa: F401
 import pandas as pd
 from _figures import record
+from _parallel import on_all_cores
 from _runs import (
     COMMAND,
     LAST_RELEASE,
@@ -30,6 +31,7 @@ from support.recordings import SHARED
 import fdtlearn
 
 PLAN = "--minutes 10 --response-time 0.2 --range -1 1 --frame-rate 50 --noise 0.1"
+STEPS = "--task estimate --steps 60 --blocks 4"
 FASTER = f"times as fast as at {LAST_RELEASE}"
 Variables = dict[str, str]
 
@@ -82,7 +84,7 @@ def beside_release(demo: Path, folder: Path, last: Variables) -> None:
         "The bucket's report": (f"run {bucket} --out OUT", 1.5),
         "`example demo`": ("example demo OUT", 2),
         "A plan for a cell": (f"plan {PLAN} --out OUT", 2),
-        "A plan in steps": ("plan --task estimate --steps 60 --blocks 4 --out OUT", 2),
+        "A plan in steps": (f"plan {STEPS} --out OUT", 2),
         "The bucket's tables": (f"run {bucket} --out OUT --tables-only", 1),
     }
     for name, (words, goal) in waits.items():
@@ -138,9 +140,11 @@ def main(folder: Path) -> None:
     last, demo, people = release(LAST_RELEASE, folder), folder / "demo", folder / "people"
     cost(COMMAND, "example", "demo", demo)
     cost(COMMAND, "simulate", "--task", "estimate", "--subjects", 6, "--out", people)
-    for study in (demo, people):
-        for variables in ({}, last):
-            seconds(f"run {study} --out OUT", folder, **variables)  # compiles
+    plans = (f"plan {each} --simulations 4 --out OUT" for each in (PLAN, f"{STEPS} --subjects 4"))
+    # Both versions compile at once, since nothing is being timed yet.
+    first = [f"run {demo} --out OUT", f"run {people} --out OUT", "example demo OUT", *plans]
+    versions = [(folder / "today", {}), (folder / "before", last)]
+    on_all_cores(lambda n: [seconds(w, versions[n][0], **versions[n][1]) for w in first], (0, 1))
     starting(demo, folder)
     through_each_interface("six people", people, folder)
     cost(COMMAND, "example", "yourself", me := folder / "me")

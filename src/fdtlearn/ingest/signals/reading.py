@@ -116,32 +116,41 @@ def read_event_times(source: Source, leaf: Leaf) -> Array:
 
 
 def read_labels(source: Source, leaf: Leaf) -> np.ndarray:
+    codes, labels = _coded(source, leaf)
+    return labels[codes]
+
+
+def _coded(source: Source, leaf: Leaf) -> tuple[np.ndarray, np.ndarray]:
+    """Each value's place among the distinct labels, which are in order and begin with none."""
     with reading_leaf(source, leaf):
-        if leaf.signal.column:
-            return leaf.signal.column("labels").to_numpy(object)
-        values = leaf.signal.read()
+        column = leaf.signal.column
+        values = column("labels").to_numpy(object) if column else leaf.signal.read()
         codes, labels = coded_labels(values.ravel())
-        if names := leaf.signal.names:
+        if not column and (names := leaf.signal.names):
             labels = [each and names.get(int(each), each) for each in labels]
-        return np.array(labels, object)[codes].reshape(values.shape)
+        distinct, places = np.unique(np.array(labels, object), return_inverse=True)
+        return places[codes].reshape(values.shape), distinct
 
 
 def label_groups(source: Source, leaf: Leaf, columns: tuple[str, ...]) -> tuple[dict, int]:
     """The positions of each combination of labels in the columns beside a signal, of how many."""
     found = [column for name in columns if (column := neighbour(leaf, name))]
     if (key := tuple(column.signal for column in found)) not in source.memo:
-        labels = [read_labels(source, column).ravel() for column in found]
+        codes, labels = zip(*(_coded(source, column) for column in found), strict=True)
         # Rows such as instructions have neither a label nor a value.
         needs_label: Any = True
         if leaf.signal.column:
             needs_label = leaf.signal.column("cells").notna().to_numpy()
-        for column, values in zip(found, labels, strict=True):
-            if len(values) != len(labels[0]) or ((values == "") & needs_label).any():
+        for column, own in zip(found, codes, strict=True):
+            if own.size != codes[0].size or ((own.ravel() == 0) & needs_label).any():
                 raise InputError(
                     f"`{column.name}` in {source.path} does not give every row a label. Repeat "
                     "the label on every row."
                 )
-        groups = pd.DataFrame(dict(enumerate(labels))).groupby(list(range(len(labels)))).indices
-        groups = {k if isinstance(k, tuple) else (k,): at for k, at in groups.items()}
-        source.memo[key] = {each: at for each, at in groups.items() if all(each)}, len(labels[0])
+        table = pd.DataFrame(dict(enumerate(map(np.ravel, codes))), copy=False)
+        groups = {
+            tuple(map(np.take, labels, np.atleast_1d(own))): at
+            for own, at in table.groupby(list(table)).indices.items()
+        }
+        source.memo[key] = {each: at for each, at in groups.items() if all(each)}, len(table)
     return source.memo[key]

@@ -31,7 +31,7 @@ def _plain(value: Any) -> Any:
         return {key: _plain(each) for key, each in value.items()}
     if isinstance(value, list | tuple) and value and not isinstance(value[0], float):
         return list(map(_plain, value))
-    if not (defaults := _defaults(type(value))):
+    if not (defaults := _defaults(value.__class__)):
         return value
     return {name: _plain(v) for name, usual in defaults if (v := getattr(value, name)) is not usual}
 

@@ -19,7 +19,8 @@ def effect_rows(results: Results) -> list[dict[Any, Any]]:
     for row in rows:
         row["clear"] = row["p_adjusted"] < CLEAR_BELOW
         row["reading"] = reading(row, "clear")
-        row["unit"] = f" {units.of(column)}" if (column := _IN_TIME.get(row["parameter"])) else ""
+        unit = f" {units.of(column)}" if (column := _IN_TIME.get(row["parameter"])) else ""
+        row["unit"] = unit.replace(" 1/", " per ")
     return rows
 
 

@@ -1,4 +1,4 @@
-"""Recording what a benchmark measured. As a script, quotes every figure in docs/performance.md."""
+"""Recording what a benchmark measured. As a script, quotes the main figures in docs/performance.md."""
 
 import csv
 import re
@@ -8,6 +8,9 @@ from pathlib import Path
 
 FIGURES = Path(__file__).parent / "figures"
 DOCS = Path(__file__).parents[1] / "docs"
+
+# Beside each benchmark's first figure and every miss
+_MAIN = re.compile("[Ww]rong verdicts|Coverage, all|as fast as at|The report of|compiling first")
 
 _rows = [["figure", "measured", "goal", "met"]]
 
@@ -47,9 +50,12 @@ def record_share(figure: str, met: Iterable[object], **goal: float) -> None:
 def quote_figures() -> None:
     lines = ["| Benchmark | Figure | Measured | Goal |", "|---|---|---|---|"]
     for path in sorted(FIGURES.glob("*.tsv")):
-        link = f"[{path.stem}](../benchmarks/{path.stem}.py)"
-        for row in csv.DictReader(path.read_text(encoding="utf-8").splitlines(), delimiter="\t"):
+        rows = list(csv.DictReader(path.read_text(encoding="utf-8").splitlines(), delimiter="\t"))
+        link = f"[{path.stem}](../benchmarks/figures/{path.name})"
+        for row in rows:
             missed = " (**missed**)" if row["met"] == "false" else ""
+            if not (link or missed or _MAIN.search(row["figure"])):
+                continue
             lines.append(
                 f"| {link} | {row['figure']} | {row['measured']} | {row['goal']}{missed} |"
             )

@@ -113,7 +113,9 @@ def main(minutes: float, subjects: int, folder: Path) -> None:
     )
     record("Recording for a 90% chance: the planned design", best, "min")
     record("The same: equal time on 3 Σ × 2 τ", naive, "min")
-    record("Their ratio", best / naive, at_most=0.5)
+    record(
+        "Recording that the planned design needs, over the naive one's", best / naive, at_most=0.5
+    )
 
 
 if __name__ == "__main__":

@@ -88,14 +88,15 @@ def against_pymc() -> None:
     (ours,) = side_by_side(analyse)
     record("30 choosers", ours, "CPU s")
     record("The same in PyMC, 2 chains of 1000 draws", theirs, "CPU s")
-    record("Their ratio", theirs / ours, "×", at_least=100)
+    record("PyMC's time for 30 choosers, over ours", theirs / ours, "×", at_least=100)
     beta = means @ log_drives / (log_drives @ log_drives)
     for name, share in zip(("low", "high"), ENDS, strict=True):
         own, sampled = results.groups[f"beta_{name}"].item(), np.quantile(beta, share)
         error = float(arviz.mcse(beta, method="quantile", prob=share))
         record(f"β, {name} end of the interval", own)
         record("The same in PyMC", sampled)
-        record("Their difference, in Monte Carlo errors", abs(own - sampled) / error, at_most=2)
+        gap = f"β, {name} end: our distance from PyMC's, in Monte Carlo errors"
+        record(gap, abs(own - sampled) / error, at_most=2)
 
 
 def bucket() -> None:

@@ -90,7 +90,12 @@ def beside_release(demo: Path, folder: Path, last: Variables) -> None:
     for name, (words, goal) in waits.items():
         today, before = seconds(words, folder), seconds(words, folder, **last)
         record(f"{name} ({today:.0f} s), {FASTER}", before / today, "×", at_least=goal)
-    record("The same, against `analyse` on one core", in_python(bucket) / today, "×", at_least=1)
+    record(
+        "The bucket's tables, against `analyse` on one core",
+        in_python(bucket) / today,
+        "×",
+        at_least=1,
+    )
     people = f"pandas.read_csv({str(SHARED / 'recordings/bucket/bucket.csv')!r})"
     cells = f"pandas.read_parquet({str(write_table(36, folder))!r})"
     for name, table, keys, goal in (
@@ -106,14 +111,16 @@ def large_studies(folder: Path, last: Variables) -> None:
     today, before = (run_tables(path, count, 2, **each) for each in ({}, last))
     name = f"A CSV of 20 million rows ({today.seconds:.0f} s), {FASTER}"
     record(name, before.seconds / today.seconds, "×", at_least=3)
-    record("Its peak memory, of all processes", today.peak_gb, "GB", at_most=4)
+    record("Peak memory of that CSV", today.peak_gb, "GB", at_most=4)
     path.unlink()
     few, units = run_tables(write_units(100, folder), 100, 2), write_units(1000, folder)
     today, before = (run_tables(units, 1000, 2, **each) for each in ({}, last))
     name = f"1000 units of one NWB file ({today.seconds:.0f} s), {FASTER}"
     record(name, before.seconds / today.seconds, "×", at_least=1.25)
-    record("Units that are named", 100 * today.named, "%", at_least=100 * before.named)
-    record("Their peak memory, of all processes", today.peak_gb, "GB", at_most=2)
+    record(
+        "Of 1000 units, those that are named", 100 * today.named, "%", at_least=100 * before.named
+    )
+    record("Peak memory of 1000 units", today.peak_gb, "GB", at_most=2)
     record("Their time, over that of 100 units", today.seconds / few.seconds, "×", at_most=11)
     record("Their peak memory, over that of 100", today.peak_gb / few.peak_gb, "×", at_most=1.5)
 
@@ -123,7 +130,7 @@ def what_the_workflow_adds(folder: Path) -> None:
     plain, (one, two) = in_python(table), (run_tables(table, 200, n).seconds for n in (1, 2))
     record(f"200 cells on two cores ({two:.0f} s), against one", one / two, "×", at_least=1.7)
     record("What the workflow adds to `analyse`, on one core", one - plain, "s", at_most=13)
-    record("The same as a share", 100 * (one / plain - 1), "%", at_most=15)
+    record("What the workflow adds, as a share", 100 * (one / plain - 1), "%", at_most=15)
 
 
 def one_more_subject(folder: Path) -> None:

@@ -159,11 +159,18 @@ HEADER = "time,stimulus,response\n"
     ("text", "expected"),
     [
         ("time,stimulus,responce\n0,1,2\n", ["no column `response`", "Rename `responce`"]),
+        ("estimate,stimulus,response\n0,1,2\n", ["no column `time`", "Add or rename the column"]),
         (HEADER + "0,1,2\n1,2,oops\n", ["row 3", "`response`", "'oops'", "Put a plain number"]),
         (HEADER + "0,1,2\n1,2,3\n2,3,4\n0,4,5\n1,5,6\n2,6,7\n", ["row 5", "2 to 0", "`trial`"]),
         ("", ["is empty", "needs a header row"]),
     ],
-    ids=["missing column", "text in a number column", "restarting clock", "empty file"],
+    ids=[
+        "missing column",
+        "no like column",
+        "text in a number column",
+        "restarting clock",
+        "empty file",
+    ],
 )
 def test_run_exits_2_with_one_message(text, expected, tmp_path, capfd):
     with pytest.raises(SystemExit) as stopped:

@@ -103,7 +103,7 @@ def find_layout(table: Table, options: StudyFile) -> Layout:
     for fault in task_faults(options, options, "observed" in positions):
         raise InputError(f"{table.source}: {fault}")
     if missing := [sought[n] for n in COLUMNS if n in required and n not in positions]:
-        close = [f"`{h}` to `{name}`" for name in missing if (h := nearest(name, unused))]
+        close = [f"`{h}` to `{name}`" for name in missing if (h := _likely(name, unused))]
         raise InputError(
             f"{table.source} has no column {listing(missing)}; it has {listing(table.headers)}. "
             f"{'Rename ' + ' and '.join(close) if close else 'Add or rename the column'}, or map "

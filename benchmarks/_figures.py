@@ -1,4 +1,4 @@
-"""Recording what a benchmark measured. As a script, quotes the main figures in docs/performance.md."""
+"""Recording what a benchmark measured. As a script, quotes the main figures in the manual."""
 
 import csv
 import re

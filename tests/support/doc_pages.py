@@ -1,6 +1,15 @@
 """Run a page of the manual as a reader would: `python doc_pages.py PAGE [slow]`.
 
-docs/architecture.md describes the words that may follow a code block's language.
+These words may follow a code block's language:
+
+output     Each line must be in what the previous block printed. Spaces are ignored, and `…`
+           matches anything.
+exit=2     The block must end with this status.
+file=NAME  Save the block as this file.
+slow       From here on, the page runs only in `make test-slow`.
+skip       Do not run it: it installs something, or needs a cluster or the checkout.
+
+An HTML comment that starts with `setup:` holds a shell command that the reader need not see.
 """
 
 import io

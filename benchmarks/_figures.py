@@ -10,7 +10,7 @@ FIGURES = Path(__file__).parent / "figures"
 DOCS = Path(__file__).parents[1] / "docs"
 
 # Beside each benchmark's first figure and every miss
-_MAIN = re.compile("[Ww]rong verdicts|Coverage, all|as fast as at|The report of|compiling first")
+_MAIN = re.compile("[Ww]rong verdicts|Coverage, all|any table|as at|The report of|compiling first")
 
 _rows = [["figure", "measured", "goal", "met"]]
 

@@ -18,6 +18,7 @@ from fdtlearn.traces import Array, Flags
 # least this share of what white residuals would give.
 LEAST_OF_WHITE = 0.7
 _LEAST_DAMPING = 1e-6  # At the start, and so until a step has failed
+_SHORTER = 0.4  # The next step, over one that has failed
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,15 +43,11 @@ class TrajectoryFit:
         rows[VALUE] += own[BASELINE : BASELINE + len(drift)] @ drift
         return rows
 
-    def trajectory(self, index: int) -> Array:
-        """The estimate x in one condition, before any read-out."""
-        return learn(self._signal(index), self.local[index], self.model.terms).copy()
-
-    def trajectory_rows(self, index: int) -> Array:
-        """That estimate, then its derivatives by log rate and by m, in those rows."""
-        signal = self._signal(index)
-        learn(signal, self.local[index], self.model.terms)
-        return signal.rows[: ORDER + 1]
+    @cached_property
+    def trajectories(self) -> list[Array]:
+        """Each condition's estimate x before any read-out, with its rows for log rate and m."""
+        learnt = (learn(self._signal(n), own, self.model.terms) for n, own in enumerate(self.local))
+        return [rows[: ORDER + 1].copy() for rows in learnt]
 
     def _signal(self, index: int) -> ModelledTrace:
         record, free = self.recording.records[index], self.model.free[index]
@@ -216,8 +213,8 @@ def minimise(
     for _ in range(iterations):
         curvature, gradient = fit.normal_equations(model)
         room, unit = model.bounds - fit.values, fit.loss / samples
+        step, scales = _step_within(room, curvature, gradient, damping), np.diag(curvature)
         for _ in range(8):
-            step = _step_within(room, curvature, gradient, damping)
             promised = step @ (2 * gradient - curvature @ step)
             if damping <= _LEAST_DAMPING and 0 < promised < trusted * unit:
                 return fit.extrapolated(step)
@@ -227,7 +224,11 @@ def minimise(
             trial = TrajectoryFit(fit.recording, model, values, fit.weights)
             if trial.loss < fit.loss:
                 break
-            damping = max(10 * damping, 1e-4)
+            # A little more damping may leave the step as it was, and waste a pass on it.
+            longest = _SHORTER**2 * scales @ step**2
+            while scales @ step**2 > longest:
+                damping = max(4 * damping, 1e-4)
+                step = _step_within(room, curvature, gradient, damping)
         else:
             return fit
         fit, gained, damping = trial, fit.loss - trial.loss, damping / 8

@@ -23,8 +23,8 @@ from fdtlearn.traces import Array
 def log_error_sizes(fit: TrajectoryFit) -> Array:
     """Per condition, the log of the rms of x − s over the scale at which its rate is stated."""
     sizes = [
-        np.mean((fit.trajectory(index) - record.shown) ** 2) / record.error_scale**2
-        for index, record in enumerate(fit.recording.records)
+        np.mean((rows[VALUE] - record.shown) ** 2) / record.error_scale**2
+        for rows, record in zip(fit.trajectories, fit.recording.records, strict=True)
     ]
     return np.log(np.maximum(sizes, 1e-12)) / 2
 
@@ -50,10 +50,9 @@ def log_learning_rate(fit: TrajectoryFit, shares: Array) -> Measured:
 def _error_slopes(fit: TrajectoryFit) -> Array:
     """Per condition, the derivatives of log Δ by log rate and by m."""
     slopes = []
-    for index, record in enumerate(fit.recording.records):
-        rows = fit.trajectory_rows(index)
+    for rows, record in zip(fit.trajectories, fit.recording.records, strict=True):
         error = rows[VALUE] - record.shown
-        slopes.append(rows[[LOG_RATE, ORDER]] @ error / (error @ error + 1e-300))
+        slopes.append(rows[LOG_RATE:] @ error / (error @ error + 1e-300))
     return np.array(slopes)
 
 

@@ -71,7 +71,7 @@ class Record:
     def baseline_basis(self) -> tuple[Array, Array]:
         """The weighted `drift`, and the inverse of its rows' products."""
         basis = self.drift * self.root_weight
-        return basis, np.linalg.pinv(np.einsum("ai,bi->ab", basis, basis), hermitian=True)
+        return basis, np.linalg.pinv(basis @ basis.T, hermitian=True).astype(float)
 
 
 @dataclass(frozen=True, eq=False)

@@ -161,7 +161,7 @@ def fitted_condition(fit: TrajectoryFit, index: int) -> FittedCondition:
     return FittedCondition(
         record,
         stimulus=(stimulus - recording.stimulus_centre) / recording.stimulus_unit,
-        estimate=fit.trajectory(index),
+        estimate=fit.trajectories[index][VALUE],
         predicted=predicted,
         signal=local[GAIN] * rows[GAIN],
         by_rate=rows[LOG_RATE].copy(),

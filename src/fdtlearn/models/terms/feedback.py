@@ -74,7 +74,7 @@ def _propose(fit: Standing, name: str) -> list[TraceModel]:
     for share in (0.3, 0.7):
         values = fit.model.start
         delay = min(max(share * values[outer], 1.5 * least), fit.duration / 20)
-        if delay < least or (models and delay <= 1.5 * least):
+        if delay < least or (models and delay <= 2 * least):
             continue
         values[outer] -= delay
         values[rows == LOG_RATE] = -np.log(fit.time_constants + delay)

@@ -3,8 +3,6 @@
 import math
 from functools import cache
 
-import numpy as np
-
 from fdtlearn.models.trace.delay import delay_and_scale
 from fdtlearn.models.trace.dynamics import follow
 from fdtlearn.models.trace.parameters import DELAY, GAIN, LOG_RATE, OFFSET, ORDER, VALUE
@@ -14,11 +12,11 @@ from fdtlearn.traces import Array
 
 
 def learn(signal: ModelledTrace, own: Array, terms: tuple[str, ...]) -> Array:
-    """Start the signal as the learner's estimate, and return that. `own` are its parameters."""
+    """Start the signal as the learner's estimate, and return its rows. `own` are its parameters."""
     signal.live[: OFFSET + 1] = signal.free[: OFFSET + 1]
     signal.live[VALUE] = True
     _effects(terms)[0](signal, own)
-    return np.asarray(signal.rows[VALUE])
+    return signal.rows
 
 
 def predict(signal: ModelledTrace, own: Array, terms: tuple[str, ...]) -> Array:

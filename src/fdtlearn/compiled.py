@@ -33,7 +33,7 @@ _POINTERS: dict[tuple[Callable, str], Any] = {}
 _IMPORT = re.compile(r"^[ \t]*(?:from +([\w.]+) +)?import +(\([^)]*\)|.*)", re.MULTILINE)
 
 
-def compiled(function: Function) -> Function:
+def compiled(function: Function, **options: Any) -> Function:
     """Compile on first call. Cache beside the source, else per user, else not at all.
 
     Machine code has the functions and constants of other files built in, yet numba watches only
@@ -41,10 +41,15 @@ def compiled(function: Function) -> Function:
     digest of all the source that the function can reach.
     """
     function.__qualname__ += f"_{_source_digest(function.__module__)}"
-    dispatcher: Any = numba.njit(function, **_OPTIONS)
+    dispatcher: Any = numba.njit(function, **_OPTIONS | options)
     with suppress(RuntimeError):  # There is nowhere to write.
         dispatcher._cache = _CheckedCache(function)
     return cast(Function, dispatcher)
+
+
+def compiled_in_order(function: Function) -> Function:
+    """For a recursion, whose sum is written so that only its last step waits for the one before."""
+    return compiled(function, fastmath={"contract"})
 
 
 def inlined(function: Function) -> Function:

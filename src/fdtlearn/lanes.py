@@ -8,6 +8,7 @@ work lane by lane, and a plain number counts as that number in every lane.
 import math
 import operator
 from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 from llvmlite import ir
@@ -130,6 +131,15 @@ def row_pointer(_: Any, table: Any, row: Any) -> Any:
 def first(_: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, __: Any, of: Any) -> Any:
         return builder.extract_element(of[0], cgutils.int32_t(0))
+
+    return types.float64(_LANES), emit
+
+
+@intrinsic
+def total(_: Any, lanes: Any) -> Any:
+    def emit(context: Any, builder: Any, __: Any, of: Any) -> Any:
+        each = (builder.extract_element(of[0], cgutils.int32_t(n)) for n in range(LANES))
+        return reduce(builder.fadd, each)
 
     return types.float64(_LANES), emit
 

@@ -28,7 +28,7 @@ def refit_fourier(model: DensityModel, state: State, tolerance: float) -> None:
         cost = _fit_family(model, state, family, active, total, tolerance)
         state.costs[family] = cost - model.log_prior[family]
 
-    least, norm = state.costs.min(), 0.0
+    least, norm = min(state.costs), 0.0
     average[:size] = 0.0
     for family in range(families):
         weight = np.exp(least - state.costs[family])

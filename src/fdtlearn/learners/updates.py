@@ -35,7 +35,7 @@ def _refit_finite_set(model: DensityModel, state: State) -> None:
         for g in range(phi.size):
             cost += state.counts[g] * table[family, g]
         costs[family] = cost
-    least, norm = costs.min(), 0.0
+    least, norm = min(costs), 0.0
     for family in range(costs.size):
         weights[family] = np.exp(least - costs[family])
     for family in range(costs.size):

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from fdtlearn.compiled import compiled
+from fdtlearn.compiled import compiled_in_order
 from fdtlearn.models.learners.learner_model import (
     Departure,
     InTraces,
@@ -17,7 +17,7 @@ from fdtlearn.stats.measured import Measured
 from fdtlearn.traces import Array
 
 
-@compiled
+@compiled_in_order
 def adapted(signals: Array, strength: float, time: float) -> Array:
     """Each row, less `strength` × its running mean."""
     out, keep = np.empty(signals.shape), np.exp(-1 / time)

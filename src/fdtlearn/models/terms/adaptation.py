@@ -10,6 +10,7 @@ import math
 import numpy as np
 
 from fdtlearn.compiled import compiled
+from fdtlearn.lanes import LANES, get, put, total
 from fdtlearn.models.trace.filters import TINY
 from fdtlearn.models.trace.parameters import (
     ADAPTATION,
@@ -33,50 +34,80 @@ _NO_LAG, _STEEP_ORDER = 1.0, 3.5  # A time constant in samples, and an m
 
 
 @compiled
-def _adapt(
-    rows: Array, live: Flags, free: Flags, starts: Indices, depths: Array, lags: Array, past: float
-) -> None:
-    """It works on each run's departure from the level that had been adapted to."""
-    taken, new, sustained = -np.expm1(-depths), 1 / (lags + 1), math.exp(-depths.sum())
-    stages = np.flatnonzero(depths)
-    for run in range(len(starts) - 1):
-        part, level = rows[:, starts[run] : starts[run + 1]], 0.0
-        part[HISTORY] = part[VALUE, 0] - part[VALUE].mean()
-        for row in range(len(live) - 1, -1, -1):  # VALUE comes last, and leaves its level.
-            if live[row] or (row == HISTORY and free[row]):
-                signal = part[row]
-                level = signal[0] + past * (signal.mean() - signal[0])
-                start, level = (0.0, -level) if row == HISTORY else (level, level)
-                states = np.zeros(len(depths))
-                for i in range(len(signal)):
-                    value = signal[i] - start
-                    for n in stages:
-                        states[n] += new[n] * (value - states[n]) + TINY
-                        value -= taken[n] * states[n]
-                    signal[i] = value + sustained * level
-        # A depth's derivative is one more filter of the output.
-        keeps, shares = (1 - new) / (1 - new * taken), new * (1 - taken) / (1 - new * taken)
-        states, base = np.zeros(len(depths)), sustained * level
-        for i in range(part.shape[1]):
-            value, total = part[VALUE, i] - base, 0.0
-            for n in range(len(depths)):  # type: ignore[assignment]
-                states[n] = keeps[n] * states[n] + shares[n] * value + TINY
-                total += states[n]
-                if free[DEPTHS + n]:
-                    part[DEPTHS + n, i] = -states[n] - base
-            part[ADAPTATION, i] = -total - len(depths) * base
-    for row in range(len(live)):
-        live[row] |= free[row] and (
-            row in (ADAPTATION, HISTORY) or DEPTHS <= row < DEPTHS + len(lags)
-        )
+def _remember(signal: Array, level: float, bank: Array, sums: Array, each: Array) -> None:
+    """Leaky sums of the signal's departure from `level`, which all take their steps together.
+
+    The `bank` has two rows of what each keeps, then two of what it takes. Their total is added to
+    `sums`, and each of the first few to its row of `each`.
+    """
+    states = np.empty((2, LANES))
+    fast, slow, by_stage = 0.0, 0.0, states.ravel()
+    for i in range(len(signal)):
+        value = signal[i] - level
+        fast = get(bank, 0) * fast + (get(bank, 2) * value + TINY)
+        slow = get(bank, 1) * slow + (get(bank, 3) * value + TINY)
+        sums[i] += total(fast + slow)
+        put(states, 0, fast)
+        put(states, 1, slow)
+        for n in range(len(each)):
+            each[n, i] += by_stage[n]
+
+
+@compiled
+def _banks(depths: Array, lags: Array) -> Array:
+    """The cascade in partial fractions; then its derivative by each depth, which is one more
+    filter of its output."""
+    banks = np.zeros((2, 2, 2 * LANES))
+    for n in range(len(depths)):
+        keep, lost = lags[n] / (lags[n] + 1), -math.expm1(-depths[n]) / (lags[n] + 1)
+        residue = -lost
+        for m in range(len(depths)):
+            if m != n:
+                residue *= 1 + math.expm1(-depths[m]) * lags[n] / (lags[n] - lags[m])
+        banks[0, 0, n], banks[0, 1, n] = keep, residue
+        banks[1, 0, n], banks[1, 1, n] = keep / (1 - lost), (keep + lost - 1) / (1 - lost)
+    return banks.reshape(2, 4, LANES)
 
 
 def _effect(signal: ModelledTrace, own: Array) -> None:
-    lags, free = TIMES / signal.step, signal.free
+    """It works on each run's departure from the level that had been adapted to."""
+    lags, free, live = TIMES / signal.step, signal.free, signal.live
     count = int(np.searchsorted(lags, np.diff(signal.starts).max()))
-    count = max(count, 1 + np.flatnonzero(free[DEPTHS : DEPTHS + STAGE_COUNT]).max(initial=0))
-    depths = (own[ADAPTATION] + own[DEPTHS : DEPTHS + STAGE_COUNT])[:count]
-    _adapt(signal.rows, signal.live, free, signal.starts, depths, lags[:count], own[HISTORY])
+    freed = 1 + np.flatnonzero(free[DEPTHS : DEPTHS + STAGE_COUNT]).max(initial=-1)
+    depths = (own[ADAPTATION] + own[DEPTHS : DEPTHS + STAGE_COUNT])[: max(count, freed, 1)]
+    _adapt(signal.rows, live, free[HISTORY], signal.starts, depths, lags, own[HISTORY], freed)
+    live[[ADAPTATION, HISTORY]] = free[[ADAPTATION, HISTORY]]
+    live[DEPTHS : DEPTHS + freed] = free[DEPTHS : DEPTHS + freed]
+
+
+@compiled
+def _adapt(
+    rows: Array,
+    live: Flags,
+    has_past: bool,
+    starts: Indices,
+    depths: Array,
+    lags: Array,
+    past: float,
+    freed: int,
+) -> None:
+    cascade, by_depth = _banks(depths, lags)
+    sustained = math.exp(-depths.sum())
+    for run in range(len(starts) - 1):
+        span, level = slice(starts[run], starts[run + 1]), 0.0
+        output, stages = rows[VALUE, span], rows[DEPTHS : DEPTHS + freed, span]
+        rows[HISTORY, span] = output[0] - output.mean()
+        for row in range(len(live) - 1, -1, -1):  # VALUE comes last, and leaves its level.
+            if live[row] or (row == HISTORY and has_past):
+                signal = rows[row, span]
+                level = signal[0] + past * (signal.mean() - signal[0])
+                start, level = (0.0, -level) if row == HISTORY else (level, level)
+                if depths.any():
+                    _remember(signal, start, cascade, signal, stages[:0])
+                signal += sustained * level - start
+        base = sustained * level
+        stages[:], rows[ADAPTATION, span] = -base, -len(depths) * base
+        _remember(output, base, by_depth, rows[ADAPTATION, span], stages)
 
 
 def _starts(fit: Standing) -> list[tuple[TraceModel, float]]:

@@ -1,6 +1,6 @@
 """Linear filters over runs that lie end to end, split at `starts`."""
 
-from fdtlearn.compiled import compiled
+from fdtlearn.compiled import compiled, compiled_in_order
 from fdtlearn.traces import Array, Indices
 
 TINY = 1e-30  # Keeps decaying recursions out of the slow subnormal numbers.
@@ -14,7 +14,7 @@ def difference(signal: Array, starts: Indices, factor: float, out: Array) -> Non
         out[start] = 0.0
 
 
-@compiled
+@compiled_in_order
 def second_order(values: Array, starts: Indices, lag: float, inertia: float) -> None:
     """Solve y + lag·y′ + inertia·y″ = values in place: two exponentials, or one that rings."""
     scale = 1 / (1 + lag + inertia)
@@ -23,11 +23,11 @@ def second_order(values: Array, starts: Indices, lag: float, inertia: float) -> 
         part = values[starts[run] : starts[run + 1]]
         last = earlier = part[0]
         for i in range(len(part)):
-            value = last_weight * last + (scale * part[i] - earlier_weight * earlier + TINY)
+            value = last_weight * last + (scale * part[i] + TINY - earlier_weight * earlier)
             part[i], last, earlier = value, value, last
 
 
-@compiled
+@compiled_in_order
 def low_pass(values: Array, starts: Indices, lag: float) -> None:
     """Filter in place with an exponential kernel whose mean lag is `lag` samples."""
     keep = lag / (lag + 1)
@@ -39,7 +39,7 @@ def low_pass(values: Array, starts: Indices, lag: float) -> None:
             part[i] = state
 
 
-@compiled
+@compiled_in_order
 def whiten(values: Array, weight: Array, share: float, keep: float, state: float) -> float:
     """In place, take from each value `share` of the running mean of those before it.
 

@@ -1,12 +1,15 @@
 """Find a table's header below any title, and where its data start."""
 
+import re
 from collections import Counter
+from itertools import filterfalse
 
 from fdtlearn.ingest.text.names import name_in
 from fdtlearn.ingest.text.numbers import MISSING, parse_number
 from fdtlearn.ingest.text.values import time_unit_named
 
 _MOST_SUBHEADERS = 12
+_DIGITS = re.compile(r"[-+.]*\d[-+.,;\de]*")
 
 
 def is_number(cell: str) -> bool:
@@ -43,7 +46,10 @@ def find_header(rows: list[list[str]], names: set[str]) -> tuple[tuple[int, int]
     """How well the rows read as a table, how many precede the data, and the column names."""
     usual = Counter(width_of(row) for row in rows if any(row)).most_common(1)
     width = usual[0][0] if usual else 0
-    hits = [len(names.intersection(map(name_in, row))) for row in rows[:200]]
+    # Spelling every number as a name would take longer than reading a short file.
+    has_digits = any(map(_DIGITS.fullmatch, names))
+    words = (row if has_digits else filterfalse(_DIGITS.fullmatch, row) for row in rows[:200])
+    hits = [len(names.intersection(map(name_in, row))) for row in words]
     if any(hits):
         best = max(range(len(hits)), key=lambda n: (hits[n], width_of(rows[n]) >= width))
         return (hits[best], width), *_with_units(rows, best)

@@ -8,7 +8,6 @@ from functools import cache, partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from fdtlearn.errors import InputError
 from fdtlearn.ingest.formats.addresses import Leaf, find, neighbour
@@ -129,6 +128,7 @@ def _coded(source: Source, leaf: Leaf) -> tuple[np.ndarray, np.ndarray]:
         if not column and (names := leaf.signal.names):
             labels = [each and names.get(int(each), each) for each in labels]
         distinct, places = np.unique(np.array(labels, object), return_inverse=True)
+        places = places.astype(np.min_scalar_type(len(distinct)))  # Narrow, to be sorted by radix
         return places[codes].reshape(values.shape), distinct
 
 
@@ -147,10 +147,13 @@ def label_groups(source: Source, leaf: Leaf, columns: tuple[str, ...]) -> tuple[
                     f"`{column.name}` in {source.path} does not give every row a label. Repeat "
                     "the label on every row."
                 )
-        table = pd.DataFrame(dict(enumerate(map(np.ravel, codes))), copy=False)
+        combined = codes[0].ravel()
+        for own, names in zip(codes[1:], labels[1:], strict=True):
+            combined = combined.astype(int) * len(names) + own.ravel()
+        order, counts = combined.argsort(kind="stable"), np.unique(combined, return_counts=True)[1]
         groups = {
-            tuple(map(np.take, labels, np.atleast_1d(own))): at
-            for own, at in table.groupby(list(table)).indices.items()
+            tuple(names[own.flat[at[0]]] for names, own in zip(labels, codes, strict=True)): at
+            for at in np.split(order, counts.cumsum())[:-1]
         }
-        source.memo[key] = {each: at for each, at in groups.items() if all(each)}, len(table)
+        source.memo[key] = {each: at for each, at in groups.items() if all(each)}, len(order)
     return source.memo[key]

@@ -1,5 +1,6 @@
 """The ingest job: every subject's traces into the store, and an index with their design."""
 
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 from fdtlearn.errors import InputError
@@ -19,13 +20,16 @@ def ingest_study(manifest: Path, traces: Path, index: Path) -> None:
     path = Path(request["study"])
     study = open_study(path, request["provenance"]["overrides"])
     study.options.carry_columns(request["provenance"]["learner_columns"])
-    survey, saved, cells = Survey(), [], []
-    for subject in read_subjects(study):
-        survey.add(subject)
-        saved.append(save_subject(subject, traces))
-        cells += cells_of(subject)
+    survey, saving, cells = Survey(), list[Future](), []
+    with ThreadPoolExecutor(1) as writer:  # One subject is hashed and written as the next is read.
+        for subject in read_subjects(study):
+            survey.add(subject)
+            cells += cells_of(subject)
+            if saving:
+                saving[-1].result()
+            saving.append(writer.submit(save_subject, subject, traces))
     require_supported(study.options.effects, cells)
-    pairs = zip(saved, survey.settled(), strict=True)
+    pairs = zip(map(Future.result, saving), survey.settled(), strict=True)
     entries = [entry._replace(**settled._asdict()) for entry, settled in pairs]
     is_this_job = index.parent.name == Schedule(traces, request).ingest
     if not is_this_job or hash_inputs(study, path) != request["provenance"]["inputs"]:

@@ -31,4 +31,5 @@ def test_each_job_runs_in_its_folder_and_gives_its_own_end(tmp_path):
     command = [sys.executable, "-c", SCRIPT, tmp_path]
     done = subprocess.run(command, capture_output=True, text=True, start_new_session=True)
     assert done.stdout.split() == ["None", "0", "1", "-11", "0", "None"], done.stderr
+    assert "ValueError: invalid literal for int() with base 10: 'no number'" in done.stderr
     assert {path.name for path in tmp_path.iterdir()} == {"made", "made after a crash"}

@@ -3,14 +3,18 @@
 A job's own Python would spend longer on its imports than most jobs spend on their work.
 """
 
+import gc
 import os
 import pickle
 import socket
 import socketserver
 import struct
+import sys
+import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
+from io import BufferedIOBase
 from select import select
 from typing import Any, NoReturn
 
@@ -39,7 +43,9 @@ def hand_over(rule: str, work: Callable[[], object]) -> int | None:
         if _is_this_user(connection):
             connection.sendall(pickle.dumps((rule, os.getcwd(), work)))  # noqa: PTH109
             with connection.makefile("rb") as replies:
-                return int(reply) if (reply := replies.read()) else None
+                fault, _, status = replies.read().decode(errors="replace").rpartition("\n")
+                sys.stderr.write(fault)
+                return int(status) if status else None
     return None
 
 
@@ -72,6 +78,7 @@ def _load(names: str) -> None:
     for name in names.split():
         with suppress(Exception):  # The job itself will meet the fault, and log it.
             getattr(import_module(f"fdtlearn.{name}"), "warm_up", lambda: None)()
+    gc.freeze()  # Or else a job's collections would copy every page that it shares with the server.
 
 
 class _Server(socketserver.ForkingMixIn, socketserver.UnixStreamServer):
@@ -93,16 +100,18 @@ class _Job(socketserver.StreamRequestHandler):
     def handle(self) -> None:
         """Fork once more, since only a parent can tell which signal ended the work."""
         self.server.socket.close()
-        worker = os.fork() or _work_and_exit(*self.server.job)
-        self.wfile.write(b"%d" % os.waitstatus_to_exitcode(os.waitpid(worker, 0)[1]))
+        worker = os.fork() or _work_and_exit(self.wfile, *self.server.job)
+        self.wfile.write(b"\n%d" % os.waitstatus_to_exitcode(os.waitpid(worker, 0)[1]))
 
 
-def _work_and_exit(folder: str, work: Callable[[], object]) -> NoReturn:
+def _work_and_exit(replies: BufferedIOBase, folder: str, work: Callable[[], object]) -> NoReturn:
     try:
         os.chdir(folder)
         work()
         os._exit(0)
     except SystemExit as end:
         os._exit(end.code if isinstance(end.code, int) else 1)
+    except Exception:  # A script has no log until its job begins.
+        replies.write(traceback.format_exc().encode(errors="replace"))
     finally:
         os._exit(1)

@@ -25,8 +25,6 @@ from fdtlearn.pipeline.wanted import Wanted, own_learners
 from fdtlearn.settings import Settings
 from fdtlearn.workers import map_on_workers, may_fork
 
-_FEW_TRACES = 50
-
 
 def pool_batches(
     index: Path,
@@ -56,8 +54,8 @@ def pool_batches(
         else:
             write_tsv(stacked(table.name, parts), outputs[table.name])
 
-    # Only a forked worker has the study without a copy, and few traces do not repay starting one.
-    workers = workers if may_fork() and (study.in_steps or len(entries) > _FEW_TRACES) else 1
+    # Only a forked worker has the study without a copy. The curves of traces are already made.
+    workers = workers if may_fork() and study.in_steps else 1
     largest_first = sorted(made_by("fit", "pool"), key=lambda table: not table.large)
     written = map_on_workers(lambda n: write(largest_first[n]), range(len(largest_first)), workers)
     save_plain([*study.subjects, *study.groups], outputs["estimates"])

@@ -121,7 +121,7 @@ def _measure(kind: Kind, structure: Structure, step: float) -> Drive:
             drive, amplitude=half_range, diffusion=diffusion, tau=2 * sigma**2 / diffusion
         )
         # Jumps that come at random make a few dozen a poor measure of their rate.
-        batches = [each.mean() for each in np.array_split(structure.increments(1) ** 2, 8)]
+        batches = batch_means(structure.increments(1) ** 2, 8)
         error = np.std(batches) / np.mean(batches) / math.sqrt(7) / 2
         return replace(drive, motion_error=float(error) * math.isnan(drive.frequency))
     if kind == "smooth":
@@ -133,6 +133,12 @@ def _measure(kind: Kind, structure: Structure, step: float) -> Drive:
     return replace(
         drive, diffusion=diffusion, tau=2 * sigma**2 / diffusion, motion_error=relative_error / 2
     )
+
+
+def batch_means(values: Array, most: int) -> Array:
+    count = min(most, len(values)) or 1
+    sizes = len(values) // count + (np.arange(count) < len(values) % count)
+    return np.bincount(np.repeat(np.arange(count), sizes), values, count) / sizes
 
 
 def overall_speed(drive: Drive) -> float:

@@ -73,9 +73,13 @@ class RateLaw:
         return (min(abs(slope), 2) * self.motion.errors) ** 2
 
     @cached_property
+    def _on_line(self) -> tuple[Array, float]:
+        return self._solve(self.drive_variance)
+
+    @property
     def misfit(self) -> float:
         """The χ² of the rates about their line."""
-        return self._solve(self.drive_variance)[1]
+        return self._on_line[1]
 
     @cached_property
     def scatter(self) -> float:
@@ -97,7 +101,8 @@ class RateLaw:
 
     @cached_property
     def projection(self) -> Array:
-        return self._solve(self.drive_variance + self.scatter**2)[0]
+        added = self.scatter**2
+        return (self._solve(self.drive_variance + added) if added else self._on_line)[0]
 
     @cached_property
     def coefficients(self) -> Array:

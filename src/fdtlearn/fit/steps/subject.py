@@ -9,7 +9,13 @@ from functools import partial
 import numpy as np
 
 from fdtlearn.fit.conditions import stimulus_of, unfitted_condition
-from fdtlearn.fit.drive.measuring import ROUGH_KINDS, Drive, distinct_stimuli, measure_drives
+from fdtlearn.fit.drive.measuring import (
+    ROUGH_KINDS,
+    Drive,
+    batch_means,
+    distinct_stimuli,
+    measure_drives,
+)
 from fdtlearn.fit.evidence import (
     MOST_CONDITIONS,
     ConditionEstimate,
@@ -167,7 +173,7 @@ def _schedule(subject: Subject, condition: Condition, drive: Drive | None) -> St
     squares = np.concatenate([np.diff(stimulus) ** 2 for stimulus in stimuli])
     motion = float(squares.mean())
     # From batches, since blocks of regular length leave less to chance than single steps suggest.
-    batches = _batch_means(squares, _BATCHES)
+    batches = batch_means(squares, _BATCHES)
     error = float(np.std(batches)) / math.sqrt(max(len(batches) - 1, 1)) / (motion or 1.0)
     hazard = float(np.mean(squares > 0))
     # A few switches can look like a ramp or a wave.
@@ -188,12 +194,6 @@ def _schedule(subject: Subject, condition: Condition, drive: Drive | None) -> St
         hashlib.sha256(b"".join(map(np.ndarray.tobytes, stimuli))).hexdigest()[:16],
         hazard,
     )
-
-
-def _batch_means(values: np.ndarray, most: int) -> np.ndarray:
-    count = min(most, len(values)) or 1
-    sizes = len(values) // count + (np.arange(count) < len(values) % count)
-    return np.bincount(np.repeat(np.arange(count), sizes), values, count) / sizes
 
 
 def _declared_jumps(subject: Subject, condition: Condition) -> tuple[float, float] | None:
@@ -236,7 +236,7 @@ def _with_raw_error(
     subject: Subject, described: ConditionEstimate, reports: Reports
 ) -> ConditionEstimate:
     squares = (reports.given - reports.stimulus) ** 2
-    blocks = _batch_means(squares[np.isfinite(squares)], 6)
+    blocks = batch_means(squares[np.isfinite(squares)], 6)
     mean = float(np.nanmean(squares)) * subject.has_stimulus or math.nan
     return replace(
         described,

@@ -57,12 +57,25 @@ def test_one_who_copies_the_outcome_does_not_carry_the_groups_gain(plain):
     assert results.groups["gain_low"].item() < 0.42
 
 
-def test_people_who_discount_large_errors_get_no_class(plain):
-    def discounting(sd, drive):
-        return lambda x, y, scale: 0.5 * (y - x) / (1 + 0.05 * np.exp(min((y - x) ** 2 / 128, 99)))
+def discounters(reaches):
+    def person(reach):
+        def move(x, y, scale):
+            return 0.5 * (y - x) / (1 + 0.05 * np.exp(min((y - x) ** 2 / reach, 99)))
+
+        return cases.slider(rng, lambda sd, drive: move)
 
     rng = np.random.default_rng(0)
-    people = [cases.slider(rng, discounting).assign(subject=f"s{n}") for n in range(8)]
-    group = fdtlearn.analyse(pd.concat(people), response_type="estimate").groups.iloc[0]
+    people = [person(each).assign(subject=f"s{n}") for n, each in enumerate(reaches)]
+    return fdtlearn.analyse(pd.concat(people), response_type="estimate")
+
+
+def test_among_people_who_discount_large_errors_only_one_who_surely_does_not_passes():
+    checks = discounters([128] * 8 + [400] * 6).checks.query("check == 'ignores-large-errors'")
+    doubtful, growing = checks.query("-2.5 < value < 2.5"), checks.query("value > 2.5")
+    assert set(doubtful["status"]) == {"failed"} and set(growing["status"]) == {"passed"}
+
+
+def test_people_who_discount_large_errors_get_no_class(plain):
+    group = discounters([128] * 8).groups.iloc[0]
     assert (group["verdict"], group["reason"]) == ("undetermined", "ignores-large-errors")
     assert plain[1].checks.query("check == 'ignores-large-errors'")["value"].min() > 0

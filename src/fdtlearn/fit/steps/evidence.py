@@ -123,6 +123,7 @@ class GainDiagnostics:
     raw_beta: Measured = UNKNOWN
     late_beta: Measured = UNKNOWN
     least_growth: tuple[float, str] = (0.0, "")
+    growth_in_group: float = 0.0  # The z of that for a subject's whole group
     order: Measured = UNKNOWN
     is_misread: bool = False
     retunes_late: bool = False

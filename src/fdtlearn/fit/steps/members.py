@@ -1,6 +1,7 @@
 """Each subject's own gains in a task in steps, on the design of the whole study."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy.linalg import block_diag
@@ -37,13 +38,16 @@ def with_own_gains(group: Sequence[Evidence], design: Cells) -> list[Evidence]:
     alone = fit_mixed_model(curves, owner, np.zeros((len(parts), 0)), drive, _VAGUE, False)
     logs = iter(map(Measured, alone.values, alone.errors))
     # One subject's halves are rough, so late retuning that its group shows is taken to be its own.
-    late_beta = read_halves(subjects, design).late_gain
-    found = (_with_own(subject, design, logs, late_beta) for subject in subjects)
+    shared = GainDiagnostics(
+        late_beta=read_halves(subjects, design).late_gain,
+        growth_in_group=least_growth(each.steps for each in subjects if each.steps)[0],
+    )
+    found = (_with_own(subject, design, logs, shared) for subject in subjects)
     return [next(found) if each.steps else each for each in group]
 
 
 def _with_own(
-    subject: Evidence, design: Cells, logs: Iterator[Measured], late_beta: Measured
+    subject: Evidence, design: Cells, logs: Iterator[Measured], shared: GainDiagnostics
 ) -> Evidence:
     evidence = subject.steps
     assert evidence
@@ -58,13 +62,13 @@ def _with_own(
     )
     places = np.array([each.schedule.block_order for each in evidence.conditions])
     sizes = np.array([cell.log_size for cell in gains.cells])
-    given = GainDiagnostics(
-        evidence.tracking,
-        evidence.has_stimulus,
-        evidence.floor,
-        order_correlation(places[np.isfinite(sizes)], sizes[np.isfinite(sizes)]),
+    given = replace(
+        shared,
+        tracking=evidence.tracking,
+        has_stimulus=evidence.has_stimulus,
+        floor=evidence.floor,
+        confounding=order_correlation(places[np.isfinite(sizes)], sizes[np.isfinite(sizes)]),
         raw_beta=read_halves([subject], design).beta,
-        late_beta=late_beta,
         least_growth=least_growth([evidence]),
     )
     return with_gains(subject, gains, given)

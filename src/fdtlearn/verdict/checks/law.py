@@ -101,13 +101,17 @@ def gain_floor(case: Judgement, limit: float = 10) -> Outcome:
     lambda evidence: of_steps(evidence) and evidence.task == "reports",
 )
 def ignores_large_errors(case: Judgement, limit: float = -2.5) -> Outcome:
-    """Under any power law the move grows with the error, so even a weak learner's z is above 0."""
-    score, name = case.evidence.gains.least_growth
+    """Under any power law the move grows with the error, so even a weak learner's z is above 0.
+
+    Where a group surely has the habit, a member must be as surely free of it.
+    """
+    (score, name), of_group = case.evidence.gains.least_growth, case.evidence.gains.growth_in_group
+    in_group = f" In its group it shrinks (z = {of_group:.1f})." * (of_group < limit <= score)
     return at_least(
         score,
-        limit,
+        -limit if in_group else limit,
         f"The move {'shrinks most' if score < 0 else 'grows least'} with the error in condition "
-        f"{name} (z = {score:.1f}).",
+        f"{name} (z = {score:.1f}).{in_group}",
         "So large errors are discounted, as by someone who takes them for not their own. Report "
         "the gain against the error. For a ν, use a target that keeps the errors small.",
     )

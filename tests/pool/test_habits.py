@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from generators import nuisance_cases as cases
+from scipy.signal import lfilter
 
 import fdtlearn
 
@@ -73,6 +74,27 @@ def test_among_people_who_discount_large_errors_only_one_who_surely_does_not_pas
     checks = discounters([128] * 8 + [400] * 6).checks.query("check == 'ignores-large-errors'")
     doubtful, growing = checks.query("-2.5 < value < 2.5"), checks.query("value > 2.5")
     assert set(doubtful["status"]) == {"failed"} and set(growing["status"]) == {"passed"}
+
+
+def reason_for(shown, reports):
+    table = pd.DataFrame({"time": range(len(shown)), "stimulus": shown, "response": reports})
+    return fdtlearn.analyse(table, response_type="estimate").summary["reason"].item()
+
+
+def test_one_who_loses_the_target_for_a_while_is_not_said_to_answer_in_other_units():
+    steps, noise = np.arange(400), np.random.default_rng(0).normal(0, 0.3, 400)
+    shown = 4 * np.sin(steps / 10) + 14 * np.sin(steps / 60) ** 31 + noise
+    reports = lfilter([0, 0.6], [1, -0.4], shown)
+    assert reason_for(shown, np.clip(reports, -5, 5)) != "other-units"
+    assert reason_for(shown, reports / 2) == "other-units"
+
+
+@pytest.mark.parametrize("noise", [0, 0.02])
+def test_other_units_show_where_the_target_seldom_leaves_zero(noise):
+    jitter = noise * np.random.default_rng(0).normal(size=(2, 400))
+    shown = np.maximum(np.arange(400) % 200 - 190, 0) + jitter[0]
+    reports = 0.3 * lfilter([0, 0.9], [1, -0.1], shown) + jitter[1] / 4
+    assert reason_for(shown, reports) == "other-units"
 
 
 def test_people_who_discount_large_errors_get_no_class(plain):

@@ -9,7 +9,7 @@ from fdtlearn.fit.steps.evidence import OtherScale
 from fdtlearn.models.answers.outcomes import scaled_outcomes
 from fdtlearn.models.answers.session import reports_chances
 from fdtlearn.stats.measured import Measured
-from fdtlearn.traces import Condition, Trial
+from fdtlearn.traces import Array, Condition, Trial
 
 _LONGEST_LAG = 120  # Samples: two seconds of video
 _SURE = 5  # Standard errors, since the best of many lags is taken
@@ -17,6 +17,7 @@ _WILD = 3  # Sds
 _MOST_SCALE = 1.6  # Predictions under- or overshoot by far less than this factor.
 _CLEARLY_FOLLOWS = 0.7  # The correlation from which a scale can be read
 _FEWEST_PAIRS = 12
+_APART = 0.25  # Of their mean gap: where two scales agree more closely, a step cannot choose.
 _GAINS = np.geomspace(0.02, 1, 12)
 
 
@@ -82,7 +83,17 @@ def _scale_and_offset(conditions: list[Reports]) -> tuple[Measured, float, float
     best = int(np.argmax(np.abs(fits)))
     ratio = given.std() / sds[best]
     slope = Measured(fits[best] * ratio, ratio * np.sqrt(max(1 - fits[best] ** 2, 0) / len(given)))
+    line = given.mean() + slope.value * (means[best] - means[best].mean())
+    if _is_mostly_nearer(given, means[best], line):
+        return Measured(1.0, 0.0), 0.0, fits[best]
     return slope, float((given.mean() - means[best].mean()) / np.nanstd(outcomes)), fits[best]
+
+
+def _is_mostly_nearer(given: Array, unscaled: Array, line: Array) -> bool:
+    """As is someone who only loses the target for a while, and so pulls the line away."""
+    gaps = np.abs(line - unscaled)
+    votes = np.sign(np.abs(given - line) - np.abs(given - unscaled))[gaps > _APART * gaps.mean()]
+    return bool(votes.sum() > len(votes) ** 0.5)
 
 
 def follows_late(conditions: Sequence[Condition]) -> bool:

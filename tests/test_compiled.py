@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pytest
+from support.runs import execute
 
 from fdtlearn import compiled
 
@@ -90,3 +91,17 @@ def test_every_way_to_import_is_followed(package, statement):
     (package / "outer.py").write_text(statement)
     _, imports = compiled._read_module("lab.outer", str(package))
     assert "lab.deep.constants" in imports
+
+
+def test_the_run_that_compiles_gives_the_same_bits_as_one_that_loads(tmp_path):
+    program = (
+        "import numpy as np\n"
+        "from fdtlearn.experiments.simulate.driven_density import DrivenDensity\n"
+        "density = DrivenDensity('qft', 1, (0.0,), 416, 900.0)\n"
+        "print(density.follow(np.sin(np.arange(200) / 9), 8.0, None).tolist())"
+    )
+    first, second = (
+        execute(sys.executable, "-c", program, NUMBA_CACHE_DIR=str(tmp_path)).stdout
+        for _ in range(2)
+    )
+    assert first == second and len(first) > 2000

@@ -25,6 +25,9 @@ Function = TypeVar("Function", bound=Callable)
 # arrays lie in memory, so its last bit can differ between runs.
 _OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
+    # Slower to compile. But without it the process that compiles calls other machine code than one
+    # that loads the cache, so a first run's last bits differ, and a search can end elsewhere.
+    "forceinline": True,
     "fastmath": {"reassoc", "contract", "arcp", "nsz"},
 }
 UPDATE = ctypes.CFUNCTYPE(None, *4 * [ctypes.POINTER(ctypes.c_double)])
@@ -54,7 +57,7 @@ def compiled_in_order(function: Function) -> Function:
 
 def inlined(function: Function) -> Function:
     """Plain Python where Python calls it, and built into any compiled code that does."""
-    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+    return cast(Function, register_jitable(**_OPTIONS)(function))
 
 
 class _CheckedCache(caching.FunctionCache):
